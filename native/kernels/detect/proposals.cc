@@ -1,0 +1,95 @@
+#include "kernels/detect/proposals.h"
+
+#include "kernels/names.h"
+
+namespace halfbox {
+namespace {
+
+Floats picture_values(const FloatTensor& head, size_t rank, int64_t batch_index) {
+  require(head.shape.size() == rank, "a head of this layout has ", rank, " axes; received ",
+          head.shape);
+  require(batch_index >= 0 && batch_index < head.shape[0], "there is no picture ", batch_index,
+          " in a head of shape ", head.shape);
+  const size_t size = element_count(Shape(head.shape.begin() + 1, head.shape.end()));
+  require(size <= kMaxAxisLength, "the head ", head.shape, " is too large");
+  return head.values + static_cast<size_t>(batch_index) * size;
+}
+
+std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
+                                    const HeadFormat& format) {
+  require(format.strides.size() == heads.size(), "expected a stride for each of the ", heads.size(),
+          " heads; received ", format.strides.size());
+  const size_t anchors = format.anchors.size() / (2 * heads.size());
+  require(anchors > 0 && format.anchors.size() == anchors * 2 * heads.size(),
+          "every head needs the same number of anchor widths and heights; received ",
+          format.anchors.size(), " values for ", heads.size(), " heads");
+
+  std::vector<Proposals> views;
+  for (size_t level = 0; level < heads.size(); ++level) {
+    const Floats values = picture_values(heads[level], 4, format.batch_index);
+    const Shape& shape = heads[level].shape;
+    const auto channels = static_cast<size_t>(shape[1]);
+    const size_t per_anchor = channels / anchors;
+    require(channels % anchors == 0 && per_anchor > 5 && shape[1] == heads[0].shape[1],
+            "every head must have ", anchors, " * (5 + classes) channels; received ", shape);
+    const size_t cells = element_count({shape[2], shape[3]});
+    for (size_t anchor = 0; anchor < anchors; ++anchor) {
+      const float* size = &format.anchors[2 * (level * anchors + anchor)];
+      const AnchorGrid grid{static_cast<size_t>(shape[3]), format.strides[level], size[0], size[1]};
+      views.push_back(
+          {values + anchor * per_anchor * cells, cells, per_anchor - 5, 1, cells, true, grid});
+    }
+  }
+  return views;
+}
+
+Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
+  const Floats values = picture_values(head, 3, format.batch_index);
+  const bool columns = format.layout == Layout::kColumns;
+  const auto count = static_cast<size_t>(head.shape[columns ? 2 : 1]);
+  const auto size = static_cast<size_t>(head.shape[columns ? 1 : 2]);
+  const size_t before_classes = format.objectness ? 5 : 4;
+  require(format.layout == Layout::kBoxes ? size == 6 : size > before_classes, "a head of shape ",
+          head.shape, " has the wrong number of values per box for its layout");
+  return {values,
+          count,
+          size - before_classes,
+          columns ? 1 : size,
+          columns ? count : 1,
+          format.objectness,
+          std::nullopt};
+}
+
+}  // namespace
+
+Layout parse_layout(const std::string& name) {
+  return parse_name<Layout>("the layout", name,
+                            {{"anchors", Layout::kAnchors},
+                             {"rows", Layout::kRows},
+                             {"columns", Layout::kColumns},
+                             {"boxes", Layout::kBoxes}});
+}
+
+Box Proposals::box(size_t i) const {
+  const float x = activated(i, 0);
+  const float y = activated(i, 1);
+  const float width = activated(i, 2);
+  const float height = activated(i, 3);
+  if (!grid) return Box::from_centre(x, y, width, height);
+  const size_t cell_x = i % grid->columns;
+  const size_t cell_y = i / grid->columns;
+  return Box::from_centre((x * 2 - 0.5F + static_cast<float>(cell_x)) * grid->stride,
+                          (y * 2 - 0.5F + static_cast<float>(cell_y)) * grid->stride,
+                          (width * 2) * (width * 2) * grid->anchor_width,
+                          (height * 2) * (height * 2) * grid->anchor_height);
+}
+
+std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
+                                      const HeadFormat& format) {
+  require(!heads.empty(), "there must be at least one head");
+  if (format.layout == Layout::kAnchors) return view_anchors(heads, format);
+  require(heads.size() == 1, "this layout has one head; received ", heads.size());
+  return {view_matrix(heads[0], format)};
+}
+
+}  // namespace halfbox

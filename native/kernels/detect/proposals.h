@@ -1,0 +1,42 @@
+// One view over the proposals of every layout.
+#pragma once
+
+#include <cmath>
+#include <optional>
+#include <vector>
+
+#include "kernels/detect/detect.h"
+
+namespace halfbox {
+
+// The cells of one anchor at one stride.
+struct AnchorGrid {
+  size_t columns;
+  float stride, anchor_width, anchor_height;
+};
+
+struct Proposals {
+  static constexpr size_t kObjectness = 4;
+
+  Floats values;
+  size_t count, classes;
+  size_t proposal_step, value_step;
+  bool has_objectness;
+  // Present when the values are logits relative to a grid.
+  std::optional<AnchorGrid> grid;
+
+  size_t first_class() const { return has_objectness ? 5 : 4; }
+  float raw(size_t i, size_t value) const { return values[i * proposal_step + value * value_step]; }
+  float activated(size_t i, size_t value) const {
+    return grid ? 1 / (1 + std::exp(-raw(i, value))) : raw(i, value);
+  }
+  float objectness(size_t i) const { return has_objectness ? activated(i, kObjectness) : 1; }
+  Box box(size_t i) const;
+};
+
+// Checks the heads against the format, and returns one picture's proposals in the order in which
+// the exported graphs concatenate them, which decides ties.
+std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
+                                      const HeadFormat& format);
+
+}  // namespace halfbox

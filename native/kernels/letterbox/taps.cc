@@ -1,0 +1,38 @@
+#include "kernels/letterbox/taps.h"
+
+#include <algorithm>
+#include <cmath>
+
+namespace halfbox {
+namespace {
+
+// Past an edge both taps read the edge. OpenCV then gives one tap all the weight along a row, but
+// keeps the two weights down a column, where they truncate differently.
+FixedTaps make_taps(int64_t from, int64_t to, int64_t step, bool single_tap_at_edges) {
+  constexpr float kOne = 1 << kWeightBits;
+  const auto count = static_cast<size_t>(to);
+  const std::vector<int32_t> zeros(count + FixedTaps::kPadding);
+  FixedTaps taps{count, zeros, zeros, zeros, zeros};
+  const double ratio = 1 / (static_cast<double>(to) / static_cast<double>(from));
+  for (size_t i = 0; i < count; ++i) {
+    const auto position = static_cast<float>((static_cast<double>(i) + 0.5) * ratio - 0.5);
+    const auto before = static_cast<int64_t>(std::floor(position));
+    const bool past_edge = before < 0 || before >= from - 1;
+    const float fraction = past_edge && single_tap_at_edges ? 0 : position - std::floor(position);
+    taps.first[i] = static_cast<int32_t>(std::clamp<int64_t>(before, 0, from - 1) * step);
+    taps.second[i] = static_cast<int32_t>(std::clamp<int64_t>(before + 1, 0, from - 1) * step);
+    taps.first_weight[i] = static_cast<int32_t>(std::nearbyint((1 - fraction) * kOne));
+    taps.second_weight[i] = static_cast<int32_t>(std::nearbyint(fraction * kOne));
+  }
+  return taps;
+}
+
+}  // namespace
+
+FixedTaps column_taps(int64_t from, int64_t to, int64_t channels) {
+  return make_taps(from, to, channels, true);
+}
+
+FixedTaps row_taps(int64_t from, int64_t to) { return make_taps(from, to, 1, false); }
+
+}  // namespace halfbox

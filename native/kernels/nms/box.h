@@ -1,0 +1,40 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+
+namespace halfbox {
+
+// NMS treats both axes alike, so x and y may trade places.
+struct Box {
+  float x1, y1, x2, y2;
+
+  float area() const { return (x2 - x1) * (y2 - y1); }
+
+  static Box from_corners(float xa, float ya, float xb, float yb) {
+    // Unlike std::min and std::max, this keeps a NaN in the box, whose area is then NaN.
+    const bool flip_x = xa >= xb;
+    const bool flip_y = ya >= yb;
+    return {flip_x ? xb : xa, flip_y ? yb : ya, flip_x ? xa : xb, flip_y ? ya : yb};
+  }
+
+  // A negative size is not repaired: such a box overlaps nothing.
+  static Box from_centre(float x, float y, float width, float height) {
+    return {x - width / 2, y - height / 2, x + width / 2, y + height / 2};
+  }
+};
+
+// Kept boxes, laid out for vector loads. Unused lanes hold empty boxes, which overlap nothing.
+struct alignas(64) BoxBlock {
+  static constexpr size_t kSize = 16;
+  float x1[kSize], y1[kSize], x2[kSize], y2[kSize], area[kSize];
+};
+
+struct Candidate {
+  Box box;
+  float score;
+  // Only candidates of one group suppress each other.
+  int64_t group;
+};
+
+}  // namespace halfbox

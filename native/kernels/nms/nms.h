@@ -1,0 +1,39 @@
+#pragma once
+
+#include <array>
+#include <optional>
+#include <vector>
+
+#include "kernels/context.h"
+#include "kernels/tensor.h"
+
+namespace halfbox {
+
+// The defaults are what ONNX gives to absent inputs.
+struct NmsOptions {
+  bool centre_boxes = false;
+  int64_t max_per_class = 0;
+  float iou_threshold = 0;
+  std::optional<float> score_threshold;
+};
+
+struct ClassIds {
+  const int64_t* values;
+  size_t count;
+};
+
+struct NmsInput {
+  FloatTensor boxes;   // [batches, boxes, 4]
+  FloatTensor scores;  // [batches, classes, boxes]
+  // One id per box of every batch. `scores` then has one class, in which boxes with different
+  // ids never suppress each other, and the ranking and the cap span all ids.
+  std::optional<ClassIds> class_ids;
+};
+
+// Batch, class and box.
+using NmsRow = std::array<int64_t, 3>;
+
+// ONNX's NonMaxSuppression. Rows are ordered by batch, class and falling score, then by index.
+std::vector<NmsRow> nms(const Context& context, const NmsInput& input, const NmsOptions& options);
+
+}  // namespace halfbox

@@ -1,0 +1,81 @@
+struct Unchanged {
+  Vec operator()(Vec value) const { return value; }
+};
+
+void convert(Floats input, size_t count, MutableFloats output) {
+  transform(Unchanged{}, count, output, input);
+}
+
+struct Blend {
+  Vec first_weight, second_weight;
+
+  Vec operator()(Vec first, Vec second) const {
+    return first * first_weight + second * second_weight;
+  }
+};
+
+void blend(Floats first, float first_weight, Floats second, float second_weight, size_t count,
+           MutableFloats output) {
+  transform(Blend{splat(first_weight), splat(second_weight)}, count, output, first, second);
+}
+
+template <size_t kWindowVectors>
+Vec pick(const float* window, const int32_t* positions) {
+  if constexpr (kWindowVectors == 0) {
+    return gather(window, positions);
+  } else if constexpr (kWindowVectors == 1) {
+    return shuffle(load(window), load(positions));
+  } else if constexpr (kWindowVectors == 2) {
+    return shuffle(load(window), load(window + kLanes), load(positions));
+  } else {
+    return shuffle(load(window), load(window + kLanes), load(window + 2 * kLanes),
+                   load(window + 3 * kLanes), load(positions));
+  }
+}
+
+template <size_t kWindowVectors, bool kBlends, class T>
+void sample_blocks(const float* row, const ColumnTable& table, T* output) {
+  // Copied out, since the compiler must assume that a vector store changes the table.
+  const size_t width = table.width;
+  const int32_t* start = table.window_start.data();
+  const int32_t* first = table.first.data();
+  const int32_t* second = table.second.data();
+  const float* first_weight = table.first_weight.data();
+  const float* second_weight = table.second_weight.data();
+  for (size_t x = 0; x < width; x += kLanes) {
+    const float* window = row + *start++;
+    Vec value = pick<kWindowVectors>(window, first + x);
+    if constexpr (kBlends) {
+      const Blend mix{load(first_weight + x), load(second_weight + x)};
+      value = mix(value, pick<kWindowVectors>(window, second + x));
+    }
+    store_up_to(output + x, value, width - x);
+  }
+}
+
+template <bool kBlends, class T>
+void sample_by_window(const float* row, const ColumnTable& table, T* output) {
+  switch (table.window_vectors) {
+    case 1:
+      return sample_blocks<1, kBlends>(row, table, output);
+    case 2:
+      return sample_blocks<2, kBlends>(row, table, output);
+    case 4:
+      return sample_blocks<4, kBlends>(row, table, output);
+    default:
+      return sample_blocks<0, kBlends>(row, table, output);
+  }
+}
+
+template <class T>
+void sample_into(const float* row, const ColumnTable& table, T* output) {
+  if (table.blends) return sample_by_window<true>(row, table, output);
+  sample_by_window<false>(row, table, output);
+}
+
+void sample_columns(const float* row, const ColumnTable& table, MutableFloats output) {
+  if (output.type == FloatType::kFloat16) {
+    return sample_into(row, table, static_cast<Half*>(output.data));
+  }
+  sample_into(row, table, static_cast<float*>(output.data));
+}

@@ -1,0 +1,100 @@
+// Each output row is a blend of two input rows, sampled along its length. Axes before the last two
+// are resized first, one at a time, by treating everything after such an axis as one long row.
+#include "kernels/resize/resize.h"
+
+#include <cstring>
+#include <optional>
+
+#include "kernels/resize/taps.h"
+#include "simd/vector_loops.h"
+
+namespace halfbox {
+namespace {
+
+struct PlanePass {
+  size_t planes, height, width;
+  const AxisTaps& rows;
+  // Null leaves the columns as they are.
+  const ColumnTable* columns;
+
+  size_t output_width() const { return columns ? columns->width : width; }
+};
+
+// `begin` and `end` count output rows across all planes.
+void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
+                 MutableFloats output, size_t begin, size_t end) {
+  const std::vector<Tap>& taps = pass.rows.taps;
+  const size_t output_width = pass.output_width();
+  // The padding lets the last window read past the end of the row.
+  std::vector<float> scratch(
+      pass.columns ? pass.width + ColumnTable::kMaxWindowVectors * loops.lanes : 0);
+  Floats plane = input + begin / taps.size() * pass.height * pass.width;
+  size_t y = begin % taps.size();
+  for (size_t row = begin; row < end; ++row, ++y) {
+    if (y == taps.size()) {
+      y = 0;
+      plane = plane + pass.height * pass.width;
+    }
+    const Tap& tap = taps[y];
+    const MutableFloats target = output + row * output_width;
+    if (!pass.rows.blends && row > begin && y > 0 && taps[y - 1].first == tap.first) {
+      const Floats previous = output + (row - 1) * output_width;
+      std::memcpy(target.data, previous.data, output_width * byte_size(output.type));
+      continue;
+    }
+    const MutableFloats blended = pass.columns ? MutableFloats{scratch.data()} : target;
+    if (pass.rows.blends) {
+      loops.blend(plane + tap.first * pass.width, tap.first_weight, plane + tap.second * pass.width,
+                  tap.second_weight, pass.width, blended);
+    } else {
+      loops.convert(plane + tap.first * pass.width, pass.width, blended);
+    }
+    if (pass.columns) loops.sample_columns(scratch.data(), *pass.columns, target);
+  }
+}
+
+void run(const Context& context, const PlanePass& pass, Floats input, MutableFloats output) {
+  context.split(pass.planes * pass.rows.taps.size(), std::max(pass.width, pass.output_width()),
+                [&](size_t begin, size_t end) {
+                  resize_rows(*context.loops, pass, input, output, begin, end);
+                });
+}
+
+size_t product(const Shape& shape, size_t begin, size_t end) {
+  size_t result = 1;
+  for (size_t axis = begin; axis < end; ++axis) result *= static_cast<size_t>(shape[axis]);
+  return result;
+}
+
+}  // namespace
+
+void resize(const Context& context, Floats input, const ResizePlan& plan, MutableFloats output) {
+  if (element_count(plan.output) == 0) return;
+  if (!context.loops) return resize_reference(input, plan, output);
+
+  const size_t rank = plan.input.size();
+  const size_t row_axis = rank < 2 ? 0 : rank - 2;
+  Shape shape = plan.input;
+  std::vector<float> intermediate;
+  for (size_t axis = 0; axis < row_axis; ++axis) {
+    const AxisTaps rows = axis_taps(plan, axis);
+    if (rows.unchanged) continue;
+    const PlanePass pass{product(shape, 0, axis), product(shape, axis, axis + 1),
+                         product(shape, axis + 1, rank), rows, nullptr};
+    shape[axis] = plan.output[axis];
+    std::vector<float> resized(element_count(shape));
+    run(context, pass, input, MutableFloats{resized.data()});
+    intermediate = std::move(resized);
+    input = Floats{intermediate.data()};
+  }
+
+  const AxisTaps rows = rank < 2 ? AxisTaps{{{0, 0, 1, 0}}} : axis_taps(plan, row_axis);
+  const AxisTaps columns = axis_taps(plan, rank - 1);
+  std::optional<ColumnTable> table;
+  if (!columns.unchanged) table.emplace(columns, context.loops->lanes);
+  const PlanePass pass{product(shape, 0, row_axis), product(shape, row_axis, rank - 1),
+                       product(shape, rank - 1, rank), rows, table ? &*table : nullptr};
+  run(context, pass, input, output);
+}
+
+}  // namespace halfbox

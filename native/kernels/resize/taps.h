@@ -1,0 +1,41 @@
+// Which source positions each output position reads. Every backend shares these.
+#pragma once
+
+#include <vector>
+
+#include "kernels/resize/resize.h"
+
+namespace halfbox {
+
+struct Tap {
+  int32_t first, second;
+  float first_weight, second_weight;
+};
+
+struct AxisTaps {
+  std::vector<Tap> taps;
+  // When false, an output is a copy of its `first` position.
+  bool blends = false;
+  bool unchanged = true;
+};
+
+AxisTaps axis_taps(const ResizePlan& plan, size_t axis);
+
+// The taps of a row, cut into blocks of one vector. Each block reads a short window of the source
+// row, which a few loads and shuffles cover much faster than a gather.
+struct ColumnTable {
+  static constexpr size_t kMaxWindowVectors = 4;
+
+  ColumnTable(const AxisTaps& columns, size_t lanes);
+
+  size_t width;
+  bool blends;
+  // 1, 2 or 4; or 0 when the positions are too far apart and have to be gathered.
+  size_t window_vectors = 1;
+  std::vector<int32_t> window_start;
+  // Relative to the window, and padded to whole vectors.
+  std::vector<int32_t> first, second;
+  std::vector<float> first_weight, second_weight;
+};
+
+}  // namespace halfbox

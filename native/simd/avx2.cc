@@ -1,0 +1,85 @@
+#include "simd/target.h"
+#include "simd/vector_loops.h"
+
+#ifdef HALFBOX_X64
+#include <immintrin.h>
+
+HALFBOX_BEGIN_TARGET("avx2,f16c")
+namespace halfbox {
+namespace {
+namespace avx2 {
+
+constexpr size_t kLanes = 8;
+
+struct Vec {
+  __m256 raw;
+};
+struct IntVec {
+  __m256i raw;
+};
+struct Mask {
+  __m256 raw;
+};
+
+Vec splat(float value) { return {_mm256_set1_ps(value)}; }
+Vec load(const float* from) { return {_mm256_loadu_ps(from)}; }
+Vec load(const Half* from) {
+  return {_mm256_cvtph_ps(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))};
+}
+void store(float* to, Vec value) { _mm256_storeu_ps(to, value.raw); }
+void store(Half* to, Vec value) {
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                   _mm256_cvtps_ph(value.raw, _MM_FROUND_TO_NEAREST_INT));
+}
+
+Vec operator+(Vec a, Vec b) { return {_mm256_add_ps(a.raw, b.raw)}; }
+Vec operator-(Vec a, Vec b) { return {_mm256_sub_ps(a.raw, b.raw)}; }
+Vec operator*(Vec a, Vec b) { return {_mm256_mul_ps(a.raw, b.raw)}; }
+Vec operator/(Vec a, Vec b) { return {_mm256_div_ps(a.raw, b.raw)}; }
+Vec min(Vec a, Vec b) { return {_mm256_min_ps(a.raw, b.raw)}; }
+Vec max(Vec a, Vec b) { return {_mm256_max_ps(a.raw, b.raw)}; }
+
+Mask operator>(Vec a, Vec b) { return {_mm256_cmp_ps(a.raw, b.raw, _CMP_GT_OQ)}; }
+Mask operator|(Mask a, Mask b) { return {_mm256_or_ps(a.raw, b.raw)}; }
+uint32_t bits(Mask mask) { return static_cast<uint32_t>(_mm256_movemask_ps(mask.raw)); }
+bool any(Mask mask) { return bits(mask) != 0; }
+Vec select(Mask mask, Vec yes, Vec no) { return {_mm256_blendv_ps(no.raw, yes.raw, mask.raw)}; }
+
+IntVec splat_int(int32_t value) { return {_mm256_set1_epi32(value)}; }
+IntVec load(const int32_t* from) {
+  return {_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))};
+}
+void store(int32_t* to, IntVec value) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), value.raw);
+}
+IntVec operator+(IntVec a, IntVec b) { return {_mm256_add_epi32(a.raw, b.raw)}; }
+IntVec operator*(IntVec a, IntVec b) { return {_mm256_mullo_epi32(a.raw, b.raw)}; }
+IntVec operator&(IntVec a, IntVec b) { return {_mm256_and_si256(a.raw, b.raw)}; }
+IntVec operator>>(IntVec a, int shift) { return {_mm256_srli_epi32(a.raw, shift)}; }
+Vec to_floats(IntVec value) { return {_mm256_cvtepi32_ps(value.raw)}; }
+
+// select() reads only the sign bit.
+template <int kBit>
+Mask has_bit(IntVec value) {
+  return {_mm256_castsi256_ps(_mm256_slli_epi32(value.raw, 31 - kBit))};
+}
+Vec shuffle(Vec a, IntVec at) { return {_mm256_permutevar8x32_ps(a.raw, at.raw)}; }
+Vec shuffle(Vec a, Vec b, IntVec at) {
+  return select(has_bit<3>(at), shuffle(b, at), shuffle(a, at));
+}
+Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
+  return select(has_bit<4>(at), shuffle(c, d, at), shuffle(a, b, at));
+}
+
+#include "simd/unmasked.inc"
+// After the operations that it uses.
+#include "simd/loops.inc"
+
+}  // namespace avx2
+}  // namespace
+
+const VectorLoops kAvx2Loops = avx2::kLoops;
+
+}  // namespace halfbox
+HALFBOX_END_TARGET
+#endif

@@ -1,0 +1,98 @@
+#include "simd/target.h"
+#include "simd/vector_loops.h"
+
+#ifdef HALFBOX_X64
+#if defined(__GNUC__) && !defined(__clang__)
+// GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+
+HALFBOX_BEGIN_TARGET("avx512f,avx512bw,avx512vl")
+namespace halfbox {
+namespace {
+namespace avx512 {
+
+constexpr size_t kLanes = 16;
+
+struct Vec {
+  __m512 raw;
+};
+struct IntVec {
+  __m512i raw;
+};
+struct Mask {
+  __mmask16 raw;
+};
+
+__mmask16 first_lanes(size_t count) { return static_cast<__mmask16>((1U << count) - 1); }
+__m256i to_halves(Vec value) { return _mm512_cvtps_ph(value.raw, _MM_FROUND_TO_NEAREST_INT); }
+
+Vec splat(float value) { return {_mm512_set1_ps(value)}; }
+Vec load(const float* from) { return {_mm512_loadu_ps(from)}; }
+Vec load(const Half* from) {
+  return {_mm512_cvtph_ps(_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from)))};
+}
+Vec load_first(const float* from, size_t count) {
+  return {_mm512_maskz_loadu_ps(first_lanes(count), from)};
+}
+Vec load_first(const Half* from, size_t count) {
+  return {_mm512_cvtph_ps(_mm256_maskz_loadu_epi16(first_lanes(count), from))};
+}
+void store(float* to, Vec value) { _mm512_storeu_ps(to, value.raw); }
+void store(Half* to, Vec value) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), to_halves(value));
+}
+void store_first(float* to, Vec value, size_t count) {
+  _mm512_mask_storeu_ps(to, first_lanes(count), value.raw);
+}
+void store_first(Half* to, Vec value, size_t count) {
+  _mm256_mask_storeu_epi16(to, first_lanes(count), to_halves(value));
+}
+
+Vec operator+(Vec a, Vec b) { return {_mm512_add_ps(a.raw, b.raw)}; }
+Vec operator-(Vec a, Vec b) { return {_mm512_sub_ps(a.raw, b.raw)}; }
+Vec operator*(Vec a, Vec b) { return {_mm512_mul_ps(a.raw, b.raw)}; }
+Vec operator/(Vec a, Vec b) { return {_mm512_div_ps(a.raw, b.raw)}; }
+Vec min(Vec a, Vec b) { return {_mm512_min_ps(a.raw, b.raw)}; }
+Vec max(Vec a, Vec b) { return {_mm512_max_ps(a.raw, b.raw)}; }
+
+Mask operator>(Vec a, Vec b) { return {_mm512_cmp_ps_mask(a.raw, b.raw, _CMP_GT_OQ)}; }
+Mask operator|(Mask a, Mask b) { return {_mm512_kor(a.raw, b.raw)}; }
+uint32_t bits(Mask mask) { return mask.raw; }
+bool any(Mask mask) { return mask.raw != 0; }
+Vec select(Mask mask, Vec yes, Vec no) { return {_mm512_mask_blend_ps(mask.raw, no.raw, yes.raw)}; }
+
+IntVec splat_int(int32_t value) { return {_mm512_set1_epi32(value)}; }
+IntVec load(const int32_t* from) { return {_mm512_loadu_si512(from)}; }
+void store(int32_t* to, IntVec value) { _mm512_storeu_si512(to, value.raw); }
+IntVec operator+(IntVec a, IntVec b) { return {_mm512_add_epi32(a.raw, b.raw)}; }
+IntVec operator*(IntVec a, IntVec b) { return {_mm512_mullo_epi32(a.raw, b.raw)}; }
+IntVec operator&(IntVec a, IntVec b) { return {_mm512_and_si512(a.raw, b.raw)}; }
+IntVec operator>>(IntVec a, int shift) { return {_mm512_srli_epi32(a.raw, shift)}; }
+Vec to_floats(IntVec value) { return {_mm512_cvtepi32_ps(value.raw)}; }
+
+Vec shuffle(Vec a, IntVec at) { return {_mm512_permutexvar_ps(at.raw, a.raw)}; }
+Vec shuffle(Vec a, Vec b, IntVec at) { return {_mm512_permutex2var_ps(a.raw, at.raw, b.raw)}; }
+Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
+  const Mask upper{_mm512_test_epi32_mask(at.raw, _mm512_set1_epi32(2 * kLanes))};
+  return select(upper, shuffle(c, d, at), shuffle(a, b, at));
+}
+Vec gather(const float* base, const int32_t* positions) {
+  return {_mm512_i32gather_ps(load(positions).raw, base, sizeof(float))};
+}
+IntVec gather_words(const uint8_t* base, const int32_t* offsets) {
+  return {_mm512_i32gather_epi32(load(offsets).raw, base, 1)};
+}
+
+#include "simd/loops.inc"
+
+}  // namespace avx512
+}  // namespace
+
+const VectorLoops kAvx512Loops = avx512::kLoops;
+
+}  // namespace halfbox
+HALFBOX_END_TARGET
+#endif

@@ -1,0 +1,27 @@
+// The one table of instruction sets, which drives dispatch, tests and benchmarks.
+#pragma once
+
+#include <string>
+#include <vector>
+
+namespace halfbox {
+
+struct VectorLoops;
+
+struct InstructionSet {
+  const char* name;
+  bool supported;
+  // Null for "scalar", which runs each kernel's reference.
+  const VectorLoops* loops;
+};
+
+// Every instruction set of every platform, fastest first.
+const std::vector<InstructionSet>& instruction_sets();
+
+// The forced one, else the one that HALFBOX_INSTRUCTION_SET names, else the fastest supported.
+const InstructionSet& active_instruction_set();
+
+// Applies to the whole process, from the next kernel call on.
+void force_instruction_set(const std::string& name);
+
+}  // namespace halfbox

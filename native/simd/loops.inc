@@ -1,0 +1,57 @@
+// Builds kLoops for one instruction set. The including file has defined, in an unnamed namespace:
+//
+//   kLanes; Vec, IntVec and Mask, with their operators
+//   splat, splat_int, load, store, load_first, store_first, to_floats
+//   min(limit, x) and max(limit, x), which return NaN when x is NaN
+//   any, bits, select, shuffle (of one, two or four vectors), gather, gather_words
+//
+// The loops use named function objects, because compilers differ on a lambda's target.
+
+template <class T>
+void store_up_to(T* output, Vec value, size_t room) {
+  if (room >= kLanes) {
+    store(output, value);
+  } else {
+    store_first(output, value, room);
+  }
+}
+
+template <class Operation, class Out, class... In>
+void transform_typed(Operation operation, size_t count, Out* output, const In*... inputs) {
+  size_t i = 0;
+  for (; i + kLanes <= count; i += kLanes) store(output + i, operation(load(inputs + i)...));
+  if (i < count)
+    store_first(output + i, operation(load_first(inputs + i, count - i)...), count - i);
+}
+
+template <class In, class Operation, class... Inputs>
+void transform_from(Operation operation, size_t count, MutableFloats output, Inputs... inputs) {
+  if (output.type == FloatType::kFloat16) {
+    transform_typed(operation, count, static_cast<Half*>(output.data),
+                    static_cast<const In*>(inputs.data)...);
+  } else {
+    transform_typed(operation, count, static_cast<float*>(output.data),
+                    static_cast<const In*>(inputs.data)...);
+  }
+}
+
+// output[i] = operation(first[i], rest[i]...), where all inputs have the type of the first.
+template <class Operation, class... Rest>
+void transform(Operation operation, size_t count, MutableFloats output, Floats first,
+               Rest... rest) {
+  if (first.type == FloatType::kFloat16) {
+    transform_from<Half>(operation, count, output, first, rest...);
+  } else {
+    transform_from<float>(operation, count, output, first, rest...);
+  }
+}
+
+#include "kernels/hard_sigmoid/loops.inc"
+#include "kernels/letterbox/loops.inc"
+#include "kernels/nms/loops.inc"
+#include "kernels/resize/loops.inc"
+#include "kernels/scan/loops.inc"
+
+constexpr VectorLoops kLoops{kLanes,       hard_sigmoid,     find_above,      raise,
+                             overlaps_any, convert,          blend,           sample_columns,
+                             fill,         resize_pixel_row, blend_pixel_rows};

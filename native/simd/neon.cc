@@ -1,0 +1,84 @@
+#include "simd/vector_loops.h"
+
+#ifdef HALFBOX_ARM64
+#include <arm_neon.h>
+
+namespace halfbox {
+namespace {
+namespace neon {
+
+constexpr size_t kLanes = 4;
+
+struct Vec {
+  float32x4_t raw;
+};
+struct IntVec {
+  uint32x4_t raw;
+};
+struct Mask {
+  uint32x4_t raw;
+};
+
+Vec splat(float value) { return {vdupq_n_f32(value)}; }
+Vec load(const float* from) { return {vld1q_f32(from)}; }
+Vec load(const Half* from) {
+  return {vcvt_f32_f16(vreinterpret_f16_u16(vld1_u16(reinterpret_cast<const uint16_t*>(from))))};
+}
+void store(float* to, Vec value) { vst1q_f32(to, value.raw); }
+void store(Half* to, Vec value) {
+  vst1_u16(reinterpret_cast<uint16_t*>(to), vreinterpret_u16_f16(vcvt_f16_f32(value.raw)));
+}
+
+Vec operator+(Vec a, Vec b) { return {vaddq_f32(a.raw, b.raw)}; }
+Vec operator-(Vec a, Vec b) { return {vsubq_f32(a.raw, b.raw)}; }
+Vec operator*(Vec a, Vec b) { return {vmulq_f32(a.raw, b.raw)}; }
+Vec operator/(Vec a, Vec b) { return {vdivq_f32(a.raw, b.raw)}; }
+Vec min(Vec a, Vec b) { return {vminq_f32(a.raw, b.raw)}; }
+Vec max(Vec a, Vec b) { return {vmaxq_f32(a.raw, b.raw)}; }
+
+Mask operator>(Vec a, Vec b) { return {vcgtq_f32(a.raw, b.raw)}; }
+Mask operator|(Mask a, Mask b) { return {vorrq_u32(a.raw, b.raw)}; }
+uint32_t bits(Mask mask) {
+  constexpr uint32_t kLaneBits[kLanes] = {1, 2, 4, 8};
+  return vaddvq_u32(vandq_u32(mask.raw, vld1q_u32(kLaneBits)));
+}
+bool any(Mask mask) { return vmaxvq_u32(mask.raw) != 0; }
+Vec select(Mask mask, Vec yes, Vec no) { return {vbslq_f32(mask.raw, yes.raw, no.raw)}; }
+
+IntVec splat_int(int32_t value) { return {vreinterpretq_u32_s32(vdupq_n_s32(value))}; }
+IntVec load(const int32_t* from) { return {vreinterpretq_u32_s32(vld1q_s32(from))}; }
+void store(int32_t* to, IntVec value) { vst1q_s32(to, vreinterpretq_s32_u32(value.raw)); }
+IntVec operator+(IntVec a, IntVec b) { return {vaddq_u32(a.raw, b.raw)}; }
+IntVec operator*(IntVec a, IntVec b) { return {vmulq_u32(a.raw, b.raw)}; }
+IntVec operator&(IntVec a, IntVec b) { return {vandq_u32(a.raw, b.raw)}; }
+IntVec operator>>(IntVec a, int shift) { return {vshlq_u32(a.raw, vdupq_n_s32(-shift))}; }
+Vec to_floats(IntVec value) { return {vcvtq_f32_u32(value.raw)}; }
+
+// Table lookups work on bytes: lane n is bytes 4n to 4n + 3.
+uint8x16_t byte_positions(IntVec at) {
+  return vreinterpretq_u8_u32(vmlaq_n_u32(vdupq_n_u32(0x03020100), at.raw, 0x04040404));
+}
+uint8x16_t bytes(Vec value) { return vreinterpretq_u8_f32(value.raw); }
+Vec shuffle(Vec a, IntVec at) {
+  return {vreinterpretq_f32_u8(vqtbl1q_u8(bytes(a), byte_positions(at)))};
+}
+Vec shuffle(Vec a, Vec b, IntVec at) {
+  const uint8x16x2_t table{{bytes(a), bytes(b)}};
+  return {vreinterpretq_f32_u8(vqtbl2q_u8(table, byte_positions(at)))};
+}
+Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
+  const uint8x16x4_t table{{bytes(a), bytes(b), bytes(c), bytes(d)}};
+  return {vreinterpretq_f32_u8(vqtbl4q_u8(table, byte_positions(at)))};
+}
+
+#include "simd/unmasked.inc"
+// After the operations that it uses.
+#include "simd/loops.inc"
+
+}  // namespace neon
+}  // namespace
+
+const VectorLoops kNeonLoops = neon::kLoops;
+
+}  // namespace halfbox
+#endif

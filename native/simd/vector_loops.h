@@ -1,0 +1,73 @@
+// The inner loops that each instruction set provides. All else in a kernel is portable code.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+
+#include "kernels/hard_sigmoid/hard_sigmoid.h"
+#include "kernels/letterbox/taps.h"
+#include "kernels/nms/box.h"
+#include "kernels/resize/taps.h"
+#include "kernels/tensor.h"
+
+#if defined(__x86_64__) || defined(_M_X64)
+#define HALFBOX_X64
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define HALFBOX_ARM64
+#endif
+
+#ifdef _MSC_VER
+#include <intrin.h>
+#endif
+
+namespace halfbox {
+
+struct PixelRowBlend {
+  const int32_t* first;
+  const int32_t* second;
+  int32_t first_weight, second_weight;
+  float mean, deviation;
+};
+
+struct VectorLoops {
+  size_t lanes;
+
+  void (*hard_sigmoid)(Floats input, size_t count, const HardSigmoidOptions&, MutableFloats output);
+
+  // Writes the indices from `begin` to `end` that pass, and returns the end of what it wrote.
+  uint32_t* (*find_above)(Floats values, size_t begin, size_t end, float threshold,
+                          uint32_t* found);
+  // highest[i] = max(highest[i], values[i])
+  void (*raise)(float* highest, Floats values, size_t count);
+  bool (*overlaps_any)(const BoxBlock* blocks, size_t count, const Box& box, float iou_threshold);
+
+  void (*convert)(Floats input, size_t count, MutableFloats output);
+  // Both inputs have one type.
+  void (*blend)(Floats first, float first_weight, Floats second, float second_weight, size_t count,
+                MutableFloats output);
+  // `row` must be readable for ColumnTable::kMaxWindowVectors vectors past its end.
+  void (*sample_columns)(const float* row, const ColumnTable& table, MutableFloats output);
+
+  void (*fill)(float value, size_t count, MutableFloats output);
+  // `row` must be readable for three bytes past its end. Each plane is as long as the padded taps.
+  void (*resize_pixel_row)(const uint8_t* row, const FixedTaps& columns,
+                           std::array<int, 3> channels, int32_t* planes);
+  void (*blend_pixel_rows)(const PixelRowBlend& rows, size_t count, MutableFloats output);
+};
+
+extern const VectorLoops kAvx2Loops;
+extern const VectorLoops kAvx512Loops;
+extern const VectorLoops kNeonLoops;
+
+inline uint32_t lowest_bit(uint32_t bits) {
+#ifdef _MSC_VER
+  unsigned long index = 0;
+  _BitScanForward(&index, bits);
+  return index;
+#else
+  return static_cast<uint32_t>(__builtin_ctz(bits));
+#endif
+}
+
+}  // namespace halfbox
