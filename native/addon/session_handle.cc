@@ -1,0 +1,156 @@
+#include "addon/session_handle.h"
+
+#include <chrono>
+
+#include "addon/convert.h"
+#include "addon/job_hub.h"
+#include "addon/session_values.h"
+
+namespace halfbox::addon {
+namespace {
+
+using Arguments = const Napi::CallbackInfo&;
+using SharedSession = std::shared_ptr<const ort::Session>;
+
+struct LoadJob : PromisedJob {
+  // The model's bytes are private to lib/, so a reference is enough to keep them in place.
+  LoadJob(Arguments args, SharedSession& destination)
+      : library_path(to_text(args[0])),
+        settings(to_session_settings(args[2].As<Napi::Object>())),
+        model(args[1]),
+        model_reference(Napi::Persistent(args[1].As<Napi::Object>())),
+        destination(destination) {}
+
+  void execute() override {
+    session = std::make_shared<ort::Session>(ort::open_runtime(library_path), model.bytes(),
+                                             model.length, settings);
+  }
+
+  Napi::Value result(Napi::Env env) override {
+    destination = session;
+    auto described = Napi::Object::New(env);
+    described.Set("inputs", from_value_infos(env, session->inputs()));
+    described.Set("outputs", from_value_infos(env, session->outputs()));
+    return described;
+  }
+
+  std::string library_path;
+  ort::SessionSettings settings;
+  ArrayView model;
+  Napi::ObjectReference model_reference;
+  SharedSession session;
+  SharedSession& destination;
+};
+
+struct RunJob : PromisedJob {
+  RunJob(Arguments args, SharedSession session)
+      : session(std::move(session)),
+        feeds(to_feeds(args[1])),
+        fetches(map_array(args[2], to_text)),
+        control(to_run_control(args[3].As<Napi::Object>())) {
+    id = to_int64(args[0]);
+    if (args[3].As<Napi::Object>().Get("terminate").ToBoolean()) control.terminate();
+  }
+
+  void execute() override {
+    // Let go here, so that the last reference is never dropped on the event loop.
+    const SharedSession running = std::move(session);
+    const auto start = std::chrono::steady_clock::now();
+    outputs = running->run(feeds, fetches, control);
+    elapsed = std::chrono::steady_clock::now() - start;
+  }
+
+  void cancel() override { control.terminate(); }
+
+  Napi::Value result(Napi::Env env) override {
+    auto run = Napi::Object::New(env);
+    run.Set("outputs", to_array(env, outputs,
+                                [&](const auto& value) { return from_tensor(env, value.get()); }));
+    run.Set("milliseconds", elapsed.count());
+    return run;
+  }
+
+  SharedSession session;
+  ort::NamedValues feeds;
+  std::vector<std::string> fetches;
+  ort::RunControl control;
+  std::vector<ort::Owned<ort::OrtValue>> outputs;
+  std::chrono::duration<double, std::milli> elapsed{};
+};
+
+// Queued behind the pending runs, so that they finish first.
+struct ReleaseJob : PromisedJob {
+  ReleaseJob(SharedSession session, JobThread& thread)
+      : session(std::move(session)), thread(thread) {}
+
+  void execute() override { session.reset(); }
+
+  Napi::Value result(Napi::Env env) override {
+    thread.stop();
+    return env.Undefined();
+  }
+
+  SharedSession session;
+  JobThread& thread;
+};
+
+class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
+ public:
+  explicit SessionHandle(Arguments args) : ObjectWrap(args) {
+    guarded(args.Env(), [&] {
+      thread_ = JobHub::of(args.Env()).start_thread();
+      return args.This();
+    });
+  }
+
+  Napi::Value load(Arguments args) {
+    return guarded(args.Env(), [&] { return submit(std::make_unique<LoadJob>(args, session_)); });
+  }
+
+  Napi::Value run(Arguments args) {
+    return guarded(args.Env(), [&] { return submit(std::make_unique<RunJob>(args, loaded())); });
+  }
+
+  void cancel(Arguments args) { thread_->cancel(to_int64(args[0])); }
+
+  Napi::Value end_profiling(Arguments args) {
+    return guarded(args.Env(), [&] {
+      loaded()->end_profiling();
+      return args.Env().Undefined();
+    });
+  }
+
+  Napi::Value release(Arguments args) {
+    return guarded(args.Env(), [&] {
+      return submit(std::make_unique<ReleaseJob>(std::move(session_), *thread_));
+    });
+  }
+
+ private:
+  const SharedSession& loaded() const {
+    if (!session_) throw Error("CLOSED", "The session has been released. Create a new one.");
+    return session_;
+  }
+
+  Napi::Value submit(std::unique_ptr<PromisedJob> job) {
+    return JobHub::of(Env()).submit(*thread_, Value(), std::move(job));
+  }
+
+  // Touched only on the JavaScript thread.
+  SharedSession session_;
+  std::shared_ptr<JobThread> thread_;
+};
+
+}  // namespace
+
+Napi::Function define_session_handle(Napi::Env env) {
+  using Handle = SessionHandle;
+  return Handle::DefineClass(
+      env, "SessionHandle",
+      {Handle::InstanceMethod("load", &Handle::load), Handle::InstanceMethod("run", &Handle::run),
+       Handle::InstanceMethod("cancel", &Handle::cancel),
+       Handle::InstanceMethod("endProfiling", &Handle::end_profiling),
+       Handle::InstanceMethod("release", &Handle::release)});
+}
+
+}  // namespace halfbox::addon

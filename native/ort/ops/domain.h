@@ -1,0 +1,36 @@
+// The operators of the halfbox domain. docs/operators.md is their specification. Converted models
+// depend on it, so a change of meaning needs a new opset version.
+#pragma once
+
+#include <functional>
+#include <vector>
+
+#include "ort/ops/node.h"
+
+namespace halfbox::ort {
+
+using Kernel = std::function<void(const Call&)>;
+
+struct Port {
+  ElementType type;
+  OrtCustomOpInputOutputCharacteristic presence = kRequired;
+};
+
+// One combination of types. An operator has one of these for each combination that it accepts.
+struct Signature {
+  const char* name;
+  std::vector<Port> inputs, outputs;
+  Kernel (*create_kernel)(const Attributes&);
+};
+
+Signature nms_signature(ElementType boxes, ElementType scores);
+Signature resize_signature(ElementType type);
+Signature hard_sigmoid_signature(ElementType type);
+Signature hard_swish_signature(ElementType type);
+Signature detect_signature(ElementType heads);
+Signature letterbox_signature();
+
+// The domain and its operators must outlive every session, so they are never freed.
+OrtCustomOpDomain* create_domain();
+
+}  // namespace halfbox::ort

@@ -1,0 +1,52 @@
+#include "kernels/letterbox/letterbox.h"
+#include "ort/ops/domain.h"
+
+namespace halfbox::ort {
+namespace {
+
+enum Input : size_t { kPixels, kFormat, kPlacement };
+
+std::array<float, 3> per_plane(const Attributes& attributes, const char* name) {
+  const std::vector<float> values = attributes.numbers(name);
+  require(values.size() == 3, "the attribute ", name, " must have 3 values");
+  return {values[0], values[1], values[2]};
+}
+
+const int64_t* integers(const Call& call, Input input, size_t count, const char* name) {
+  const TensorView tensor = call.input(input);
+  require(tensor.count() == count, name, " must have ", count, " values; received ", tensor.shape);
+  return static_cast<const int64_t*>(tensor.data);
+}
+
+Kernel create_kernel(const Attributes& attributes) {
+  const Normalisation normalisation{per_plane(attributes, "mean"), per_plane(attributes, "std"),
+                                    attributes.number("padding", 0)};
+  return [normalisation, batch_axis = attributes.flag("batch_axis")](const Call& call) {
+    const TensorView pixels = call.input(kPixels);
+    const int64_t* format = integers(call, kFormat, 5, "format");
+    const int64_t* place = integers(call, kPlacement, 6, "placement");
+    const LetterboxPlan plan({static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0],
+                              format[1], format[2], format[3], format[4] != 0},
+                             {place[0], place[1], place[2], place[3], place[4], place[5]},
+                             normalisation);
+    Shape shape = plan.output_shape();
+    if (batch_axis) shape.insert(shape.begin(), 1);
+    for (const size_t index : {0, 1}) {
+      if (const auto output = call.optional_output(index, shape)) {
+        letterbox(call.kernel_context(), plan, output->floats());
+      }
+    }
+  };
+}
+
+}  // namespace
+
+// The runtime picks a kernel by input types alone, so each output type has a port of its own.
+Signature letterbox_signature() {
+  return {"Letterbox",
+          {{kUint8}, {kInt64}, {kInt64}},
+          {{kFloat32, kOptional}, {kFloat16, kOptional}},
+          create_kernel};
+}
+
+}  // namespace halfbox::ort

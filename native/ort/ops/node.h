@@ -1,0 +1,77 @@
+// What an operator sees of its node: attributes when it is loaded, and tensors when it runs.
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "kernels/context.h"
+#include "ort/value.h"
+
+namespace halfbox::ort {
+
+// Each getter throws if the attribute is there with another type.
+class Attributes {
+ public:
+  explicit Attributes(const OrtKernelInfo* info) : info_(info) {}
+
+  float number(const char* name, float fallback) const;
+  int64_t integer(const char* name, int64_t fallback) const;
+  bool flag(const char* name) const;
+  std::string text(const char* name, const char* fallback) const;
+  std::vector<float> numbers(const char* name) const;
+  std::vector<int64_t> integers(const char* name) const;
+
+ private:
+  void require_absent(const char* name, const char* expected) const;
+
+  const OrtKernelInfo* info_;
+};
+
+class Call {
+ public:
+  explicit Call(OrtKernelContext* context) : context_(context) {}
+
+  size_t input_count() const { return get<size_t>(api().KernelContext_GetInputCount, context_); }
+  std::optional<TensorView> optional_input(size_t index) const;
+  TensorView input(size_t index) const;
+
+  // The values of an optional input, whose type the operator's signature guarantees.
+  template <class T>
+  std::optional<std::vector<T>> values(size_t index) const {
+    const auto tensor = optional_input(index);
+    if (!tensor) return std::nullopt;
+    const auto* data = static_cast<const T*>(tensor->data);
+    return std::vector<T>(data, data + tensor->count());
+  }
+
+  template <class T>
+  std::optional<std::vector<T>> values(size_t index, size_t count, const char* name) const {
+    auto found = values<T>(index);
+    require(!found || found->size() == count, name, " must have ", count, " values; received ",
+            found ? found->size() : 0);
+    return found;
+  }
+
+  // Like ONNX Runtime's own kernels, this takes the first of several values.
+  template <class T>
+  std::optional<T> scalar(size_t index, const char* name) const {
+    const auto found = values<T>(index);
+    if (!found) return std::nullopt;
+    require(!found->empty(), name, " must not be empty");
+    return found->front();
+  }
+
+  // Absent when the node leaves an optional output unconnected.
+  std::optional<TensorView> optional_output(size_t index, const Shape& shape) const;
+  TensorView output(size_t index, const Shape& shape) const;
+
+  // The active instruction set, on the runtime's thread pool.
+  Context kernel_context() const;
+
+ private:
+  OrtKernelContext* context_;
+};
+
+}  // namespace halfbox::ort

@@ -1,0 +1,22 @@
+// The process's one ONNX Runtime: the library inside onnxruntime-node.
+#pragma once
+
+#include <string>
+
+#include "ort/api.h"
+
+namespace halfbox::ort {
+
+struct Runtime {
+  OrtEnv* environment;
+  OrtCustomOpDomain* domain;
+};
+
+// Opens the library on the first call. It is never closed: releasing the environment during static
+// destruction aborts on macOS, and the stock binding may be using it too.
+const Runtime& open_runtime(const std::string& library_path);
+
+// Leaves a value that the user has set. Must precede the runtime's first use in the process.
+void disable_telemetry();
+
+}  // namespace halfbox::ort

@@ -1,0 +1,124 @@
+#include "ort/session.h"
+
+#include <filesystem>
+#include <mutex>
+
+namespace halfbox::ort {
+namespace {
+
+Owned<OrtSessionOptions> make_options(const Runtime& runtime, const SessionSettings& settings) {
+  auto owned = create<OrtSessionOptions>(api().CreateSessionOptions);
+  OrtSessionOptions* options = owned.get();
+  const auto set = [&](auto setter, auto... values) {
+    check(setter(options, values...), "INVALID_ARGUMENT");
+  };
+  set(api().AddCustomOpDomain, runtime.domain);
+  if (settings.intra_op_threads) set(api().SetIntraOpNumThreads, *settings.intra_op_threads);
+  if (settings.inter_op_threads) set(api().SetInterOpNumThreads, *settings.inter_op_threads);
+  if (settings.optimization_level) {
+    set(api().SetSessionGraphOptimizationLevel,
+        static_cast<GraphOptimizationLevel>(*settings.optimization_level));
+  }
+  if (!settings.memory_arena) set(api().DisableCpuMemArena);
+  if (!settings.memory_pattern) set(api().DisableMemPattern);
+  if (settings.parallel) set(api().SetSessionExecutionMode, kParallelExecution);
+  if (const auto& path = settings.optimized_model_path) {
+    set(api().SetOptimizedModelFilePath, std::filesystem::u8path(*path).c_str());
+  }
+  if (const auto& prefix = settings.profile_prefix) {
+    set(api().EnableProfiling, std::filesystem::u8path(*prefix).c_str());
+  }
+  if (settings.log.name) set(api().SetSessionLogId, settings.log.name->c_str());
+  if (settings.log.severity) set(api().SetSessionLogSeverityLevel, *settings.log.severity);
+  if (settings.log.verbosity) set(api().SetSessionLogVerbosityLevel, *settings.log.verbosity);
+  for (const auto& [name, length] : settings.free_dimensions) {
+    set(api().AddFreeDimensionOverrideByName, name.c_str(), length);
+  }
+  for (const auto& [key, value] : settings.config) {
+    set(api().AddSessionConfigEntry, key.c_str(), value.c_str());
+  }
+  return owned;
+}
+
+std::vector<ValueInfo> describe(const OrtSession* session,
+                                decltype(Api::SessionGetInputCount) count,
+                                decltype(Api::SessionGetInputName) name,
+                                decltype(Api::SessionGetInputTypeInfo) type_info) {
+  std::vector<ValueInfo> values(get<size_t>(count, session));
+  for (size_t i = 0; i < values.size(); ++i) {
+    ValueInfo& value = values[i];
+    value.name = create<char>(name, session, i, default_allocator()).get();
+    const auto info = create<OrtTypeInfo>(type_info, session, i);
+    const auto* tensor =
+        get<const OrtTensorTypeAndShapeInfo*>(api().CastTypeInfoToTensorInfo, info.get());
+    if (!tensor) continue;
+    value.type = get<ElementType>(api().GetTensorElementType, tensor);
+    value.shape = shape_of(tensor);
+    std::vector<const char*> names(value.shape.size(), "");
+    check(api().GetSymbolicDimensions(tensor, names.data(), names.size()));
+    value.dimension_names.assign(names.begin(), names.end());
+  }
+  return values;
+}
+
+std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
+  std::vector<const char*> pointers(strings.size());
+  for (size_t i = 0; i < strings.size(); ++i) pointers[i] = strings[i].c_str();
+  return pointers;
+}
+
+}  // namespace
+
+RunControl::RunControl(const LogSettings& log, const ConfigEntries& config)
+    : options_(create<OrtRunOptions>(api().CreateRunOptions)) {
+  if (log.name) check(api().RunOptionsSetRunTag(options_.get(), log.name->c_str()));
+  if (log.severity) check(api().RunOptionsSetRunLogSeverityLevel(options_.get(), *log.severity));
+  if (log.verbosity) check(api().RunOptionsSetRunLogVerbosityLevel(options_.get(), *log.verbosity));
+  for (const auto& [key, value] : config) {
+    check(api().AddRunConfigEntry(options_.get(), key.c_str(), value.c_str()), "INVALID_ARGUMENT");
+  }
+}
+
+Session::Session(const Runtime& runtime, const void* model, size_t size,
+                 const SessionSettings& settings) {
+  const auto options = make_options(runtime, settings);
+  // The first load enters our domain in a process-wide table that the runtime does not lock.
+  static std::mutex first_load;
+  static bool domain_entered = false;
+  std::unique_lock<std::mutex> lock(first_load);
+  if (domain_entered) lock.unlock();
+
+  OrtSession* session = nullptr;
+  check(api().CreateSessionFromArray(runtime.environment, model, size, options.get(), &session),
+        "MODEL_LOAD_FAILED");
+  session_.reset(session);
+  if (lock) domain_entered = true;
+}
+
+std::vector<ValueInfo> Session::inputs() const {
+  return describe(session_.get(), api().SessionGetInputCount, api().SessionGetInputName,
+                  api().SessionGetInputTypeInfo);
+}
+
+std::vector<ValueInfo> Session::outputs() const {
+  return describe(session_.get(), api().SessionGetOutputCount, api().SessionGetOutputName,
+                  api().SessionGetOutputTypeInfo);
+}
+
+std::vector<Owned<OrtValue>> Session::run(const NamedValues& feeds,
+                                          const std::vector<std::string>& fetches,
+                                          const RunControl& control) const {
+  std::vector<const OrtValue*> inputs(feeds.values.size());
+  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = feeds.values[i].get();
+  std::vector<OrtValue*> outputs(fetches.size(), nullptr);
+  check(api().Run(session_.get(), control.options(), c_strings(feeds.names).data(), inputs.data(),
+                  inputs.size(), c_strings(fetches).data(), outputs.size(), outputs.data()),
+        "RUN_FAILED");
+  return std::vector<Owned<OrtValue>>(outputs.begin(), outputs.end());
+}
+
+void Session::end_profiling() const {
+  create<char>(api().SessionEndProfiling, session_.get(), default_allocator());
+}
+
+}  // namespace halfbox::ort

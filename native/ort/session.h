@@ -1,0 +1,71 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "ort/runtime.h"
+#include "ort/value.h"
+
+namespace halfbox::ort {
+
+using ConfigEntries = std::vector<std::pair<std::string, std::string>>;
+
+struct LogSettings {
+  std::optional<std::string> name;
+  std::optional<int> severity, verbosity;
+};
+
+struct SessionSettings {
+  std::optional<int> intra_op_threads, inter_op_threads, optimization_level;
+  bool memory_arena = true;
+  bool memory_pattern = true;
+  bool parallel = false;
+  std::optional<std::string> optimized_model_path, profile_prefix;
+  std::vector<std::pair<std::string, int64_t>> free_dimensions;
+  LogSettings log;
+  ConfigEntries config;
+};
+
+struct ValueInfo {
+  std::string name;
+  // Absent for a sequence or a map.
+  std::optional<ElementType> type;
+  Shape shape;
+  std::vector<std::string> dimension_names;
+};
+
+struct NamedValues {
+  std::vector<std::string> names;
+  std::vector<Owned<OrtValue>> values;
+};
+
+class RunControl {
+ public:
+  RunControl(const LogSettings& log, const ConfigEntries& config);
+  // Safe from any thread. The run fails before its next node.
+  void terminate() const { succeeded(api().RunOptionsSetTerminate(options_.get())); }
+  const OrtRunOptions* options() const { return options_.get(); }
+
+ private:
+  Owned<OrtRunOptions> options_;
+};
+
+// A model loaded on the CPU provider, with the halfbox domain.
+class Session {
+ public:
+  Session(const Runtime& runtime, const void* model, size_t size, const SessionSettings& settings);
+
+  std::vector<ValueInfo> inputs() const;
+  std::vector<ValueInfo> outputs() const;
+  std::vector<Owned<OrtValue>> run(const NamedValues& feeds,
+                                   const std::vector<std::string>& fetches,
+                                   const RunControl& control) const;
+  void end_profiling() const;
+
+ private:
+  Owned<OrtSession> session_;
+};
+
+}  // namespace halfbox::ort
