@@ -1,0 +1,97 @@
+// Times one node on the stock kernel and on ours, in the same process and by the same path.
+import { HalfboxError } from '../errors';
+import { makeModel, makeNode } from '../graph/build';
+import { encodeModel } from '../graph/encode';
+import { DataType, type StoredTensor } from '../graph/ir';
+import { prepare } from '../graph/prepare';
+import { convertTensor, numbersOf, storedTensor } from '../graph/stored-tensor';
+import type { Output, RunResult } from '../runtime/addon';
+import { Session } from '../runtime/session';
+import { toSessionSettings } from '../runtime/settings';
+import type { Precision } from '../types';
+import type { Workload } from './workloads';
+
+const { float16, float32, int64 } = DataType;
+const WARM_UP_RUNS = 3;
+
+export interface Measurement {
+  workload: string;
+  precision: Precision;
+  stockMs: number;
+  halfboxMs: number;
+  speedup: number;
+}
+
+interface Contender {
+  run(): Promise<RunResult>;
+  release(): Promise<void>;
+}
+
+async function load(
+  { op, attributes, constants }: Workload,
+  data: StoredTensor[],
+  kernels: 'none' | 'all',
+): Promise<Contender> {
+  const inputs = data.map(({ type, dims }, i) => ({ name: `data${i}`, type, dims }));
+  const constantNames = constants.map((constant, i) => (constant ? `constant${i}` : ''));
+  const inputNames = [...inputs.map(({ name }) => name), ...constantNames];
+  const graph = {
+    nodes: [makeNode(op, inputNames, ['result'], attributes)],
+    inputs,
+    outputs: [{ name: 'result', type: op === 'NonMaxSuppression' ? int64 : data[0]!.type }],
+    initializers: new Map(constants.flatMap((c, i) => (c ? [[constantNames[i]!, c]] : []))),
+  };
+  const model = makeModel(graph, 17);
+  prepare(model, { kernels });
+  const settings = toSessionSettings({ intraOpNumThreads: 1 });
+  const session = await Session.load({ bytes: await encodeModel(model) }, settings);
+  const feeds = inputs.map((input, i) => ({ ...input, data: data[i]!.bytes! }));
+  return { run: () => session.run(feeds, ['result']), release: () => session.release() };
+}
+
+/** Indices must be equal. Values, which lie within ±4, may differ by their last rounding. */
+function agree(stock: Output, ours: Output): boolean {
+  const tolerance = { [float32]: 2e-6, [float16]: 2 ** -9 }[stock.type] ?? 0;
+  const [expected, actual] = [stock, ours].map((output) =>
+    numbersOf({ ...output, bytes: new Uint8Array(output.data as ArrayBuffer) }),
+  );
+  if (!expected || !actual || stock.dims.join() !== ours.dims.join()) return false;
+  for (let i = 0; i < expected.length; i++) {
+    if (!(Math.abs(expected[i]! - actual[i]!) <= tolerance)) return false;
+  }
+  return true;
+}
+
+function median(values: number[]): number {
+  return values.toSorted((a, b) => a - b)[values.length >> 1]!;
+}
+
+export async function measure(
+  workload: Workload,
+  precision: Precision,
+  runs: number,
+): Promise<Measurement> {
+  const type = precision === 'fp16' ? float16 : float32;
+  const data = workload.makeData().map(({ dims, values }) => storedTensor(type, dims, values));
+  // Stock NMS has no fp16 at all, so it gets the same values already widened.
+  const isNms = workload.op === 'NonMaxSuppression';
+  const stockData = isNms ? data.map((tensor) => convertTensor(tensor, float32)!) : data;
+  const stock = await load(workload, stockData, 'none');
+  const ours = await load(workload, data, 'all');
+  try {
+    if (!agree((await stock.run()).outputs[0]!, (await ours.run()).outputs[0]!)) {
+      const message = `halfbox and the stock kernel disagree on "${workload.name}" in ${precision}.`;
+      throw new HalfboxError('RUN_FAILED', message);
+    }
+    const times: [stock: number[], ours: number[]] = [[], []];
+    // Taking turns spreads any drift in the machine's speed over both.
+    for (let run = 0; run < WARM_UP_RUNS + runs; run++) {
+      times[0].push((await stock.run()).milliseconds);
+      times[1].push((await ours.run()).milliseconds);
+    }
+    const [stockMs = 0, halfboxMs = 0] = times.map((all) => median(all.slice(WARM_UP_RUNS)));
+    return { workload: workload.name, precision, stockMs, halfboxMs, speedup: stockMs / halfboxMs };
+  } finally {
+    await Promise.all([stock.release(), ours.release()]);
+  }
+}

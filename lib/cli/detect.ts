@@ -1,0 +1,100 @@
+import { Command } from 'commander';
+import { Detector } from '../detector/detector';
+import { HalfboxError } from '../errors';
+import { decodeImage } from '../image/decode';
+import { printable } from '../printable';
+import type { DetectorOptions, DetectResult } from '../types';
+import { Drawings } from './drawings';
+import { formatTable, printError } from './output';
+import { parseList, parseNumber, parseSize } from './parse';
+import { listPictures } from './pictures';
+
+interface Flags extends DetectorOptions {
+  json?: boolean;
+  draw?: string;
+}
+
+type Found = DetectResult & { file: string; drawing?: string };
+type Failed = { file: string; error: { code: string; message: string } };
+
+function printFound({ file, width, height, detections, drawing }: Found): void {
+  const count = `${detections.length} ${detections.length === 1 ? 'detection' : 'detections'}`;
+  const rows = detections.map(({ label, score, box }) => [
+    printable(label),
+    score.toFixed(2),
+    ...[box.x1, box.y1, box.x2, box.y2].map((edge) => edge.toFixed(0)),
+  ]);
+  const table = rows.length > 0 ? [['label', 'score', 'x1', 'y1', 'x2', 'y2'], ...rows] : [];
+  console.log(`${printable(file)} (${width} × ${height}): ${count}`);
+  for (const line of formatTable(table, 1)) console.log(`  ${line}`);
+  if (drawing) console.error(`Saved ${printable(drawing)}`);
+}
+
+async function detectIn(detector: Detector, file: string, drawings?: Drawings): Promise<Found> {
+  // Decoded here, so that the drawing can use the same pixels.
+  const start = performance.now();
+  const pixels = await decodeImage(file);
+  const decode = performance.now() - start;
+  const result = await detector.detect(pixels);
+  const timings = { ...result.timings, decode, total: result.timings.total + decode };
+  const drawing = await drawings?.save(file, pixels, result.detections);
+  return { file, ...result, timings, drawing };
+}
+
+async function run(model: string, paths: string[], flags: Flags): Promise<void> {
+  const results: (Found | Failed)[] = [];
+  const fail = (file: string, error: unknown): [] => {
+    if (!(error instanceof HalfboxError)) throw error;
+    printError(error);
+    results.push({ file, error: { code: error.code, message: error.message } });
+    return [];
+  };
+
+  const detector = new Detector(model, flags);
+  try {
+    await detector.ready;
+    const listings = paths.map((path) => listPictures(path).catch((e: unknown) => fail(path, e)));
+    const files = (await Promise.all(listings)).flat();
+    const drawings = flags.draw ? await Drawings.open(flags.draw, [model, ...files]) : undefined;
+    for (const file of files) {
+      try {
+        const found = await detectIn(detector, file, drawings);
+        if (flags.json) results.push(found);
+        else printFound(found);
+      } catch (error) {
+        fail(file, error);
+      }
+    }
+    if (flags.json) console.log(JSON.stringify(results, null, 2));
+  } finally {
+    await detector.close();
+  }
+}
+
+function parseClasses(text: string): (number | string)[] {
+  return parseList(text).map((item) => (/^\d+$/.test(item) ? Number(item) : item));
+}
+
+export function detectCommand(): Command {
+  return new Command('detect')
+    .description('find objects in pictures')
+    .argument('<model>', 'an ONNX file')
+    .argument('<pictures...>', 'picture files, or folders of them')
+    .option('--json', 'print one JSON array, with an entry for each picture')
+    .option('--draw <folder>', 'save each picture there, with its boxes drawn')
+    .option('--precision <name>', 'auto, fp16 or fp32 (default: auto)')
+    .option('--score-threshold <number>', 'keep scores above this', parseNumber)
+    .option('--iou-threshold <number>', 'suppress overlaps above this', parseNumber)
+    .option('--max-detections <count>', 'keep at most this many per picture', parseNumber)
+    .option('--classes <list>', 'ids or labels to keep, separated by commas', parseClasses)
+    .option('--class-agnostic', 'let different classes suppress each other')
+    .option('--multi-label', 'let one box have several classes')
+    .option('--no-multi-label', 'give each box only its best class')
+    .option('--labels <list>', 'a name for each class, separated by commas', parseList)
+    .option('--family <name>', 'yolort, yolov5 or yolov8, for a model that is not recognised')
+    .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
+    .option('--kernels <name>', 'auto, all or none (default: auto)')
+    .option('--device <name>', 'only cpu is supported')
+    .option('--threads <count>', 'threads for inference (default: one per core)', parseNumber)
+    .action(run);
+}

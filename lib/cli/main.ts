@@ -1,0 +1,26 @@
+import { Command } from 'commander';
+import { codeOf, HalfboxError } from '../errors';
+import { benchCommand } from './bench';
+import { detectCommand } from './detect';
+import { printError } from './output';
+
+export async function main(argv: string[]): Promise<void> {
+  process.stdout.on('error', (error) => {
+    // The reader, such as `head`, has all that it wants.
+    if (codeOf(error) === 'EPIPE') process.exit();
+    throw error;
+  });
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- it lies outside the sources
+  const { version } = require('../../package.json') as { version: string };
+  const program = new Command('halfbox')
+    .description('Run ONNX object detectors.')
+    .version(version)
+    .addCommand(detectCommand())
+    .addCommand(benchCommand());
+  try {
+    await program.parseAsync(argv);
+  } catch (error) {
+    if (!(error instanceof HalfboxError)) throw error;
+    printError(error);
+  }
+}

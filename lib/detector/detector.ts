@@ -1,0 +1,122 @@
+import { HalfboxError } from '../errors';
+import { decodeImage } from '../image/decode';
+import { isRawImage, type Pixels, toPixels } from '../image/pixels';
+import { getInstructionSet } from '../runtime/instruction-sets';
+import { Session, throwIfAborted } from '../runtime/session';
+import { toSessionSettings } from '../runtime/settings';
+import type {
+  DetectOptions,
+  DetectorOptions,
+  DetectResult,
+  ImageSource,
+  ModelInfo,
+  ModelSource,
+} from '../types';
+import { checkInteger, optional } from '../validate';
+import { inWorker } from '../worker/client';
+import { toDetections, toFeeds } from './feeds';
+import { checkDetectOptions, toCompileOptions } from './options';
+import type { DetectorPlan } from './plan';
+import { checkSelection, type ResolvedSelection, resolveSelection } from './selection';
+
+interface Loaded {
+  session: Session;
+  plan: DetectorPlan;
+  selection: ResolvedSelection;
+  info: ModelInfo;
+}
+
+/** The runtime's failures reach the caller as errors, so it need not print them too. */
+const LOG_ONLY_FATAL = 4;
+
+async function load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
+  const compileOptions = toCompileOptions(options);
+  const chosen = checkSelection(options);
+  const settings = toSessionSettings({
+    intraOpNumThreads: optional(checkInteger, 'threads', options.threads, 1, 1024),
+    logSeverityLevel: LOG_ONLY_FATAL,
+  });
+  const instructionSet = getInstructionSet();
+  const compiled = await inWorker('compile', model, compileOptions);
+  const { plan, changes } = compiled;
+  const { family, labels, inputSize, precision } = structuredClone(plan);
+  return {
+    plan,
+    selection: resolveSelection(plan, plan.defaults, chosen),
+    session: await Session.load(compiled, settings),
+    info: { family, labels, inputSize, precision, device: 'cpu', instructionSet, changes },
+  };
+}
+
+/** Finds objects in pictures with an exported YOLO model. */
+export class Detector implements AsyncDisposable {
+  /** Need not be awaited: a failed load never crashes the process, and `detect` reports it. */
+  readonly ready: Promise<ModelInfo>;
+  readonly #loading: Promise<Loaded>;
+  #loaded: Loaded | undefined;
+  readonly #pending = new Set<Promise<unknown>>();
+  #closing: Promise<void> | undefined;
+
+  /** Returns at once and loads in the background. */
+  constructor(model: ModelSource, options: DetectorOptions = {}) {
+    this.#loading = load(model, options).then((loaded) => (this.#loaded = loaded));
+    this.ready = this.#loading.then(({ info }) => info);
+    this.ready.catch(() => undefined);
+  }
+
+  /** Raw pixels are copied before this returns, so their buffer can be reused at once. */
+  async detect(image: ImageSource, options: DetectOptions = {}): Promise<DetectResult> {
+    if (this.#closing)
+      throw new HalfboxError('CLOSED', 'The detector is closed. Create a new one.');
+    const detection = this.#detect(image, options);
+    this.#pending.add(detection);
+    try {
+      return await detection;
+    } finally {
+      this.#pending.delete(detection);
+    }
+  }
+
+  async #detect(image: ImageSource, options: DetectOptions): Promise<DetectResult> {
+    const start = performance.now();
+    checkDetectOptions(options);
+    const chosen = checkSelection(options);
+    const { signal } = options;
+    throwIfAborted(signal);
+
+    // Once the model is loaded, raw pixels reach the addon's own copy with no await on the way.
+    let pixels: Pixels | undefined = isRawImage(image) ? toPixels(image) : undefined;
+    if (pixels && !this.#loaded) pixels.data = new Uint8Array(pixels.data);
+    const { session, plan, selection: base } = this.#loaded ?? (await this.#loading);
+    const selection = resolveSelection(plan, base, chosen);
+
+    const decodeStart = performance.now();
+    pixels ??= await decodeImage(image);
+    const decode = performance.now() - decodeStart;
+
+    const feeds = toFeeds(plan, pixels, selection);
+    const { outputs, milliseconds } = await session.run(feeds, plan.fetches, undefined, signal);
+    const detections = toDetections(plan, outputs);
+    const total = performance.now() - start;
+    const queue = Math.max(0, total - decode - milliseconds);
+    const { width, height } = pixels;
+    return {
+      detections,
+      width,
+      height,
+      timings: { queue, decode, inference: milliseconds, total },
+    };
+  }
+
+  /** Lets the calls already made finish, then frees the model. It can be called again. */
+  close(): Promise<void> {
+    this.#closing ??= Promise.allSettled([this.#loading, ...this.#pending]).then(() =>
+      this.#loaded?.session.release(),
+    );
+    return this.#closing;
+  }
+
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

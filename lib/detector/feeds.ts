@@ -1,0 +1,50 @@
+// What goes into the compiled graph, and what comes out.
+import { DataType } from '../graph/ir';
+import { storedTensor } from '../graph/stored-tensor';
+import type { Pixels } from '../image/pixels';
+import type { Feed, Output } from '../runtime/addon';
+import type { Detection } from '../types';
+import { place } from './placement';
+import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
+import type { ResolvedSelection } from './selection';
+
+export function toFeeds(plan: DetectorPlan, pixels: Pixels, selection: ResolvedSelection): Feed[] {
+  const { data, width, height, channels, stride, order } = pixels;
+  const placed = place(pixels, plan);
+  const { canvas, top, left } = placed;
+  // To Detect, no classes means all of them. A cap that the graph hides is NaN.
+  const cap = selection.classIds?.length === 0 ? 0 : selection.maxDetections;
+  const values: Record<Exclude<keyof FeedNames, 'pixels'>, number[]> = {
+    format: [height, width, channels, stride, Number(order !== plan.recipe.order)],
+    placement: [canvas.height, canvas.width, top, left, placed.height, placed.width],
+    scoreThreshold: [selection.scoreThreshold],
+    iouThreshold: [selection.iouThreshold],
+    maxDetections: [Number.isNaN(cap) ? Number.MAX_SAFE_INTEGER : cap],
+    modes: [Number(selection.multiLabel), Number(selection.classAgnostic)],
+    classes: selection.classIds ?? [],
+    mapping: placed.mapping,
+    clip: [height, width],
+  };
+  const settings = Object.entries(values).map(([key, numbers]): Feed => {
+    const { type, rank } = FEED_TYPES[key as keyof FeedNames];
+    const dims = rank === 0 ? [] : [numbers.length];
+    const name = plan.feeds[key as keyof FeedNames];
+    return { name, type, dims, data: storedTensor(type, dims, numbers).bytes! };
+  });
+  return [
+    { name: plan.feeds.pixels, type: DataType.uint8, dims: [data.length], data },
+    ...settings,
+  ];
+}
+
+export function toDetections(plan: DetectorPlan, outputs: Output[]): Detection[] {
+  const [idBytes, scoreBytes, boxBytes] = outputs.map(({ data }) => data as ArrayBuffer);
+  const scores = new Float32Array(scoreBytes!);
+  const boxes = new Float32Array(boxBytes!);
+  return Array.from(new BigInt64Array(idBytes!), (id, i) => {
+    const classId = Number(id);
+    const [x1 = 0, y1 = 0, x2 = 0, y2 = 0] = boxes.subarray(4 * i, 4 * i + 4);
+    const label = plan.labels[classId] ?? String(classId);
+    return { label, classId, score: scores[i]!, box: { x1, y1, x2, y2 } };
+  });
+}

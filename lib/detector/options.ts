@@ -1,0 +1,55 @@
+import { HalfboxError } from '../errors';
+import { checkDevice, checkGraphOptions } from '../graph-options';
+import type { DetectOptions, DetectorOptions, Size } from '../types';
+import {
+  checkChoice,
+  checkInteger,
+  checkObject,
+  checkString,
+  invalid,
+  optional,
+} from '../validate';
+import type { CompileOptions } from './compile';
+
+const MAX_INPUT_SIDE = 16384;
+
+function checkLabels(name: string, labels: unknown): string[] {
+  if (!Array.isArray(labels)) throw invalid(name, 'an array of strings', labels);
+  return Array.from(labels, (label) => checkString('a label', label));
+}
+
+function checkSize(name: string, size: unknown): Size {
+  checkObject(name, size);
+  const { width, height } = size as Size;
+  return {
+    width: checkInteger(`${name}.width`, width, 1, MAX_INPUT_SIDE),
+    height: checkInteger(`${name}.height`, height, 1, MAX_INPUT_SIDE),
+  };
+}
+
+export function toCompileOptions(options: DetectorOptions): CompileOptions {
+  checkObject('options', options);
+  checkDevice(options.device);
+  const chosen = checkChoice('precision', options.precision ?? 'auto', ['auto', 'fp16', 'fp32']);
+  if (typeof options.family === 'object') {
+    const message = "A family of one's own is not supported. Give a built-in family's name.";
+    throw new HalfboxError('UNSUPPORTED_OPTION', message);
+  }
+  return {
+    // x86 has no fp16 convolution, so fp16 only adds Casts there.
+    ...checkGraphOptions({ ...options, precision: chosen === 'auto' ? 'fp32' : chosen }),
+    family: optional(checkString, 'family', options.family),
+    labels: optional(checkLabels, 'labels', options.labels),
+    inputSize: optional(checkSize, 'inputSize', options.inputSize),
+  };
+}
+
+export function checkDetectOptions(options: DetectOptions): void {
+  checkObject('options', options);
+  if (options.tile) {
+    throw new HalfboxError('UNSUPPORTED_OPTION', 'tile is not supported. Leave it out.');
+  }
+  if (options.signal !== undefined && typeof options.signal?.addEventListener !== 'function') {
+    throw invalid('signal', 'an AbortSignal', options.signal);
+  }
+}

@@ -1,0 +1,41 @@
+// What the worker tells the Detector about its compiled graph. It is plain data.
+import type { InputRecipe, Selection } from '../families/family';
+import { DataType } from '../graph/ir';
+import type { Mapping } from '../graph/yolort/scale-back';
+import type { Precision, Size } from '../types';
+
+const { uint8, int64, float32 } = DataType;
+
+/** The inputs of every compiled graph. */
+export const FEED_TYPES = {
+  pixels: { type: uint8, rank: 1 },
+  format: { type: int64, rank: 1 },
+  placement: { type: int64, rank: 1 },
+  scoreThreshold: { type: float32, rank: 0 },
+  iouThreshold: { type: float32, rank: 0 },
+  maxDetections: { type: int64, rank: 0 },
+  modes: { type: int64, rank: 1 },
+  classes: { type: int64, rank: 1 },
+  mapping: { type: float32, rank: 1 },
+  clip: { type: float32, rank: 1 },
+} as const;
+
+export type FeedNames = Record<keyof typeof FEED_TYPES, string>;
+
+export interface DetectorPlan {
+  family: string;
+  /** Empty when the number of classes is not known. */
+  labels: string[];
+  precision: Precision;
+  recipe: InputRecipe;
+  inputSize: Size;
+  /** The graph takes a picture of any size and letterboxes it itself. */
+  resizesItself: boolean;
+  /** A constant mapping in the graph's own tail, which comes before ours. */
+  graphMapping: Mapping;
+  defaults: Selection;
+  /** Options that the graph's own nodes decide. */
+  unchangeable: (keyof Selection)[];
+  feeds: FeedNames;
+  fetches: [classIds: string, scores: string, boxes: string];
+}

@@ -1,0 +1,42 @@
+/** docs/api.md says what each code means. */
+export type ErrorCode =
+  | 'ABORTED'
+  | 'ADDON_UNAVAILABLE'
+  | 'CLOSED'
+  | 'CUDA_UNAVAILABLE'
+  | 'FILE_NOT_FOUND'
+  | 'FILE_UNREADABLE'
+  | 'FILE_UNWRITABLE'
+  | 'INVALID_ARGUMENT'
+  | 'INVALID_IMAGE'
+  | 'INVALID_MODEL'
+  | 'MODEL_LOAD_FAILED'
+  | 'OUT_OF_MEMORY'
+  | 'RUN_FAILED'
+  | 'RUNTIME_ERROR'
+  | 'RUNTIME_UNAVAILABLE'
+  | 'UNKNOWN_FAMILY'
+  | 'UNSUPPORTED_INSTRUCTION_SET'
+  | 'UNSUPPORTED_MODEL'
+  | 'UNSUPPORTED_OPTION'
+  | 'UNSUPPORTED_TYPE';
+
+/** Its message gives what was received and the remedy. */
+export class HalfboxError extends Error {
+  override readonly name: string = 'HalfboxError';
+  readonly code: string;
+
+  constructor(code: ErrorCode, message: string, options?: { cause?: unknown }) {
+    super(message, options);
+    this.code = code;
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function codeOf(error: unknown): string | undefined {
+  const code = (error as { code?: unknown } | null | undefined)?.code;
+  return typeof code === 'string' ? code : undefined;
+}

@@ -1,0 +1,51 @@
+// yolort: YOLOv5 with NMS in the graph, giving scores, labels and boxes.
+import { readDetect } from '../graph/detect-node';
+import {
+  allGraphs,
+  attribute,
+  DataType,
+  isFloat,
+  isOurs,
+  isStandard,
+  type Node,
+} from '../graph/ir';
+import type { Scope } from '../graph/scope';
+import { convChannels, countClasses } from '../graph/yolort/heads';
+import type { Evidence, Family, Head } from './family';
+import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+
+function fusedHead(scope: Scope, detect: Node): Head {
+  const { heads } = readDetect(detect);
+  const anchors = (attribute(detect, 'anchors', 'floats')?.length ?? 0) / (2 * heads.length);
+  const channels = convChannels(scope, heads[0]);
+  return { kind: 'fused', detect, classes: channels && channels / anchors - 5 };
+}
+
+function findHead({ scope, trusted }: Evidence): Head | undefined {
+  const [scores, classIds, boxes, ...more] = scope.graph.outputs.map(({ name }) => name);
+  if (!scores || !classIds || !boxes || more.length > 0) return undefined;
+  const detect = scope.producer(classIds);
+  if (detect && isOurs(detect, 'Detect')) return fusedHead(scope, detect);
+
+  const typesFit =
+    isFloat(scope.type(scores)) &&
+    scope.type(classIds) === DataType.int64 &&
+    isFloat(scope.type(boxes));
+  const classes = countClasses(scope, scores);
+  const nodes = allGraphs(scope.graph).flatMap((graph) => graph.nodes);
+  const looksRight =
+    classes !== undefined &&
+    nodes.some((node) => isStandard(node, 'Sigmoid')) &&
+    nodes.some(({ op }) => op === 'NonMaxSuppression');
+  // torchvision's detectors have the same three outputs, with the boxes first.
+  const scoresFirst = (scope.graph.outputs[0]?.dims?.length ?? 1) === 1;
+  if (!typesFit || !scoresFirst || !(looksRight || trusted)) return undefined;
+  return { kind: 'suppressed', scores, classIds, boxes, classes };
+}
+
+export const yolort: Family = {
+  name: 'yolort',
+  input: YOLO_INPUT,
+  defaults: { ...YOLO_DEFAULTS, multiLabel: true },
+  findHead,
+};

@@ -1,0 +1,98 @@
+// Before: NonMaxSuppression, Resize, HardSigmoid, HardSwish
+// After:  the operators of those names in the halfbox domain
+import type { Change } from '../../types';
+import { report } from '../change';
+import {
+  attribute,
+  DataType,
+  DOMAIN,
+  isHalfOrSingle,
+  isOurs,
+  isStandard,
+  type Model,
+  type Node,
+} from '../ir';
+import { Scope } from '../scope';
+
+const COORDINATES = ['asymmetric', 'half_pixel', 'pytorch_half_pixel', 'align_corners'];
+const RESIZE_ATTRIBUTES = ['mode', 'coordinate_transformation_mode', 'nearest_mode', 'axes'];
+
+function resizeMode(node: Node): string {
+  return attribute(node, 'mode', 'string') ?? 'nearest';
+}
+
+function isSupportedResize(node: Node, opset: number): boolean {
+  const coordinates = attribute(node, 'coordinate_transformation_mode', 'string') ?? 'half_pixel';
+  return (
+    opset >= 11 &&
+    ['nearest', 'linear'].includes(resizeMode(node)) &&
+    COORDINATES.includes(coordinates) &&
+    !attribute(node, 'antialias', 'int') &&
+    !attribute(node, 'exclude_outside', 'int') &&
+    (attribute(node, 'keep_aspect_ratio_policy', 'string') ?? 'stretch') === 'stretch'
+  );
+}
+
+function isSupported(scope: Scope, node: Node): boolean {
+  if (isStandard(node, 'NonMaxSuppression')) return true;
+  if (!isHalfOrSingle(scope.type(node.inputs[0]))) return false;
+  if (isStandard(node, 'Resize')) return isSupportedResize(node, scope.model.opsets.get('') ?? 0);
+  return isStandard(node, 'HardSigmoid', 'HardSwish');
+}
+
+/**
+ * Behind a Conv, the runtime fuses HardSigmoid and keeps a Resize by whole factors in its blocked
+ * layout, and a custom node would undo both. Elsewhere ours wins by needing no Casts around fp16,
+ * and on any linear Resize.
+ */
+function isFaster(scope: Scope, node: Node, behindConv: boolean): boolean {
+  if (node.op === 'NonMaxSuppression') return true;
+  if (node.op === 'Resize' && resizeMode(node) === 'linear') {
+    const scales = scope.numbers(node.inputs[2]) ?? [];
+    return !(behindConv && scales.length > 0 && scales.every(Number.isInteger));
+  }
+  return !behindConv && scope.type(node.inputs[0]) === DataType.float16;
+}
+
+function replace(node: Node): void {
+  node.domain = DOMAIN;
+  if (node.op !== 'Resize') return;
+  // The second input, the region, only matters to the crop mode.
+  node.inputs = node.inputs.toSpliced(1, 1);
+  node.attributes = new Map([...node.attributes].filter(([n]) => RESIZE_ATTRIBUTES.includes(n)));
+}
+
+/** Exporters cast fp16 boxes and scores up because the stock kernel demands it. */
+function skipWideningCasts(scope: Scope, node: Node): void {
+  for (const i of [0, 1]) {
+    const source = scope.producerOfType(node.inputs[i], 'Cast')?.inputs[0];
+    if (source && scope.type(source) === DataType.float16) node.inputs[i] = source;
+  }
+}
+
+export function replaceKernels(model: Model, kernels: 'auto' | 'all'): Change[] {
+  const replaced: Node[] = [];
+  const convolved = new Map<Scope | undefined, Set<string>>();
+  for (const scope of new Scope(model).all()) {
+    const convs = scope.graph.nodes.filter((node) => isStandard(node, 'Conv'));
+    const seeds = [...(convolved.get(scope.parent) ?? []), ...convs.flatMap((n) => n.outputs)];
+    const behindConv = scope.downstream(seeds);
+    convolved.set(scope, behindConv);
+    for (const node of scope.graph.nodes) {
+      const wanted = (): boolean =>
+        kernels === 'all' || isFaster(scope, node, behindConv.has(node.inputs[0] ?? ''));
+      if (isSupported(scope, node) && wanted()) {
+        replace(node);
+        replaced.push(node);
+      }
+      if (isOurs(node, 'NonMaxSuppression')) skipWideningCasts(scope, node);
+    }
+  }
+  return [...new Set(replaced.map(({ op }) => op))].flatMap((op) =>
+    report(
+      'REPLACE_KERNEL',
+      `${op} runs on halfbox's kernel.`,
+      replaced.filter((node) => node.op === op),
+    ),
+  );
+}

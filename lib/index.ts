@@ -1,0 +1,9 @@
+/// <reference lib="esnext.disposable" preserve="true" />
+export { Tensor } from 'onnxruntime-common';
+export { Detector } from './detector/detector';
+export { HalfboxError } from './errors';
+export { prepareModel } from './prepare-model';
+export { InferenceSession } from './runtime/inference-session';
+export { getInstructionSet, instructionSets, setInstructionSet } from './runtime/instruction-sets';
+export { hardSigmoid, nms, resize } from './runtime/kernels';
+export type * from './types';

@@ -1,0 +1,130 @@
+import { join } from 'node:path';
+import { codeOf, type ErrorCode, HalfboxError, messageOf } from '../errors';
+import type { Floats } from '../types';
+
+interface LogSettings {
+  logName?: string;
+  logSeverity?: number;
+  logVerbosity?: number;
+  config: [string, string][];
+}
+
+export interface SessionSettings extends LogSettings {
+  intraOpThreads?: number;
+  interOpThreads?: number;
+  optimizationLevel?: number;
+  memoryArena: boolean;
+  memoryPattern: boolean;
+  parallel: boolean;
+  optimizedModelPath?: string;
+  profilePrefix?: string;
+  freeDimensions: [string, number][];
+}
+
+export interface RunSettings extends LogSettings {
+  terminate?: boolean;
+}
+
+/** Types are ONNX's TensorProto.DataType numbers. */
+export interface Feed {
+  name: string;
+  type: number;
+  dims: readonly number[];
+  data: Uint8Array | readonly string[];
+}
+
+export interface Output {
+  type: number;
+  dims: number[];
+  data: ArrayBuffer | string[];
+}
+
+export interface Port {
+  name: string;
+  /** Absent for a sequence or a map. */
+  type?: number;
+  shape: (number | string)[];
+}
+
+export interface Ports {
+  inputs: Port[];
+  outputs: Port[];
+}
+
+export interface RunResult {
+  outputs: Output[];
+  /** Spent inside the runtime, without waiting or copying. */
+  milliseconds: number;
+}
+
+/** Owns a thread, on which it loads, runs and releases in the order of the calls. */
+export interface SessionHandle {
+  load(libraryPath: string, model: Uint8Array, settings: SessionSettings): Promise<Ports>;
+  /** Copies the feeds before it returns. */
+  run(id: number, feeds: Feed[], fetches: readonly string[], run: RunSettings): Promise<RunResult>;
+  cancel(id: number): void;
+  endProfiling(): void;
+  release(): Promise<void>;
+}
+
+export interface Addon {
+  SessionHandle: new () => SessionHandle;
+  stopThreads(): void;
+  instructionSets(): { name: string; supported: boolean }[];
+  getInstructionSet(): string;
+  setInstructionSet(name: string): void;
+  nms(
+    boxes: Floats,
+    scores: Floats,
+    classIds: Int32Array | undefined,
+    maxDetections: number,
+    iouThreshold: number,
+    scoreThreshold: number | undefined,
+  ): Int32Array;
+  resize(
+    input: Floats,
+    inputDims: readonly number[],
+    output: Floats,
+    outputDims: readonly number[],
+    mode: string,
+    coordinates: string,
+    rounding: string,
+  ): void;
+  hardSigmoid(input: Floats, output: Floats, alpha: number, beta: number): void;
+}
+
+let loaded: Addon | undefined;
+
+export function addon(): Addon {
+  if (loaded) return loaded;
+  try {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- it ships no types
+    const load = require('node-gyp-build') as (packageRoot: string) => Addon;
+    loaded = load(join(__dirname, '..', '..'));
+  } catch (cause) {
+    throw new HalfboxError(
+      'ADDON_UNAVAILABLE',
+      `Cannot load halfbox's native addon. Build it with "npm rebuild halfbox", which needs a ` +
+        `C++17 compiler and install scripts allowed. ${messageOf(cause).trim()}`,
+      { cause },
+    );
+  }
+  // process.exit() skips Node's cleanup hooks, and would destroy the runtime under a running job.
+  process.once('exit', () => loaded?.stopThreads());
+  return loaded;
+}
+
+export function fromNativeError(error: unknown): HalfboxError {
+  if (error instanceof HalfboxError) return error;
+  if (error instanceof RangeError) return new HalfboxError('OUT_OF_MEMORY', error.message);
+  // N-API's own complaints, such as "A number was expected", carry no code.
+  return new HalfboxError((codeOf(error) ?? 'INVALID_ARGUMENT') as ErrorCode, messageOf(error));
+}
+
+export function callNative<T>(call: (native: Addon) => T): T {
+  try {
+    return call(addon());
+  } catch (error) {
+    throw fromNativeError(error);
+  }
+}

@@ -1,0 +1,84 @@
+import { HalfboxError } from '../errors';
+import {
+  addon,
+  type Feed,
+  fromNativeError,
+  type Ports,
+  type RunResult,
+  type RunSettings,
+  type SessionHandle,
+  type SessionSettings,
+} from './addon';
+import { runtimeLibraryPath } from './library';
+
+export function throwIfAborted(signal: AbortSignal | undefined): void {
+  if (!signal?.aborted) return;
+  throw new HalfboxError('ABORTED', 'The signal aborted the call.', { cause: signal.reason });
+}
+
+/** The one way into the runtime, under both InferenceSession and Detector. */
+export class Session {
+  readonly #handle: SessionHandle;
+  readonly ports: Ports;
+  #lastRunId = 0;
+  #released: Promise<void> | undefined;
+
+  private constructor(handle: SessionHandle, ports: Ports) {
+    this.#handle = handle;
+    this.ports = ports;
+  }
+
+  /** The bytes are borrowed until this settles, so they must be private to the caller. */
+  static async load(
+    { bytes, folder }: { bytes: Uint8Array; folder?: string },
+    settings: SessionSettings,
+  ): Promise<Session> {
+    const config = [...settings.config];
+    if (folder) config.unshift(['session.model_external_initializers_file_folder_path', folder]);
+    let handle: SessionHandle | undefined;
+    try {
+      handle = new (addon().SessionHandle)();
+      const ports = await handle.load(runtimeLibraryPath(), bytes, { ...settings, config });
+      return new Session(handle, ports);
+    } catch (error) {
+      await handle?.release();
+      throw fromNativeError(error);
+    }
+  }
+
+  /** Has copied the feeds by the time it returns its promise. */
+  async run(
+    feeds: Feed[],
+    fetches: readonly string[],
+    settings: RunSettings = { config: [] },
+    signal?: AbortSignal,
+  ): Promise<RunResult> {
+    throwIfAborted(signal);
+    const id = ++this.#lastRunId;
+    const cancel = (): void => this.#handle.cancel(id);
+    signal?.addEventListener('abort', cancel);
+    try {
+      const result = await this.#handle.run(id, feeds, fetches, settings);
+      throwIfAborted(signal);
+      return result;
+    } catch (error) {
+      throwIfAborted(signal);
+      throw fromNativeError(error);
+    } finally {
+      signal?.removeEventListener('abort', cancel);
+    }
+  }
+
+  endProfiling(): void {
+    try {
+      this.#handle.endProfiling();
+    } catch (error) {
+      throw fromNativeError(error);
+    }
+  }
+
+  /** Lets the pending runs finish first. */
+  release(): Promise<void> {
+    return (this.#released ??= this.#handle.release());
+  }
+}

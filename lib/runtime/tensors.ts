@@ -1,0 +1,93 @@
+// Between onnxruntime-common's tensors and the addon's.
+import { type InferenceSession, Tensor } from 'onnxruntime-common';
+import { HalfboxError } from '../errors';
+import { invalid } from '../validate';
+import type { Feed, Output, Port } from './addon';
+
+type ArrayOf = new (buffer: ArrayBuffer) => ArrayBufferView;
+
+/** Each type's ONNX number and array. Tensor itself turns fp16 bits into a Float16Array. */
+const TYPES: Record<Tensor.Type, [number, ArrayOf?]> = {
+  float32: [1, Float32Array],
+  uint8: [2, Uint8Array],
+  int8: [3, Int8Array],
+  uint16: [4, Uint16Array],
+  int16: [5, Int16Array],
+  int32: [6, Int32Array],
+  int64: [7, BigInt64Array],
+  string: [8],
+  bool: [9, Uint8Array],
+  float16: [10, Uint16Array],
+  float64: [11, Float64Array],
+  uint32: [12, Uint32Array],
+  uint64: [13, BigUint64Array],
+  uint4: [21, Uint8Array],
+  int4: [22, Int8Array],
+};
+
+const NAMES = new Map(Object.entries(TYPES).map(([name, [id]]) => [id, name as Tensor.Type]));
+
+function typeName(id: number): Tensor.Type {
+  const name = NAMES.get(id);
+  if (name) return name;
+  throw new HalfboxError('UNSUPPORTED_TYPE', `Tensors of ONNX type ${id} are not supported.`);
+}
+
+/** Unlike instanceof, this also works for arrays from another realm, such as a test runner's. */
+export function arrayKind(value: unknown): string | undefined {
+  return ArrayBuffer.isView(value) ? (value as Uint8Array)[Symbol.toStringTag] : undefined;
+}
+
+export function bytesOf(view: ArrayBufferView): Uint8Array {
+  // A detached buffer has no length, and refuses new views.
+  if (view.byteLength === 0) return new Uint8Array(0);
+  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
+}
+
+/** By shape and not by class, because `import` and `require` give two copies of Tensor. */
+export function isTensor(value: unknown): value is Tensor {
+  const { type, dims } = (value ?? {}) as Partial<Tensor>;
+  return typeof type === 'string' && Object.hasOwn(TYPES, type) && Array.isArray(dims);
+}
+
+export function toFeed(name: string, tensor: unknown): Feed {
+  if (!isTensor(tensor)) throw invalid(`the feed '${name}'`, 'a Tensor', tensor);
+  const { type, dims, data } = tensor;
+  const [id, array] = TYPES[type];
+  if (!array && Array.isArray(data)) return { name, type: id, dims, data };
+  const kind = arrayKind(data);
+  if (array && (kind === array.name || (type === 'float16' && kind === 'Float16Array'))) {
+    return { name, type: id, dims, data: bytesOf(data as ArrayBufferView) };
+  }
+  throw invalid(
+    `the data of the ${type} feed '${name}'`,
+    `of type ${array?.name ?? 'Array'}`,
+    data,
+  );
+}
+
+export function toTensor({ type, dims, data }: Output): Tensor {
+  const name = typeName(type);
+  const array = TYPES[name][1];
+  const values = array ? new array(data as ArrayBuffer) : data;
+  return new Tensor(name, values as Tensor.DataType, dims);
+}
+
+export function toMetadata({ name, type, shape }: Port): InferenceSession.ValueMetadata {
+  return type === undefined
+    ? { name, isTensor: false }
+    : { name, isTensor: true, type: typeName(type), shape };
+}
+
+/** Fills a tensor that the caller allocated for an output. */
+export function copyInto(name: string, target: Tensor, result: Tensor): Tensor {
+  const { data } = toFeed(name, target);
+  const sameShape = target.type === result.type && target.dims.join() === result.dims.join();
+  if (!sameShape || target.data.length !== result.data.length) {
+    const expected = `a ${result.type} tensor of shape [${result.dims.join(', ')}]`;
+    throw invalid(`the fetch '${name}'`, expected, target);
+  }
+  if (Array.isArray(result.data)) Object.assign(data, result.data);
+  else (data as Uint8Array).set(bytesOf(result.data));
+  return target;
+}
