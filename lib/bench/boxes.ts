@@ -9,7 +9,7 @@ export interface Scene {
 
 /**
  * Like YOLOv5's output on a busy photo: 25,200 boxes of 80 classes, where 12 objects each draw
- * 400 proposals. About 150 scores exceed 0.25, and about 30,000 exceed 0.001.
+ * 400 proposals. About 150 scores exceed 0.25, and about 18,000 exceed 0.001.
  */
 export function detectorScene(): Scene {
   const [count, classes, objects, proposals] = [25200, 80, 12, 400];

@@ -46,7 +46,9 @@ async function load(
   const settings = toSessionSettings({ intraOpNumThreads: 1 });
   const session = await Session.load({ bytes: await encodeModel(model) }, settings);
   const feeds = inputs.map((input, i) => ({ ...input, data: data[i]!.bytes! }));
-  return { run: () => session.run(feeds, ['result']), release: () => session.release() };
+  // Inside a model, a kernel's input has just been written by the same thread.
+  const warm = { config: [], warmUpRuns: 1 };
+  return { run: () => session.run(feeds, ['result'], warm), release: () => session.release() };
 }
 
 /** Indices must be equal. Values, which lie within ±4, may differ by their last rounding. */

@@ -9,24 +9,28 @@ function escapeXml(text: string): string {
   return text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
-function drawDetection({ label, classId, score, box }: Detection, picture: Size): string {
+function drawDetection(
+  { label, classId, score, box }: Detection,
+  picture: Size,
+): { outline: string; caption: string } {
   const fontSize = Math.max(11, Math.round((picture.width + picture.height) / 100));
   const line = Math.max(2, Math.round(fontSize / 7));
   // Steps of the golden angle keep neighbouring classes far apart in hue.
   const colour = `hsl(${Math.round(classId * 137.5) % 360}, 85%, 36%)`;
   const name = [...printable(label)].slice(0, MAX_CAPTION).join('');
-  const caption = `${name} ${score.toFixed(2)}`;
+  const words = `${name} ${score.toFixed(2)}`;
   // A monospaced font lets the caption's width follow from its length.
-  const width = (caption.length * 0.61 + 0.5) * fontSize;
+  const width = (words.length * 0.61 + 0.5) * fontSize;
   const height = fontSize * 1.35;
   const left = Math.max(0, Math.min(box.x1 - line / 2, picture.width - width));
   const top = box.y1 >= height ? box.y1 - height : box.y1;
-  return `
-    <rect x="${box.x1}" y="${box.y1}" width="${box.x2 - box.x1}" height="${box.y2 - box.y1}"
-      fill="none" stroke="${colour}" stroke-width="${line}"/>
-    <rect x="${left}" y="${top}" width="${width}" height="${height}" fill="${colour}"/>
-    <text x="${left + fontSize / 4}" y="${top + fontSize}" fill="white" font-family="monospace"
-      font-size="${fontSize}">${escapeXml(caption)}</text>`;
+  return {
+    outline: `<rect x="${box.x1}" y="${box.y1}" width="${box.x2 - box.x1}"
+      height="${box.y2 - box.y1}" fill="none" stroke="${colour}" stroke-width="${line}"/>`,
+    caption: `<rect x="${left}" y="${top}" width="${width}" height="${height}" fill="${colour}"/>
+      <text x="${left + fontSize / 4}" y="${top + fontSize}" fill="white" font-family="monospace"
+      font-size="${fontSize}">${escapeXml(words)}</text>`,
+  };
 }
 
 /** Encodes a decoded picture with its detections drawn on it, the best on top. */
@@ -38,7 +42,8 @@ export function draw(
   const { data, width, height, channels } = pixels;
   const shapes = detections.toReversed().map((detection) => drawDetection(detection, pixels));
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">
-    ${shapes.join('')}</svg>`;
+    ${shapes.map(({ outline }) => outline).join('')}
+    ${shapes.map(({ caption }) => caption).join('')}</svg>`;
   return loadSharp()(data, { raw: { width, height, channels } })
     .composite([{ input: Buffer.from(svg) }])
     .toFormat(format, format === 'jpeg' ? { quality: 90 } : {})

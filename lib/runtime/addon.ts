@@ -23,6 +23,8 @@ export interface SessionSettings extends LogSettings {
 
 export interface RunSettings extends LogSettings {
   terminate?: boolean;
+  /** Untimed runs on the same feeds, which bring them into the cache of the session's core. */
+  warmUpRuns?: number;
 }
 
 /** Types are ONNX's TensorProto.DataType numbers. */

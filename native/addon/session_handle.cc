@@ -49,12 +49,15 @@ struct RunJob : PromisedJob {
         fetches(map_array(args[2], to_text)),
         control(to_run_control(args[3].As<Napi::Object>())) {
     id = to_int64(args[0]);
-    if (args[3].As<Napi::Object>().Get("terminate").ToBoolean()) control.terminate();
+    const auto settings = args[3].As<Napi::Object>();
+    if (settings.Get("terminate").ToBoolean()) control.terminate();
+    if (settings.Has("warmUpRuns")) warm_up_runs = to_int(settings.Get("warmUpRuns"));
   }
 
   void execute() override {
     // Let go here, so that the last reference is never dropped on the event loop.
     const SharedSession running = std::move(session);
+    for (int i = 0; i < warm_up_runs; ++i) running->run(feeds, fetches, control);
     const auto start = std::chrono::steady_clock::now();
     outputs = running->run(feeds, fetches, control);
     elapsed = std::chrono::steady_clock::now() - start;
@@ -74,6 +77,7 @@ struct RunJob : PromisedJob {
   ort::NamedValues feeds;
   std::vector<std::string> fetches;
   ort::RunControl control;
+  int warm_up_runs = 0;
   std::vector<ort::Owned<ort::OrtValue>> outputs;
   std::chrono::duration<double, std::milli> elapsed{};
 };

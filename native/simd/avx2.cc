@@ -38,6 +38,12 @@ Vec operator*(Vec a, Vec b) { return {_mm256_mul_ps(a.raw, b.raw)}; }
 Vec operator/(Vec a, Vec b) { return {_mm256_div_ps(a.raw, b.raw)}; }
 Vec min(Vec a, Vec b) { return {_mm256_min_ps(a.raw, b.raw)}; }
 Vec max(Vec a, Vec b) { return {_mm256_max_ps(a.raw, b.raw)}; }
+float largest(Vec value) {
+  const __m128 four =
+      _mm_max_ps(_mm256_castps256_ps128(value.raw), _mm256_extractf128_ps(value.raw, 1));
+  const __m128 two = _mm_max_ps(four, _mm_movehl_ps(four, four));
+  return _mm_cvtss_f32(_mm_max_ss(two, _mm_movehdup_ps(two)));
+}
 
 Mask operator>(Vec a, Vec b) { return {_mm256_cmp_ps(a.raw, b.raw, _CMP_GT_OQ)}; }
 Mask operator|(Mask a, Mask b) { return {_mm256_or_ps(a.raw, b.raw)}; }

@@ -57,6 +57,7 @@ Vec operator*(Vec a, Vec b) { return {_mm512_mul_ps(a.raw, b.raw)}; }
 Vec operator/(Vec a, Vec b) { return {_mm512_div_ps(a.raw, b.raw)}; }
 Vec min(Vec a, Vec b) { return {_mm512_min_ps(a.raw, b.raw)}; }
 Vec max(Vec a, Vec b) { return {_mm512_max_ps(a.raw, b.raw)}; }
+float largest(Vec value) { return _mm512_reduce_max_ps(value.raw); }
 
 Mask operator>(Vec a, Vec b) { return {_mm512_cmp_ps_mask(a.raw, b.raw, _CMP_GT_OQ)}; }
 Mask operator|(Mask a, Mask b) { return {_mm512_kor(a.raw, b.raw)}; }

@@ -3,7 +3,7 @@
 //   kLanes; Vec, IntVec and Mask, with their operators
 //   splat, splat_int, load, store, load_first, store_first, to_floats
 //   min(limit, x) and max(limit, x), which return NaN when x is NaN
-//   any, bits, select, shuffle (of one, two or four vectors), gather, gather_words
+//   largest, any, bits, select, shuffle (of one, two or four vectors), gather, gather_words
 //
 // The loops use named function objects, because compilers differ on a lambda's target.
 
@@ -19,7 +19,16 @@ void store_up_to(T* output, Vec value, size_t room) {
 template <class Operation, class Out, class... In>
 void transform_typed(Operation operation, size_t count, Out* output, const In*... inputs) {
   size_t i = 0;
-  for (; i + kLanes <= count; i += kLanes) store(output + i, operation(load(inputs + i)...));
+  for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
+    const Vec low = operation(load(inputs + i)...);
+    const Vec high = operation(load(inputs + i + kLanes)...);
+    store(output + i, low);
+    store(output + i + kLanes, high);
+  }
+  if (i + kLanes <= count) {
+    store(output + i, operation(load(inputs + i)...));
+    i += kLanes;
+  }
   if (i < count)
     store_first(output + i, operation(load_first(inputs + i, count - i)...), count - i);
 }
@@ -52,6 +61,6 @@ void transform(Operation operation, size_t count, MutableFloats output, Floats f
 #include "kernels/resize/loops.inc"
 #include "kernels/scan/loops.inc"
 
-constexpr VectorLoops kLoops{kLanes,       hard_sigmoid,     find_above,      raise,
-                             overlaps_any, convert,          blend,           sample_columns,
-                             fill,         resize_pixel_row, blend_pixel_rows};
+constexpr VectorLoops kLoops{
+    kLanes,  hard_sigmoid, find_above,     raise, overlaps_any,     remove_overlapping,
+    convert, blend,        sample_columns, fill,  resize_pixel_row, blend_pixel_rows};

@@ -35,6 +35,7 @@ Vec operator*(Vec a, Vec b) { return {vmulq_f32(a.raw, b.raw)}; }
 Vec operator/(Vec a, Vec b) { return {vdivq_f32(a.raw, b.raw)}; }
 Vec min(Vec a, Vec b) { return {vminq_f32(a.raw, b.raw)}; }
 Vec max(Vec a, Vec b) { return {vmaxq_f32(a.raw, b.raw)}; }
+float largest(Vec value) { return vmaxvq_f32(value.raw); }
 
 Mask operator>(Vec a, Vec b) { return {vcgtq_f32(a.raw, b.raw)}; }
 Mask operator|(Mask a, Mask b) { return {vorrq_u32(a.raw, b.raw)}; }

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <limits>
 
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/letterbox/taps.h"
@@ -23,6 +24,9 @@
 
 namespace halfbox {
 
+constexpr size_t kMaxScanLength = 8192;
+constexpr float kRemovedScore = -std::numeric_limits<float>::infinity();
+
 struct PixelRowBlend {
   const int32_t* first;
   const int32_t* second;
@@ -36,18 +40,24 @@ struct VectorLoops {
   void (*hard_sigmoid)(Floats input, size_t count, const HardSigmoidOptions&, MutableFloats output);
 
   // Writes the indices from `begin` to `end` that pass, and returns the end of what it wrote.
+  // The range holds at most kMaxScanLength values, and `found` has room for one more.
   uint32_t* (*find_above)(Floats values, size_t begin, size_t end, float threshold,
                           uint32_t* found);
   // highest[i] = max(highest[i], values[i])
   void (*raise)(float* highest, Floats values, size_t count);
   bool (*overlaps_any)(const BoxBlock* blocks, size_t count, const Box& box, float iou_threshold);
+  // Gives kRemovedScore to the boxes that overlap `box`. Returns the first position of the best
+  // score left, or the position past the last block. No score may be NaN.
+  size_t (*remove_overlapping)(const BoxBlock* blocks, float* scores, size_t count, const Box& box,
+                               float iou_threshold);
 
   void (*convert)(Floats input, size_t count, MutableFloats output);
   // Both inputs have one type.
   void (*blend)(Floats first, float first_weight, Floats second, float second_weight, size_t count,
                 MutableFloats output);
-  // `row` must be readable for ColumnTable::kMaxWindowVectors vectors past its end.
-  void (*sample_columns)(const float* row, const ColumnTable& table, MutableFloats output);
+  // `row` must be readable for ColumnTable::kMaxWindowVectors vectors past its end, and may be
+  // fp16 only if the output is.
+  void (*sample_columns)(Floats row, const ColumnTable& table, MutableFloats output);
 
   void (*fill)(float value, size_t count, MutableFloats output);
   // `row` must be readable for three bytes past its end. Each plane is as long as the padded taps.
@@ -60,13 +70,13 @@ extern const VectorLoops kAvx2Loops;
 extern const VectorLoops kAvx512Loops;
 extern const VectorLoops kNeonLoops;
 
-inline uint32_t lowest_bit(uint32_t bits) {
+inline uint32_t lowest_bit(uint64_t bits) {
 #ifdef _MSC_VER
   unsigned long index = 0;
-  _BitScanForward(&index, bits);
+  _BitScanForward64(&index, bits);
   return index;
 #else
-  return static_cast<uint32_t>(__builtin_ctz(bits));
+  return static_cast<uint32_t>(__builtin_ctzll(bits));
 #endif
 }
 

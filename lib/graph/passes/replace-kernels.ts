@@ -42,16 +42,15 @@ function isSupported(scope: Scope, node: Node): boolean {
 
 /**
  * Behind a Conv, the runtime fuses HardSigmoid and keeps a Resize by whole factors in its blocked
- * layout, and a custom node would undo both. Elsewhere ours wins by needing no Casts around fp16,
- * and on any linear Resize.
+ * layout, and a custom node would undo both. Elsewhere ours wins on linear Resize, and on fp16
+ * activations, which stock wraps in Casts. docs/performance.md has the figures.
  */
 function isFaster(scope: Scope, node: Node, behindConv: boolean): boolean {
   if (node.op === 'NonMaxSuppression') return true;
-  if (node.op === 'Resize' && resizeMode(node) === 'linear') {
-    const scales = scope.numbers(node.inputs[2]) ?? [];
-    return !(behindConv && scales.length > 0 && scales.every(Number.isInteger));
-  }
-  return !behindConv && scope.type(node.inputs[0]) === DataType.float16;
+  if (node.op !== 'Resize') return !behindConv && scope.type(node.inputs[0]) === DataType.float16;
+  const scales = scope.numbers(node.inputs[2]) ?? [];
+  const staysBlocked = behindConv && scales.length > 0 && scales.every(Number.isInteger);
+  return resizeMode(node) === 'linear' && !staysBlocked;
 }
 
 function replace(node: Node): void {

@@ -24,10 +24,18 @@ struct Box {
   }
 };
 
-// Kept boxes, laid out for vector loads. Unused lanes hold empty boxes, which overlap nothing.
+// Boxes laid out for vector loads. Unused lanes hold empty boxes, which overlap nothing.
 struct alignas(64) BoxBlock {
   static constexpr size_t kSize = 16;
   float x1[kSize], y1[kSize], x2[kSize], y2[kSize], area[kSize];
+
+  void set(size_t lane, const Box& box) {
+    x1[lane] = box.x1;
+    y1[lane] = box.y1;
+    x2[lane] = box.x2;
+    y2[lane] = box.y2;
+    area[lane] = box.area();
+  }
 };
 
 struct Candidate {

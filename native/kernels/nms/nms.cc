@@ -26,6 +26,12 @@ void check(const NmsInput& input, const NmsOptions& options) {
   check_iou_threshold(options.iou_threshold);
 }
 
+Box read_box(Floats values, bool centre_box) {
+  const std::array<float, 4> v{values[0], values[1], values[2], values[3]};
+  return centre_box ? Box::from_centre(v[0], v[1], v[2], v[3])
+                    : Box::from_corners(v[0], v[1], v[2], v[3]);
+}
+
 // Returns the indices that one class of one batch keeps.
 std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
                              const NmsOptions& options, size_t batch, Floats scores) {
@@ -38,13 +44,11 @@ std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
     std::iota(indices.begin(), indices.end(), 0U);
   }
 
-  const auto make_box = options.centre_boxes ? Box::from_centre : Box::from_corners;
   std::vector<Candidate> candidates(indices.size());
   for (size_t i = 0; i < indices.size(); ++i) {
     const size_t box = batch * count + indices[i];
-    const Floats at = input.boxes.values + box * 4;
-    candidates[i] = {make_box(at[0], at[1], at[2], at[3]), scores[indices[i]],
-                     input.class_ids ? input.class_ids->values[box] : 0};
+    candidates[i] = {read_box(input.boxes.values + box * 4, options.centre_boxes),
+                     scores[indices[i]], input.class_ids ? input.class_ids->values[box] : 0};
   }
 
   std::vector<uint32_t> kept =

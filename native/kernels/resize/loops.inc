@@ -19,8 +19,14 @@ void blend(Floats first, float first_weight, Floats second, float second_weight,
   transform(Blend{splat(first_weight), splat(second_weight)}, count, output, first, second);
 }
 
-template <size_t kWindowVectors>
-Vec pick(const float* window, const int32_t* positions) {
+Vec gather(const Half* base, const int32_t* positions) {
+  Half lanes[kLanes];
+  for (size_t i = 0; i < kLanes; ++i) lanes[i] = base[positions[i]];
+  return load(lanes);
+}
+
+template <size_t kWindowVectors, class In>
+Vec pick(const In* window, const int32_t* positions) {
   if constexpr (kWindowVectors == 0) {
     return gather(window, positions);
   } else if constexpr (kWindowVectors == 1) {
@@ -33,8 +39,8 @@ Vec pick(const float* window, const int32_t* positions) {
   }
 }
 
-template <size_t kWindowVectors, bool kBlends, class T>
-void sample_blocks(const float* row, const ColumnTable& table, T* output) {
+template <size_t kWindowVectors, bool kBlends, class In, class Out>
+void sample_blocks(const In* row, const ColumnTable& table, Out* output) {
   // Copied out, since the compiler must assume that a vector store changes the table.
   const size_t width = table.width;
   const int32_t* start = table.window_start.data();
@@ -43,7 +49,7 @@ void sample_blocks(const float* row, const ColumnTable& table, T* output) {
   const float* first_weight = table.first_weight.data();
   const float* second_weight = table.second_weight.data();
   for (size_t x = 0; x < width; x += kLanes) {
-    const float* window = row + *start++;
+    const In* window = row + *start++;
     Vec value = pick<kWindowVectors>(window, first + x);
     if constexpr (kBlends) {
       const Blend mix{load(first_weight + x), load(second_weight + x)};
@@ -53,8 +59,8 @@ void sample_blocks(const float* row, const ColumnTable& table, T* output) {
   }
 }
 
-template <bool kBlends, class T>
-void sample_by_window(const float* row, const ColumnTable& table, T* output) {
+template <bool kBlends, class In, class Out>
+void sample_by_window(const In* row, const ColumnTable& table, Out* output) {
   switch (table.window_vectors) {
     case 1:
       return sample_blocks<1, kBlends>(row, table, output);
@@ -67,15 +73,16 @@ void sample_by_window(const float* row, const ColumnTable& table, T* output) {
   }
 }
 
-template <class T>
-void sample_into(const float* row, const ColumnTable& table, T* output) {
-  if (table.blends) return sample_by_window<true>(row, table, output);
-  sample_by_window<false>(row, table, output);
+template <class In, class Out>
+void sample_typed(Floats row, const ColumnTable& table, MutableFloats output) {
+  const auto* from = static_cast<const In*>(row.data);
+  auto* to = static_cast<Out*>(output.data);
+  if (table.blends) return sample_by_window<true>(from, table, to);
+  sample_by_window<false>(from, table, to);
 }
 
-void sample_columns(const float* row, const ColumnTable& table, MutableFloats output) {
-  if (output.type == FloatType::kFloat16) {
-    return sample_into(row, table, static_cast<Half*>(output.data));
-  }
-  sample_into(row, table, static_cast<float*>(output.data));
+void sample_columns(Floats row, const ColumnTable& table, MutableFloats output) {
+  if (row.type == FloatType::kFloat16) return sample_typed<Half, Half>(row, table, output);
+  if (output.type == FloatType::kFloat16) return sample_typed<float, Half>(row, table, output);
+  sample_typed<float, float>(row, table, output);
 }

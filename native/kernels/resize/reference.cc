@@ -14,7 +14,7 @@ float sample(Floats input, const ResizePlan& plan, const std::vector<AxisTaps>& 
   const Tap& tap = taps[axis].taps[position[axis]];
   const size_t next_stride = stride * static_cast<size_t>(plan.input[axis]);
   const float first = sample(input + tap.first * stride, plan, taps, position, axis, next_stride);
-  if (!taps[axis].blends) return first;
+  if (tap.first == tap.second) return first;
   const float second = sample(input + tap.second * stride, plan, taps, position, axis, next_stride);
   return first * tap.first_weight + second * tap.second_weight;
 }

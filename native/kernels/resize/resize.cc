@@ -2,7 +2,6 @@
 // are resized first, one at a time, by treating everything after such an axis as one long row.
 #include "kernels/resize/resize.h"
 
-#include <cstring>
 #include <optional>
 
 #include "kernels/resize/taps.h"
@@ -25,31 +24,32 @@ void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
                  MutableFloats output, size_t begin, size_t end) {
   const std::vector<Tap>& taps = pass.rows.taps;
   const size_t output_width = pass.output_width();
-  // The padding lets the last window read past the end of the row.
-  std::vector<float> scratch(
-      pass.columns ? pass.width + ColumnTable::kMaxWindowVectors * loops.lanes : 0);
-  Floats plane = input + begin / taps.size() * pass.height * pass.width;
+  const size_t input_size = pass.planes * pass.height * pass.width;
+  // The last window of a row reaches past its end.
+  const size_t readable = pass.width + ColumnTable::kMaxWindowVectors * loops.lanes;
+  AlignedVector<float> scratch(pass.columns ? readable : 0);
+  size_t plane = begin / taps.size();
   size_t y = begin % taps.size();
   for (size_t row = begin; row < end; ++row, ++y) {
     if (y == taps.size()) {
       y = 0;
-      plane = plane + pass.height * pass.width;
+      ++plane;
     }
     const Tap& tap = taps[y];
+    const size_t first = (plane * pass.height + tap.first) * pass.width;
+    const size_t second = (plane * pass.height + tap.second) * pass.width;
     const MutableFloats target = output + row * output_width;
-    if (!pass.rows.blends && row > begin && y > 0 && taps[y - 1].first == tap.first) {
-      const Floats previous = output + (row - 1) * output_width;
-      std::memcpy(target.data, previous.data, output_width * byte_size(output.type));
-      continue;
-    }
     const MutableFloats blended = pass.columns ? MutableFloats{scratch.data()} : target;
-    if (pass.rows.blends) {
-      loops.blend(plane + tap.first * pass.width, tap.first_weight, plane + tap.second * pass.width,
-                  tap.second_weight, pass.width, blended);
+    Floats source = blended;
+    if (first != second) {
+      loops.blend(input + first, tap.first_weight, input + second, tap.second_weight, pass.width,
+                  blended);
+    } else if (pass.columns && first + readable <= input_size) {
+      source = input + first;
     } else {
-      loops.convert(plane + tap.first * pass.width, pass.width, blended);
+      loops.convert(input + first, pass.width, blended);
     }
-    if (pass.columns) loops.sample_columns(scratch.data(), *pass.columns, target);
+    if (pass.columns) loops.sample_columns(source, *pass.columns, target);
   }
 }
 

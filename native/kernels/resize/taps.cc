@@ -37,9 +37,9 @@ int32_t clamp_index(float position, int64_t length) {
 
 Tap linear_tap(float position, int64_t length) {
   const int32_t first = clamp_index(position, length);
-  if (first == length - 1) return {first, first, 0.5F, 0.5F};
-  const float inside = std::max(position, 0.0F);
-  const float past_first = inside - static_cast<float>(first);
+  const float past_first = position - static_cast<float>(first);
+  // Not reading a neighbour of weight zero halves the memory traffic of shrinking by three.
+  if (first == length - 1 || past_first <= 0) return {first, first, 0.5F, 0.5F};
   return {first, first + 1, 1 - past_first, past_first};
 }
 
@@ -50,7 +50,6 @@ AxisTaps axis_taps(const ResizePlan& plan, size_t axis) {
   const int64_t to = plan.output[axis];
   AxisTaps result;
   result.unchanged = plan.scales[axis] == 1 && from == to;
-  result.blends = !result.unchanged && plan.options.interpolation == Interpolation::kLinear;
   result.taps.resize(static_cast<size_t>(to));
   for (int32_t i = 0; i < to; ++i) {
     Tap& tap = result.taps[static_cast<size_t>(i)];
@@ -61,7 +60,7 @@ AxisTaps axis_taps(const ResizePlan& plan, size_t axis) {
     const float position =
         source_position(plan.options.coordinates, static_cast<float>(i), plan.scales[axis],
                         static_cast<float>(from), static_cast<float>(to));
-    if (result.blends) {
+    if (plan.options.interpolation == Interpolation::kLinear) {
       tap = linear_tap(position, from);
     } else {
       const int32_t nearest = clamp_index(round_position(plan.options.rounding, position), from);
@@ -71,8 +70,7 @@ AxisTaps axis_taps(const ResizePlan& plan, size_t axis) {
   return result;
 }
 
-ColumnTable::ColumnTable(const AxisTaps& columns, size_t lanes)
-    : width(columns.taps.size()), blends(columns.blends) {
+ColumnTable::ColumnTable(const AxisTaps& columns, size_t lanes) : width(columns.taps.size()) {
   const size_t padded = (width + lanes - 1) / lanes * lanes;
   window_start.resize(padded / lanes);
   first.resize(padded);
@@ -89,6 +87,7 @@ ColumnTable::ColumnTable(const AxisTaps& columns, size_t lanes)
       second[x] = tap.second - start;
       first_weight[x] = tap.first_weight;
       second_weight[x] = tap.second_weight;
+      blends = blends || tap.first != tap.second;
       widest = std::max(widest, static_cast<size_t>(second[x]) + 1);
     }
   }

@@ -4,9 +4,11 @@
 #include <vector>
 
 #include "kernels/resize/resize.h"
+#include "simd/aligned.h"
 
 namespace halfbox {
 
+// Where both positions are the same, the output is a copy.
 struct Tap {
   int32_t first, second;
   float first_weight, second_weight;
@@ -14,8 +16,6 @@ struct Tap {
 
 struct AxisTaps {
   std::vector<Tap> taps;
-  // When false, an output is a copy of its `first` position.
-  bool blends = false;
   bool unchanged = true;
 };
 
@@ -29,13 +29,13 @@ struct ColumnTable {
   ColumnTable(const AxisTaps& columns, size_t lanes);
 
   size_t width;
-  bool blends;
+  bool blends = false;
   // 1, 2 or 4; or 0 when the positions are too far apart and have to be gathered.
   size_t window_vectors = 1;
   std::vector<int32_t> window_start;
   // Relative to the window, and padded to whole vectors.
-  std::vector<int32_t> first, second;
-  std::vector<float> first_weight, second_weight;
+  AlignedVector<int32_t> first, second;
+  AlignedVector<float> first_weight, second_weight;
 };
 
 }  // namespace halfbox

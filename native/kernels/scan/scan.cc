@@ -16,9 +16,9 @@ std::vector<uint32_t> find_above(const VectorLoops* loops, Floats values, size_t
     return found;
   }
   // Few values pass, so scanning in pieces avoids allocating room for all of them.
-  std::array<uint32_t, 4096> piece;
-  for (size_t start = 0; start < count; start += piece.size()) {
-    const size_t end = std::min(start + piece.size(), count);
+  std::array<uint32_t, kMaxScanLength + 1> piece;
+  for (size_t start = 0; start < count; start += kMaxScanLength) {
+    const size_t end = std::min(start + kMaxScanLength, count);
     uint32_t* last = loops->find_above(values, start, end, threshold, piece.data());
     found.insert(found.end(), piece.data(), last);
   }
