@@ -18,6 +18,5 @@ export interface Protobuf {
 
 /** onnx-buf is an ES module, which `require` cannot load before Node 20.19. */
 export async function loadProtobuf(): Promise<Protobuf> {
-  const [onnx, protobuf] = await Promise.all([import('onnx-buf'), import('@bufbuild/protobuf')]);
-  return { onnx, protobuf };
+  return { onnx: await import('onnx-buf'), protobuf: await import('@bufbuild/protobuf') };
 }

@@ -1,0 +1,36 @@
+# Shared by .ci/run and .ci/full, which expect Debian, Node and micromamba.
+set -euo pipefail
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+
+export ORT_DISABLE_TELEMETRY=1 ONNXRUNTIME_NODE_INSTALL=skip JOBS=max
+# The running Node's own headers, so that node-gyp downloads nothing.
+npm_config_nodedir=$(node -p "path.dirname(path.dirname(fs.realpathSync(process.execPath)))")
+export npm_config_nodedir
+tools=${XDG_CACHE_HOME:-$HOME/.cache}/halfbox-ci
+
+step() { printf '\n== %s\n' "$*"; }
+
+install_debian() {
+  dpkg -s "$@" >/dev/null 2>&1 && return
+  local sudo=()
+  [ "$(id -u)" = 0 ] || sudo=(sudo)
+  "${sudo[@]}" apt-get update -qq
+  "${sudo[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -y -qq --no-install-recommends "$@"
+}
+
+# install_conda NAME ARGUMENTS...: puts packages from conda-forge in $tools/NAME.
+install_conda() {
+  local prefix=$tools/$1
+  shift
+  [ -e "$prefix/.complete" ] && return
+  rm -rf "$prefix"
+  micromamba create -y -q -p "$prefix" -c conda-forge "$@"
+  touch "$prefix/.complete"
+}
+
+# build_native NAME ARGUMENTS...: builds CMakeLists.txt in cmake-build/NAME.
+build_native() {
+  local name=$1
+  shift
+  npx cmake-js build --silent --out "cmake-build/$name" --parallel "$(nproc)" "$@"
+}

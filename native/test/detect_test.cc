@@ -1,0 +1,98 @@
+#include "kernels/detect/detect.h"
+
+#include <deque>
+
+#include "test/harness.h"
+
+namespace halfbox::test {
+namespace {
+
+std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
+  const int64_t batch = random.integer(1, 2);
+  const int64_t classes = random.pick({1, 2, 19, 80});
+  format.batch_index = random.integer(0, batch - 1);
+  format.layout = static_cast<Layout>(random.integer(0, 3));
+  format.objectness = random.one_in(2);
+  const int64_t count = random.integer(0, 150);
+  const int64_t values = (format.objectness ? 5 : 4) + classes;
+  if (format.layout == Layout::kRows) return {{batch, count, values}};
+  if (format.layout == Layout::kColumns) return {{batch, values, count}};
+  if (format.layout == Layout::kBoxes) return {{batch, count, 6}};
+
+  const int64_t anchors = random.integer(1, 3);
+  std::vector<Shape> shapes(random.integer(1, 3));
+  for (Shape& shape : shapes) {
+    shape = {batch, anchors * (5 + classes), random.integer(1, 5), random.integer(1, 9)};
+    format.strides.push_back(random.real(4, 32));
+    for (int64_t i = 0; i < 2 * anchors; ++i) format.anchors.push_back(random.real(5, 90));
+  }
+  return shapes;
+}
+
+bool same_detection(const Detection& a, const Detection& b) {
+  return a.class_id == b.class_id && same(a.score, b.score) && same(a.box.x1, b.box.x1) &&
+         same(a.box.y1, b.box.y1) && same(a.box.x2, b.box.x2) && same(a.box.y2, b.box.y2);
+}
+
+size_t compare_random_case(const Context& context, Random& random, int round) {
+  HeadFormat format;
+  const std::vector<Shape> shapes = random_heads(random, format);
+  const FloatType type = random.type();
+  // Wide logits saturate the sigmoid, where different logits tie.
+  const float reach = format.layout == Layout::kAnchors ? random.pick({4.0F, 120.0F}) : 1.1F;
+  std::deque<Buffer> buffers;
+  std::vector<FloatTensor> heads;
+  for (const Shape& shape : shapes) {
+    buffers.emplace_back(type, element_count(shape), [&](size_t) {
+      return random.one_in(300) ? random.special() : random.real(-reach, reach);
+    });
+    heads.push_back({buffers.back().read(), shape});
+  }
+  Selection selection{random.pick({-1.0F, 0.0F, 0.001F, 0.25F, 0.5F, 0.9999F, 1.0F}),
+                      random.pick({0.0F, 0.45F, 1.0F}),
+                      random.pick<int64_t>({0, 5, 300, 300}),
+                      random.one_in(2),
+                      random.one_in(2),
+                      {}};
+  if (random.one_in(4)) selection.classes = {1, 0, 40};
+
+  const auto actual = detect(context, heads, format, selection);
+  const auto expected = detect({}, heads, format, selection);
+  expect(std::equal(actual.begin(), actual.end(), expected.begin(), expected.end(), same_detection),
+         "round ", round);
+  return actual.size();
+}
+
+}  // namespace
+
+void test_detect() {
+  run_vector("Detect equals the reference", [](const Context& context) {
+    Random random(5);
+    size_t found = 0;
+    for (int round = 0; round < 500; ++round) found += compare_random_case(context, random, round);
+    expect(found > 5000, "the cases found only ", found, " detections");
+  });
+
+  run("Detect refuses heads that do not fit their format", [] {
+    const auto call = [](const std::vector<Shape>& shapes, const HeadFormat& format) {
+      return [=] {
+        std::vector<FloatTensor> heads(shapes.size());
+        for (size_t i = 0; i < shapes.size(); ++i) heads[i].shape = shapes[i];
+        detect({}, heads, format, {});
+      };
+    };
+    const HeadFormat anchors{Layout::kAnchors, false, {8}, {1, 1, 2, 2}, 0};
+    const HeadFormat rows{Layout::kRows, true, {}, {}, 0};
+    expect_invalid("no heads", call({}, anchors));
+    expect_invalid("odd channels", call({{1, 13, 2, 2}}, anchors));
+    expect_invalid("no classes", call({{1, 10, 2, 2}}, anchors));
+    expect_invalid("rank 3", call({{1, 12, 4}}, anchors));
+    expect_invalid("a head with no stride", call({{1, 6, 2, 2}, {1, 6, 1, 1}}, anchors));
+    expect_invalid("no anchors", call({{1, 12, 2, 2}}, {Layout::kAnchors, false, {8}, {}, 0}));
+    expect_invalid("an empty batch", call({{0, 3, 6}}, rows));
+    expect_invalid("short rows", call({{1, 3, 5}}, rows));
+    expect_invalid("long boxes", call({{1, 3, 7}}, {Layout::kBoxes, false, {}, {}, 0}));
+  });
+}
+
+}  // namespace halfbox::test

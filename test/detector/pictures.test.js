@@ -1,0 +1,107 @@
+const assert = require('node:assert/strict');
+const { writeFileSync } = require('node:fs');
+const { pathToFileURL } = require('node:url');
+const sharp = require('sharp');
+const { Detector } = require('../..');
+const { scratchFolder } = require('../helpers/data');
+const { noisyPicture } = require('../helpers/detect');
+const { runScript } = require('../helpers/process');
+const { yolortSketch } = require('../helpers/yolort');
+
+const OPTIONS = { inputSize: { width: 64, height: 64 }, scoreThreshold: 0.4 };
+const [width, height] = [50, 37];
+const rgb = noisyPicture(width, height);
+const encoder = () => sharp(rgb.data, { raw: { width, height, channels: 3 } });
+
+function repack(channelsOf, padding = 0) {
+  const rows = Array.from({ length: height }, (_, y) => [
+    ...Array.from({ length: width }, (_, x) =>
+      channelsOf(...rgb.data.subarray((y * width + x) * 3)),
+    ).flat(),
+    ...Array(padding).fill(255),
+  ]);
+  return { data: Uint8Array.from(rows.flat()), width, height };
+}
+
+describe('pictures', () => {
+  const scratch = scratchFolder();
+  let detector, expected;
+  const found = async (image) => (await detector.detect(image)).detections;
+  before(async () => {
+    writeFileSync(scratch('model.onnx'), await yolortSketch().bytes());
+    detector = new Detector(scratch('model.onnx'), OPTIONS);
+    expected = await found(rgb);
+    assert.ok(expected.length > 3);
+  });
+  after(() => detector.close());
+
+  it('gives the same boxes for every raw format', async () => {
+    assert.deepEqual(await found({ ...repack((r, g, b) => [b, g, r]), order: 'bgr' }), expected);
+    assert.deepEqual(await found(repack((r, g, b) => [r, g, b, 0])), expected);
+    assert.deepEqual(
+      await found({ ...repack((r, g, b) => [r, g, b], 2), stride: width * 3 + 2 }),
+      expected,
+    );
+    assert.deepEqual(await found({ ...rgb, data: new Uint8ClampedArray(rgb.data) }), expected);
+    assert.deepEqual(await found(repack((r) => [r])), await found(repack((r) => [r, r, r])));
+  });
+
+  it('gives the same boxes for a path, a URL and bytes', async () => {
+    const png = await encoder().png().toBuffer();
+    const path = scratch('a photo [1].png');
+    writeFileSync(path, png);
+    for (const image of [png, new Uint8Array(png), path, pathToFileURL(path)]) {
+      assert.deepEqual(await found(image), expected);
+    }
+  });
+
+  it('turns a picture upright, and ignores its alpha and its depth', async () => {
+    const turned = await encoder().rotate(270).withMetadata({ orientation: 6 }).png().toBuffer();
+    const result = await detector.detect(turned);
+    assert.deepEqual([result.width, result.height, result.detections], [width, height, expected]);
+    assert.deepEqual(await found(await encoder().ensureAlpha(0).png().toBuffer()), expected);
+    assert.deepEqual(
+      await found(await encoder().toColourspace('rgb16').png().toBuffer()),
+      expected,
+    );
+  });
+
+  it('has copied raw pixels when detect returns, also while the model loads', async () => {
+    const loading = new Detector(scratch('model.onnx'), OPTIONS);
+    for (const target of [loading, detector]) {
+      const frame = { ...rgb, data: rgb.data.slice() };
+      const detecting = target.detect(frame);
+      frame.data.fill(0);
+      assert.deepEqual((await detecting).detections, expected);
+    }
+    await loading.close();
+  });
+
+  it('does not load sharp for raw pixels', () => {
+    const { stdout } = runScript(`
+      const detector = new halfbox.Detector(${JSON.stringify(scratch('model.onnx'))});
+      await detector.detect({ data: new Uint8Array(1), width: 1, height: 1 });
+      console.log(Object.keys(require.cache).some((path) => /node_modules.sharp/.test(path)));`);
+    assert.equal(stdout, 'false\n');
+  });
+
+  it('refuses what is not a whole picture, with a code', async () => {
+    const jpeg = await encoder().jpeg().toBuffer();
+    for (const [image, code] of [
+      [scratch('missing.jpg'), 'FILE_NOT_FOUND'],
+      ['https://photos.invalid/a.jpg', 'INVALID_ARGUMENT'],
+      [undefined, 'INVALID_ARGUMENT'],
+      [new Uint8Array(), 'INVALID_IMAGE'],
+      [Buffer.from('not a picture'), 'INVALID_IMAGE'],
+      [jpeg.subarray(0, jpeg.length / 2), 'INVALID_IMAGE'],
+      [{ ...rgb, width: width + 1 }, 'INVALID_IMAGE'],
+      [{ ...rgb, channels: 4 }, 'INVALID_IMAGE'],
+      [{ ...repack((r, g, b) => [r, g, b, 0]), channels: 3 }, 'INVALID_IMAGE'],
+      [{ ...repack((r, g, b) => [r, g, b], width), stride: width * 4 }, 'INVALID_IMAGE'],
+      [{ ...rgb, height: 0 }, 'INVALID_ARGUMENT'],
+      [{ ...rgb, data: new Float32Array(rgb.data) }, 'INVALID_ARGUMENT'],
+    ]) {
+      await assert.rejects(detector.detect(image), { name: 'HalfboxError', code });
+    }
+  });
+});

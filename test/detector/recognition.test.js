@@ -1,0 +1,114 @@
+const assert = require('node:assert/strict');
+const { parseNames } = require('../../dist/families/names');
+const { infoOf } = require('../helpers/detect');
+const { Sketch } = require('../helpers/graph');
+const { rawHeadModel } = require('../helpers/raw-heads');
+
+const head = (family, classes, metadata) =>
+  rawHeadModel(family, [Array((family === 'yolov5' ? 5 : 4) + classes).fill(0)], { metadata });
+
+/** The end of an Ultralytics export: boxes * strides, Sigmoid(scores), and any further parts. */
+function ultralytics(classes, { extra = 0, transposed = false } = {}) {
+  const g = new Sketch();
+  const image = g.input('images', 'float32', [1, 3, 64, 64]);
+  const branch = (channels) => {
+    const weights = g.constant('float32', Array(channels * 3).fill(0.1), [channels, 3, 1, 1]);
+    return g.op('Reshape', [
+      g.op('Conv', [image, weights], { strides: [8, 8] }),
+      g.int64([1, channels, -1]),
+    ]);
+  };
+  const parts = [
+    g.op('Mul', [branch(4), g.constant('float32', 8)]),
+    g.op('Sigmoid', [branch(classes)]),
+  ];
+  const joined = g.op('Concat', extra ? [...parts, branch(extra)] : parts, { axis: 1 });
+  const dims = [1, 4 + classes + extra, 64];
+  if (!transposed) return g.output('output0', 'float32', joined, dims).bytes();
+  return g
+    .output('output0', 'float32', g.op('Transpose', [joined], { perm: [0, 2, 1] }), [
+      1,
+      64,
+      dims[1],
+    ])
+    .bytes();
+}
+
+const unknown = { code: 'UNKNOWN_FAMILY', message: /family option/ };
+
+describe('recognising a model', () => {
+  it("takes labels from the option, else the metadata, else COCO's for 80, else numbers", async () => {
+    const labels = async (model, options) => (await infoOf(model, options)).labels;
+    const named = head('yolov5', 2, { names: "['a', 'b']" });
+    assert.deepEqual(await labels(named, { labels: ['x', 'y'] }), ['x', 'y']);
+    assert.deepEqual(await labels(named), ['a', 'b']);
+    assert.deepEqual(
+      (await labels(head('yolov8', 80))).filter((_, id) => id % 79 === 0),
+      ['person', 'toothbrush'],
+    );
+    assert.deepEqual(await labels(head('yolov5', 3, { names: 'process.exit(1)' })), [
+      '0',
+      '1',
+      '2',
+    ]);
+  });
+
+  it('knows an Ultralytics head by its structure, either way round', async () => {
+    for (const model of [ultralytics(1), ultralytics(100), ultralytics(3, { transposed: true })]) {
+      assert.equal((await infoOf(model)).family, 'yolov8');
+    }
+    assert.equal((await infoOf(ultralytics(3, { transposed: true }))).labels.length, 3);
+  });
+
+  it('never reads keypoints, masks or angles as classes', async () => {
+    await assert.rejects(infoOf(ultralytics(1, { extra: 51 })), unknown);
+    await assert.rejects(infoOf(head('yolov5', 34, { names: "['a', 'b']" })), unknown);
+    await assert.rejects(infoOf(head('yolov8', 80, { task: 'pose' }), { family: 'yolov8' }), {
+      code: 'UNKNOWN_FAMILY',
+      message: /pose/,
+    });
+  });
+
+  it('names the family option when the shape is all there is, and then trusts it', async () => {
+    await assert.rejects(infoOf(head('yolov8', 7)), unknown);
+    assert.equal((await infoOf(head('yolov8', 7), { family: 'yolov8' })).labels.length, 7);
+    await assert.rejects(infoOf(head('yolov8', 7), { family: 'yolort' }), unknown);
+  });
+
+  it('refuses a model that takes no picture', async () => {
+    const g = new Sketch();
+    await assert.rejects(
+      infoOf(g.output('y', 'float32', g.op('Neg', [g.input('x', 'float32', [2])])).bytes()),
+      unknown,
+    );
+  });
+});
+
+describe('class names in metadata', () => {
+  it("reads Python's and JSON's text", () => {
+    assert.deepEqual(
+      parseNames(
+        String.raw`{0: 'a, b: c', 1: "it's", 2: 'both \' and "', 3: 'ü\xe9\u65e5\U0001f600\\n'}`,
+      ),
+      ['a, b: c', "it's", `both ' and "`, 'üé日😀\\n'],
+    );
+    assert.deepEqual(parseNames('{"1": "b",\r\n "0": "a"}'), ['a', 'b']);
+    assert.deepEqual(parseNames(" ['a', 7, ] "), ['a', '7']);
+    assert.deepEqual(parseNames("{2: 'c'}"), ['0', '1', 'c']);
+  });
+
+  it('takes nothing else', () => {
+    for (const text of [
+      undefined,
+      '',
+      '{}',
+      "{0: f('x')}",
+      "{0: 'a' + 'b'}",
+      "{'a'}",
+      "['a",
+      "{99999999999: 'a'}",
+    ]) {
+      assert.equal(parseNames(text), undefined);
+    }
+  });
+});

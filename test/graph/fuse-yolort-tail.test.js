@@ -1,0 +1,141 @@
+const assert = require('node:assert/strict');
+const { prepareModel } = require('../..');
+const { decodeModel } = require('../../dist/graph/decode');
+const { attribute } = require('../../dist/graph/ir');
+const { operatorsOf, runOurs, runStock } = require('../helpers/graph');
+const { assertSameTensor, halfRounding, noise, numbers, tensor } = require('../helpers/tensors');
+const { yolortSketch } = require('../helpers/yolort');
+
+const picture = (options, type = 'float32') =>
+  noise(
+    type,
+    options.preprocess ? [3, ...(options.fixed ?? [50, 90])] : [1, 3, 48, 64],
+    7,
+    [-1, 1],
+  );
+
+/** Runs the graph before and after, and returns the operators after. */
+async function compare(options, image = picture(options)) {
+  const original = await yolortSketch(options).bytes();
+  const { model } = await prepareModel(original);
+  const before = await runStock(original, { image });
+  const after = await runOurs(model, { image });
+  assertSameTensor(after.label, before.label);
+  assertSameTensor(after.score, before.score, 1e-5);
+  assertSameTensor(after.box, before.box, 1e-3);
+  return { operators: await operatorsOf(model), count: before.label.dims[0] };
+}
+
+const number = (g, value) => g.constant('float32', value);
+const at = (wanted, change) => (g, stage, value) =>
+  stage === wanted ? change(g, value) : undefined;
+
+describe("fusing yolort's tail", () => {
+  const fusable = {
+    'at opset 11': {},
+    'at opset 17': { opset: 17 },
+    'with scaling back': { preprocess: 64 },
+    'with constant shapes and grids': { fixed: [48, 64] },
+    'with one class': { classes: 1, scoreThreshold: 0.3 },
+    'with its own thresholds and cap': { scoreThreshold: 0.1, iouThreshold: 0.2, cap: 17 },
+    'with its own strides and anchors': {
+      strides: [4, 16, 8],
+      anchors: [
+        [5.5, 7],
+        [40, 9],
+        [3, 30],
+      ],
+    },
+    'with a constant scaling back': {
+      alter: at('boxes', (g, boxes) =>
+        g.op('Div', [g.op('Sub', [boxes, number(g, [1, 8, 1, 8])]), number(g, 0.4)]),
+      ),
+    },
+    'with the same arithmetic spelled another way': {
+      alter: at('offset', (g, offset) => g.op('Neg', [g.op('Sub', [number(g, 0), offset])])),
+    },
+  };
+  for (const [title, options] of Object.entries(fusable)) {
+    it(`gives the same detections ${title}`, async () => {
+      const { operators, count } = await compare(options);
+      assert.ok(count > 3);
+      assert.ok(operators.includes('halfbox.Detect'));
+      assert.ok(!operators.includes('Sigmoid'));
+    });
+  }
+
+  it('gives empty outputs when nothing passes', async () => {
+    assert.equal(
+      (await compare({ preprocess: 64 }, tensor('float32', Array(12).fill(0), [3, 2, 2]))).count,
+      0,
+    );
+  });
+
+  it("answers for a batch's first picture, as the graph does", async () => {
+    await compare({}, noise('float32', [2, 3, 32, 32], 3, [-1, 1]));
+  });
+
+  it('reads anchors and strides from the graph', async () => {
+    const { model } = await prepareModel(await yolortSketch().bytes());
+    const detect = (await decodeModel(model)).graph.nodes.at(-1);
+    assert.deepEqual(attribute(detect, 'strides', 'floats'), [8, 16]);
+    assert.deepEqual(
+      attribute(detect, 'anchors', 'floats'),
+      [10, 13, 16, 30, 33, 23, 30, 61, 62, 45, 59, 119],
+    );
+  });
+
+  const apply = (op, operand) => (g, value) => g.op(op, [value, number(g, operand)]);
+  const nearMisses = {
+    'another centre offset': { alter: at('offset', apply('Add', 0.01)) },
+    'another growth': { alter: at('growth', apply('Pow', 1.01)) },
+    'another activation': { alter: at('activation', apply('Mul', 0.999)) },
+    'a swapped grid': { alter: at('grid', (g, grid) => g.gather(grid, [1, 0], 2)) },
+    'one odd cell in a constant grid': {
+      fixed: [48, 64],
+      alter(g, stage, grid) {
+        if (stage === 'grid')
+          new Float32Array(g.graph.initializers.get(grid).bytes.buffer)[13] += 1;
+      },
+    },
+    'a weight on one class': { alter: at('scores', apply('Mul', [1, 1, 0.9, 1])) },
+    'a limit that no probe reaches': { alter: at('corners', apply('Min', 1e6)) },
+    'clipped boxes': { alter: at('boxes', apply('Max', 0)) },
+    'a gain that never enlarges': { preprocess: 64, alter: at('gain', apply('Min', 1)) },
+    'boxes in another order': {
+      alter: at('boxes', (g, boxes) => g.gather(boxes, [1, 0, 3, 2], 1)),
+    },
+    'labels from one': { alter: at('labels', (g, labels) => g.op('Add', [labels, g.int64(1)])) },
+    'scores in percent': { alter: at('final scores', apply('Mul', 100)) },
+    'the best box dropped': { alter: at('kept', (g, kept) => g.slice(kept, 1, 300, 0)) },
+  };
+  for (const [title, options] of Object.entries(nearMisses)) {
+    it(`leaves a tail with ${title} to the general passes`, async () => {
+      const { operators } = await compare(options);
+      assert.ok(operators.includes('halfbox.NonMaxSuppression'));
+      assert.ok(!operators.includes('halfbox.Detect') && !operators.includes('ReduceMax'));
+    });
+  }
+
+  it('reads fp16 heads with no Cast, and writes each output in its declared type', async () => {
+    const options = { type: 'float16', preprocess: 64 };
+    const original = await yolortSketch(options).bytes();
+    const { model } = await prepareModel(original, { precision: 'fp16' });
+    assert.ok(!(await operatorsOf(model)).includes('Cast'));
+    const feeds = { image: picture(options, 'float16') };
+    const half = await runOurs(model, feeds);
+    assert.deepEqual(
+      [half.score.type, half.label.type, half.box.type],
+      ['float16', 'int64', 'float32'],
+    );
+    const single = await runOurs(original, feeds, { precision: 'fp32' });
+    assert.equal(single.score.type, 'float16');
+    const [best, expected] = [half, single].map(({ score }) => numbers(score)[0]);
+    assert.ok(Math.abs(best - expected) <= 4 * halfRounding(1));
+  });
+
+  it('does nothing more to a prepared model', async () => {
+    const { model } = await prepareModel(await yolortSketch({ preprocess: 64 }).bytes());
+    assert.deepEqual(await prepareModel(model), { model, changes: [] });
+  });
+});

@@ -1,0 +1,98 @@
+const assert = require('node:assert/strict');
+const { prepareModel } = require('../..');
+const { decodeModel } = require('../../dist/graph/decode');
+const { DataType } = require('../../dist/graph/ir');
+const { Scope } = require('../../dist/graph/scope');
+const { runStock, Sketch } = require('../helpers/graph');
+const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
+
+const DIMS = [1, 2, 4, 4];
+
+/** Two layers with a Resize between them, then arithmetic in pixels. */
+function network(type, firstWeight = 0.5) {
+  const g = new Sketch();
+  const conv = (x, first) =>
+    g.op('Conv', [x, g.constant(type, [first, -0.25, 0.125, 1], [2, 2, 1, 1])]);
+  const features = g.op('Sigmoid', [conv(g.input('x', type, DIMS), firstWeight)]);
+  const size = g.op('Mul', [
+    g.cast(g.op('Shape', [features]), 'float32'),
+    g.constant('float32', [1, 1, 2, 2]),
+  ]);
+  const head = conv(g.op('Resize', [features, '', '', g.cast(size, 'int64')]), 0.75);
+  return g
+    .output('y', type, g.op('Add', [head, g.constant(type, 3000)]), [1, 2, 8, 8])
+    .output('features', type, features, DIMS);
+}
+
+/** The output type of each node that computes, as in "Conv float16". */
+async function computeTypes(bytes) {
+  const scope = new Scope(await decodeModel(bytes));
+  const name = (type) => Object.keys(DataType).find((key) => DataType[key] === type);
+  return scope.graph.nodes
+    .filter(({ op }) => !['Cast', 'Constant', 'Shape'].includes(op))
+    .map(({ op, outputs }) => `${op} ${name(scope.type(outputs[0]))}`);
+}
+
+async function convert(sketch, type, precision, tolerance) {
+  const original = await sketch.bytes();
+  const { model, changes } = await prepareModel(original, { precision, kernels: 'none' });
+  const feeds = { x: noise(type, DIMS) };
+  const [before, after] = [await runStock(original, feeds), await runStock(model, feeds)];
+  for (const name of ['y', 'features']) {
+    assert.equal(after[name].type, type);
+    assertSameTensor(after[name], before[name], tolerance);
+  }
+  return { types: await computeTypes(model), codes: changes.map(({ code }) => code), after };
+}
+
+describe('precision', () => {
+  it("'fp16' narrows the network, and leaves sizes and pixels in fp32", async () => {
+    const { types, codes } = await convert(network('float32'), 'float32', 'fp16', 3e-3);
+    assert.deepEqual(codes, ['NARROW_TO_FP16']);
+    assert.deepEqual(types, [
+      'Conv float16',
+      'Sigmoid float16',
+      'Mul float32',
+      'Resize float16',
+      'Conv float16',
+      'Add float32',
+    ]);
+  });
+
+  it("'fp16' keeps and reports a layer whose weights would overflow", async () => {
+    const { types, codes, after } = await convert(network('float32', 1e6), 'float32', 'fp16', 3e-3);
+    assert.deepEqual(codes, ['NARROW_TO_FP16', 'KEEP_FP32']);
+    assert.equal(types[0], 'Conv float32');
+    assert.ok(numbers(after.y).every(Number.isFinite));
+  });
+
+  it("'fp32' widens every node, and keeps the declared inputs and outputs", async () => {
+    const { types, codes } = await convert(network('float16'), 'float16', 'fp32', 2 ** -10);
+    assert.deepEqual(codes, ['WIDEN_TO_FP32']);
+    assert.ok(types.every((type) => type.endsWith('float32')));
+  });
+
+  it('converts weights that IR version 3 lists as inputs', async () => {
+    for (const [type, precision] of [
+      ['float32', 'fp16'],
+      ['float16', 'fp32'],
+    ]) {
+      const g = network(type);
+      g.model.irVersion = 3;
+      for (const [name, { type: id, dims }] of g.graph.initializers)
+        g.graph.inputs.push({ name, type: id, dims });
+      const { types } = await convert(g, type, precision, 3e-3);
+      assert.equal(types[0], precision === 'fp16' ? 'Conv float16' : 'Conv float32');
+    }
+  });
+
+  it('changes nothing when the file already has that precision', async () => {
+    for (const [type, precision] of [
+      ['float16', 'fp16'],
+      ['float32', 'fp32'],
+    ]) {
+      const model = await network(type).bytes();
+      assert.deepEqual(await prepareModel(model, { precision }), { model, changes: [] });
+    }
+  });
+});

@@ -1,0 +1,92 @@
+const assert = require('node:assert/strict');
+const { createHash } = require('node:crypto');
+const { float, floats } = require('../../dist/graph/build');
+const { ourSession, sessionCache, Sketch } = require('../helpers/graph');
+const { itOnEachSet } = require('../helpers/instruction-sets');
+const { numbers, tensor } = require('../helpers/tensors');
+
+// Sizes before and after, and a digest of what cv2.resize gives, from test/reference/letterbox.py.
+const OPENCV = [
+  [37, 53, 64, 91, '6275eb1b2b1d5ee1'],
+  [120, 90, 47, 35, '515df3932d6dbe74'],
+  [64, 96, 32, 48, 'e0f8903e2681b2d7'],
+  [90, 150, 30, 50, 'f3c877f7f62c7320'],
+  [1, 1, 9, 20, '5d3dcdc26c303ec6'],
+  [300, 7, 64, 1, '01a0eea060fce372'],
+];
+
+describe('Letterbox', () => {
+  const cached = sessionCache();
+
+  async function letterbox(
+    pixels,
+    format,
+    placement,
+    [mean, std] = [
+      [0, 0, 0],
+      [1, 1, 1],
+    ],
+  ) {
+    const session = await cached([mean, std], async () => {
+      const g = new Sketch();
+      const inputs = [
+        g.input('pixels', 'uint8'),
+        g.input('format', 'int64'),
+        g.input('placement', 'int64'),
+      ];
+      const attributes = { mean: floats(mean), std: floats(std), padding: float(114) };
+      const [single, half] = g.multi('halfbox.Letterbox', inputs, 2, attributes);
+      return ourSession(
+        await g.output('single', 'float32', single).output('half', 'float16', half).bytes(),
+      );
+    });
+    const { single, half } = await session.run({
+      pixels: tensor('uint8', pixels),
+      format: tensor('int64', format),
+      placement: tensor('int64', placement),
+    });
+    assert.deepEqual(numbers(half), numbers(single));
+    return numbers(single);
+  }
+
+  itOnEachSet("gives OpenCV's levels exactly", async () => {
+    for (const [height, width, newHeight, newWidth, digest] of OPENCV) {
+      const pixels = Array.from(
+        { length: height * width * 3 },
+        (_, i) => ((i * i * 7) % 1009) % 256,
+      );
+      const placement = [newHeight, newWidth, 0, 0, newHeight, newWidth];
+      const levels = await letterbox(pixels, [height, width, 3, width * 3, 0], placement);
+      assert.equal(
+        createHash('sha256').update(new Uint8Array(levels)).digest('hex').slice(0, 16),
+        digest,
+      );
+    }
+  });
+
+  itOnEachSet('pads, reverses channels, ignores the fourth and normalises', async () => {
+    const normalisation = [
+      [0, 10, 14],
+      [1, 2, 4],
+    ];
+    const planes = await letterbox(
+      [10, 20, 30, 99],
+      [1, 1, 4, 4, 1],
+      [2, 2, 1, 0, 1, 1],
+      normalisation,
+    );
+    assert.deepEqual(planes, [114, 114, 30, 114, 52, 52, 5, 52, 25, 25, -1, 25]);
+  });
+
+  it('refuses a format that reaches past the pixels', async () => {
+    const refused = (message) => ({ code: 'RUN_FAILED', message });
+    await assert.rejects(
+      letterbox([1, 2, 3], [2, 1, 3, 3, 0], [1, 1, 0, 0, 1, 1]),
+      refused(/needs 6 bytes/),
+    );
+    await assert.rejects(
+      letterbox([1, 2, 3], [1, 1], [1, 1, 0, 0, 1, 1]),
+      refused(/format must have 5/),
+    );
+  });
+});
