@@ -1,3 +1,4 @@
+import type * as Runtime from '@bufbuild/protobuf' with { 'resolution-mode': 'import' };
 import type * as Onnx from 'onnx-buf';
 
 /** The values of ONNX's AttributeProto.AttributeType. */
@@ -13,10 +14,11 @@ export const AttributeType = {
 
 export interface Protobuf {
   onnx: typeof Onnx;
-  protobuf: typeof import('@bufbuild/protobuf', { with: { 'resolution-mode': 'import' } });
+  protobuf: Pick<typeof Runtime, 'create' | 'fromBinary' | 'toBinary'>;
 }
 
 /** onnx-buf is an ES module, which `require` cannot load before Node 20.19. */
 export async function loadProtobuf(): Promise<Protobuf> {
-  return { onnx: await import('onnx-buf'), protobuf: await import('@bufbuild/protobuf') };
+  const [onnx, protobuf] = await Promise.all([import('onnx-buf'), import('@bufbuild/protobuf')]);
+  return { onnx, protobuf };
 }
