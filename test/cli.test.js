@@ -24,6 +24,8 @@ describe('halfbox detect', () => {
     })
       .png()
       .toBuffer();
+    writeFileSync(scratch('labels.txt'), '\ufeffx \r\n\r\ny\r\n');
+    writeFileSync(scratch('utf16.txt'), '\ufeffx\ny', 'utf16le');
     for (const folder of ['a', 'b', 'empty']) mkdirSync(scratch(folder));
     for (const file of ['a/10.png', 'a/2.PNG', 'b/10.png']) writeFileSync(scratch(file), white);
     for (const file of ['a/notes.txt', 'a/._2.png', 'broken.jpg'])
@@ -48,7 +50,7 @@ describe('halfbox detect', () => {
       '--classes',
       '0',
       '--labels',
-      'x,y',
+      scratch('labels.txt'),
       '--score-threshold',
       '0.3',
     );
@@ -106,6 +108,7 @@ describe('halfbox detect', () => {
         detect(scratch('a'), '--precision', 'int8'),
         /precision must be one of .*\[INVALID_ARGUMENT\]/,
       ],
+      [detect(scratch('a'), '--labels', scratch('utf16.txt')), /not UTF-8/],
       [detect(scratch('a'), '--iou-threshold', '0,5'), /Give a number/],
       [detect(scratch('a'), '--draw', scratch('broken.jpg')), /\[FILE_UNWRITABLE\]/],
       [runCli('detect', scratch('broken.jpg'), scratch('a')), /\[INVALID_MODEL\]/],

@@ -5,11 +5,13 @@ import { decodeImage } from '../image/decode';
 import { printable } from '../printable';
 import type { DetectorOptions, DetectResult } from '../types';
 import { Drawings } from './drawings';
+import { readLabels } from './labels';
 import { formatTable, printError } from './output';
-import { parseList, parseNumber, parseSize } from './parse';
+import { parseClasses, parseNumber, parseSize } from './parse';
 import { listPictures } from './pictures';
 
-interface Flags extends DetectorOptions {
+interface Flags extends Omit<DetectorOptions, 'labels'> {
+  labels?: string;
   json?: boolean;
   draw?: string;
 }
@@ -50,7 +52,8 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     return [];
   };
 
-  const detector = new Detector(model, flags);
+  const labels = flags.labels === undefined ? undefined : await readLabels(flags.labels);
+  const detector = new Detector(model, { ...flags, labels });
   try {
     await detector.ready;
     const listings = paths.map((path) => listPictures(path).catch((e: unknown) => fail(path, e)));
@@ -71,10 +74,6 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   }
 }
 
-function parseClasses(text: string): (number | string)[] {
-  return parseList(text).map((item) => (/^\d+$/.test(item) ? Number(item) : item));
-}
-
 export function detectCommand(): Command {
   return new Command('detect')
     .description('find objects in pictures')
@@ -90,7 +89,7 @@ export function detectCommand(): Command {
     .option('--class-agnostic', 'let different classes suppress each other')
     .option('--multi-label', 'let one box have several classes')
     .option('--no-multi-label', 'give each box only its best class')
-    .option('--labels <list>', 'a name for each class, separated by commas', parseList)
+    .option('--labels <file>', 'a text file with the name of one class on each line')
     .option('--family <name>', 'yolort, yolov5 or yolov8, for a model that is not recognised')
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--kernels <name>', 'auto, all or none (default: auto)')

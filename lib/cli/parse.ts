@@ -8,8 +8,8 @@ export function parseNumber(text: string): number {
   return value;
 }
 
-export function parseList(text: string): string[] {
-  return text.split(',').map((item) => item.trim());
+export function parseClasses(text: string): (number | string)[] {
+  return text.split(',').map((item) => (/^\s*\d+\s*$/.test(item) ? Number(item) : item.trim()));
 }
 
 export function parseSize(text: string): Size {

@@ -11,7 +11,7 @@ void compare_random_case(const Context& context, Random& random, int round) {
   const int64_t count = round == 0 ? 17000 : random.integer(0, random.pick({5, 70, 700}));
   const bool by_id = round > 0 && random.one_in(3);
   const int64_t batches = random.integer(1, 2);
-  const int64_t classes = by_id ? 1 : round == 0 ? 8 : random.integer(1, 3);
+  const int64_t classes = round == 0 ? 8 : random.integer(1, 3);
   // Whole numbers make ties, touching edges and quotients that equal the threshold.
   const bool whole = random.one_in(2);
   const bool specials = random.one_in(3);

@@ -72,6 +72,23 @@ describe('precision', () => {
     assert.ok(types.every((type) => type.endsWith('float32')));
   });
 
+  it("'fp16' leaves a quantised model, and a node with an operand of unknown type", async () => {
+    const insert = (make) => {
+      const g = new Sketch();
+      const x = g.input('x', 'float32', DIMS);
+      const features = g.op('HardSigmoid', [g.op('Mul', [x, make(g, x)])]);
+      return g
+        .output('y', 'float32', g.op('Neg', [features]))
+        .output('features', 'float32', features);
+    };
+    const quantised = insert((g, x) => g.multi('DynamicQuantizeLinear', [x], 3)[1]);
+    assert.deepEqual((await convert(quantised, 'float32', 'fp16', 0)).codes, ['KEEP_FP32']);
+    const foreign = insert((g, x) =>
+      g.op('SequenceAt', [g.op('SequenceConstruct', [x]), g.int64(0)]),
+    );
+    assert.ok((await convert(foreign, 'float32', 'fp16', 1e-3)).types.includes('Mul float32'));
+  });
+
   it('converts weights that IR version 3 lists as inputs', async () => {
     for (const [type, precision] of [
       ['float32', 'fp16'],

@@ -97,6 +97,21 @@ describe('replacing kernels', () => {
     assert.deepEqual(numbers(y), [2, 3]);
   });
 
+  it('does not let a stale declared shape stand behind our node', async () => {
+    const g = new Sketch();
+    const resized = resize({ mode: 'linear' })(g, g.input('x', 'float32', DIMS));
+    const negated = g.op('Neg', [resized]);
+    g.graph.valueInfo = [
+      { name: resized, type: 1, dims: [] },
+      { name: negated, type: 1, dims: DIMS },
+    ];
+    const bytes = await g.output('y', 'int64', g.op('Shape', [negated])).bytes();
+    assert.deepEqual(
+      numbers((await runOurs(bytes, { x: noise('float32', DIMS) })).y),
+      [1, 16, 12, 12],
+    );
+  });
+
   it('gives NMS its fp16 boxes without the Casts, and its thresholds in fp32', async () => {
     const g = new Sketch();
     const wide = ['boxes', 'scores'].map((name) => g.cast(g.input(name, 'float16'), 'float32'));

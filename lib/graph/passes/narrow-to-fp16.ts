@@ -35,15 +35,13 @@ function findNetwork(scope: Scope): Node[] {
     layers.map(({ outputs }) => outputs[0]),
     (node) => isStandard(node, 'Shape'),
   );
-  // The runtime finds quantised layers by their fp32 surroundings.
-  const isQuantised = (name: string): boolean => !!scope.producerOfType(name, 'DequantizeLinear');
   return scope.graph.nodes.filter(
     (node) =>
       upstream.has(node) &&
       isStandard(node, ...LAYERS, ...BETWEEN_LAYERS) &&
       scope.type(node.outputs[0]) === float32 &&
       operands(scope, node).some((i) => signal.has(node.inputs[i]!)) &&
-      !node.inputs.some(isQuantised),
+      node.inputs.every((name) => !name || scope.type(name) !== undefined),
   );
 }
 
@@ -59,6 +57,10 @@ function overflows(scope: Scope, node: Node): boolean {
 
 export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
   const { graph } = model;
+  // The runtime finds quantised layers by their fp32 surroundings.
+  const quantised = graph.nodes.filter(({ op }) => /quantizeLinear|^QLinear/i.test(op));
+  if (quantised.length > 0)
+    return report('KEEP_FP32', 'Left the quantised model as it is.', quantised);
   const scope = new Scope(model);
   const network = findNetwork(scope);
   const tooLarge = new Set(network.filter((node) => overflows(scope, node)));

@@ -18,9 +18,8 @@ void check(const NmsInput& input, const NmsOptions& options) {
           scores);
   require(boxes[1] <= kMaxAxisLength, "at most ", kMaxAxisLength, " boxes; received ", boxes[1]);
   if (input.class_ids) {
-    require(scores[1] == 1, "with class ids, scores must have one class; received ", scores);
-    require(input.class_ids->count == element_count(scores),
-            "there must be one class id for each of the ", element_count(scores),
+    const size_t count = element_count({boxes[0], boxes[1]});
+    require(input.class_ids->count == count, "there must be one class id for each of the ", count,
             " boxes; received ", input.class_ids->count);
   }
   check_iou_threshold(options.iou_threshold);

@@ -25,8 +25,8 @@ struct ClassIds {
 struct NmsInput {
   FloatTensor boxes;   // [batches, boxes, 4]
   FloatTensor scores;  // [batches, classes, boxes]
-  // One id per box of every batch. `scores` then has one class, in which boxes with different
-  // ids never suppress each other, and the ranking and the cap span all ids.
+  // One id per box of every batch. Boxes with different ids never suppress each other, while the
+  // ranking and the cap span all ids.
   std::optional<ClassIds> class_ids;
 };
 
