@@ -35,6 +35,7 @@ describe('replacing kernels', () => {
     ['linear Resize', 'float32', false, resize({ mode: 'linear' }), true, true],
     ['linear Resize by 2', 'float32', true, resize({ mode: 'linear' }), false, true],
     ['linear Resize by 1.5', 'float16', true, resize({ mode: 'linear' }, 1.5), true, true],
+    ['linear Resize to sizes', 'float32', true, (g, x) => g.op('Resize', [x, '', '', g.int64([1, 16, 12, 12])], { mode: 'linear' }), false, true],
     ['nearest Resize', 'float16', true, resize({}), false, true],
     ['cubic Resize', 'float32', false, resize({ mode: 'cubic' }), false, false],
     ['antialiased Resize', 'float32', false, resize({ mode: 'linear', antialias: 1 }, 0.5), false, false],

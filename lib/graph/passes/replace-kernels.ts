@@ -49,9 +49,10 @@ function isSupported(scope: Scope, node: Node): boolean {
 function isFaster(scope: Scope, node: Node, behindConv: boolean): boolean {
   if (node.op === 'NonMaxSuppression') return true;
   if (node.op !== 'Resize') return !behindConv && scope.type(node.inputs[0]) === DataType.float16;
-  const scales = scope.numbers(node.inputs[2]) ?? [];
-  const staysBlocked = behindConv && scales.length > 0 && scales.every(Number.isInteger);
-  return resizeMode(node) === 'linear' && !staysBlocked;
+  // Sizes may well come to whole factors too.
+  const mayStayBlocked =
+    behindConv && (scope.numbers(node.inputs[2]) ?? []).every(Number.isInteger);
+  return resizeMode(node) === 'linear' && !mayStayBlocked;
 }
 
 function replace(node: Node): void {
