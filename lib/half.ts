@@ -1,6 +1,7 @@
 // fp16 in plain JavaScript, since Node 20 has no Float16Array.
 
 export const HALF_MAX = 65504;
+export const HALF_MIN_NORMAL = 2 ** -14;
 
 const single = new Float32Array(1);
 const singleBits = new Uint32Array(single.buffer);
@@ -22,7 +23,7 @@ export function toHalf(value: number): number {
   const size = Math.abs(single[0]);
   if (size >= HALF_MAX + 16) return sign | 0x7c00;
   // Beside 0.5, fp32 steps by 2^-24 like the subnormal halves, so the addition rounds for us.
-  if (size < 2 ** -14) return sign | ((Math.fround(size + 0.5) - 0.5) * 2 ** 24);
+  if (size < HALF_MIN_NORMAL) return sign | ((Math.fround(size + 0.5) - 0.5) * 2 ** 24);
   return sign | ((magnitude - (112 << 23) + 0xfff + ((magnitude >>> 13) & 1)) >>> 13);
 }
 

@@ -102,6 +102,10 @@ export async function decodeModel(bytes: Uint8Array): Promise<Model> {
       `The model (${bytes.length} bytes) is not a complete ONNX file: ${reason}. ` +
         'Export or download it again.',
     );
+  if (new TextDecoder().decode(bytes.subarray(4, 8)) === 'ORTM') {
+    const message = 'The model is in the .ort format. Give the .onnx file that it was made from.';
+    throw new HalfboxError('UNSUPPORTED_MODEL', message);
+  }
   let source: Proto.ModelProto;
   try {
     source = protobuf.fromBinary(onnx.ModelProtoSchema, bytes);

@@ -66,6 +66,22 @@ describe('precision', () => {
     assert.ok(numbers(after.y).every(Number.isFinite));
   });
 
+  it("'fp16' keeps an epsilon, and what it guards, in fp32", async () => {
+    const g = new Sketch();
+    const features = g.op('Relu', [g.input('x', 'float32', DIMS)]);
+    const guarded = g.op('Identity', [g.op('Add', [features, g.constant('float32', 1e-12)])]);
+    const y = g.op('HardSigmoid', [g.op('Div', [features, guarded])]);
+    g.output('y', 'float32', y).output('features', 'float32', features);
+    const { types } = await convert(g, 'float32', 'fp16', 2e-3);
+    assert.deepEqual(types, [
+      'Relu float16',
+      'Add float32',
+      'Identity float32',
+      'Div float32',
+      'HardSigmoid float16',
+    ]);
+  });
+
   it("'fp32' widens every node, and keeps the declared inputs and outputs", async () => {
     const { types, codes } = await convert(network('float16'), 'float16', 'fp32', 2 ** -10);
     assert.deepEqual(codes, ['WIDEN_TO_FP32']);

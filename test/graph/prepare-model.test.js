@@ -66,6 +66,7 @@ describe('prepareModel', () => {
       [bytes.subarray(0, 30), {}, 'INVALID_MODEL'],
       [Buffer.from('<!doctype html>'), {}, 'INVALID_MODEL'],
       [await newer.bytes(), {}, 'UNSUPPORTED_MODEL'],
+      [Buffer.from('\x14\0\0\0ORTM'), {}, 'UNSUPPORTED_MODEL'],
       [42, {}, 'INVALID_ARGUMENT'],
       ['https://models.invalid/a.onnx', {}, 'INVALID_ARGUMENT'],
       [bytes, { precision: 'int8' }, 'INVALID_ARGUMENT'],

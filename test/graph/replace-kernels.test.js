@@ -113,6 +113,14 @@ describe('replacing kernels', () => {
     );
   });
 
+  it("nor a stale shape on one of the model's outputs", async () => {
+    const g = new Sketch();
+    const resized = resize({ mode: 'linear' })(g, g.input('x', 'float32', DIMS));
+    g.output('shape', 'int64', g.op('Shape', [resized])).output('y', 'float32', resized, DIMS);
+    const { shape, y } = await runOurs(await g.bytes(), { x: noise('float32', DIMS) });
+    assert.deepEqual([numbers(shape), y.dims], Array(2).fill([1, 16, 12, 12]));
+  });
+
   it('gives NMS its fp16 boxes without the Casts, and its thresholds in fp32', async () => {
     const g = new Sketch();
     const wide = ['boxes', 'scores'].map((name) => g.cast(g.input(name, 'float16'), 'float32'));

@@ -4,6 +4,7 @@ import type { Change } from '../../types';
 import { Builder, floats, int, text } from '../build';
 import { addDetect } from '../detect-node';
 import { DataType, isOurs, type Model, nameOf } from '../ir';
+import { renameValues } from '../rename';
 import { Scope } from '../scope';
 import { matchTail, type Tail } from '../yolort/tail';
 
@@ -18,10 +19,7 @@ function fuse(scope: Scope, builder: Builder, tail: Tail): void {
   // The old producers lose these names and, with nothing left to read them, are pruned.
   const taken = new Set(Object.values(outputs));
   const retired = new Map([...taken].map((name) => [name, builder.name('unfused')]));
-  for (const node of graph.nodes) {
-    node.inputs = node.inputs.map((name) => retired.get(name) ?? name);
-    node.outputs = node.outputs.map((name) => retired.get(name) ?? name);
-  }
+  renameValues(graph, retired);
 
   addDetect(
     builder,

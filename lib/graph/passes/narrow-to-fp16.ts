@@ -3,7 +3,7 @@
 //
 // The network is what lies between the inputs and the last layer. Sizes and coordinates stay in
 // fp32, where they are exact, and so do subgraphs and operators that are not listed here.
-import { HALF_MAX } from '../../half';
+import { HALF_MAX, HALF_MIN_NORMAL } from '../../half';
 import type { Change } from '../../types';
 import { Builder, int, tensor } from '../build';
 import { report } from '../change';
@@ -45,14 +45,30 @@ function findNetwork(scope: Scope): Node[] {
   );
 }
 
-function overflows(scope: Scope, node: Node): boolean {
+/** A layer's smallest weights do not matter, but a lone epsilon that becomes zero gives NaN. */
+function exceedsRange(scope: Scope, node: Node): boolean {
   return operands(scope, node).some((i) => {
-    const constant = scope.constant(node.inputs[i]);
+    const constant = scope.constant(scope.beforeCasts(node.inputs[i]));
+    let [smallest, largest] = [Infinity, 0];
     for (const value of (constant && numbersOf(constant)) ?? []) {
-      if (Math.abs(value) > HALF_MAX && Number.isFinite(value)) return true;
+      if (value === 0 || !Number.isFinite(value)) continue;
+      smallest = Math.min(smallest, Math.abs(value));
+      largest = Math.max(largest, Math.abs(value));
     }
-    return false;
+    const telling = isStandard(node, ...LAYERS) && largest > 0 ? largest : smallest;
+    return largest > HALF_MAX || telling < HALF_MIN_NORMAL;
   });
+}
+
+/** What such a node computes may be out of range too, so fp32 lasts until the next layer. */
+function findOutOfRange(scope: Scope): Set<Node> {
+  const kept = new Set<Node>();
+  for (const node of scope.graph.nodes) {
+    const follows = node.inputs.some((name) => kept.has(scope.producer(name)!));
+    const carries = follows && !isStandard(node, 'Shape', ...LAYERS);
+    if (carries || exceedsRange(scope, node)) kept.add(node);
+  }
+  return kept;
 }
 
 export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
@@ -63,8 +79,9 @@ export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
     return report('KEEP_FP32', 'Left the quantised model as it is.', quantised);
   const scope = new Scope(model);
   const network = findNetwork(scope);
-  const tooLarge = new Set(network.filter((node) => overflows(scope, node)));
-  const narrowed = new Set(network.filter((node) => !tooLarge.has(node)));
+  const outOfRange = findOutOfRange(scope);
+  const kept = network.filter((node) => outOfRange.has(node));
+  const narrowed = new Set(network.filter((node) => !outOfRange.has(node)));
   const builder = new Builder(model);
 
   // Each original name keeps its fp32 meaning, through a Cast that is pruned if nothing reads it.
@@ -111,8 +128,6 @@ export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
 
   return [
     ...report('NARROW_TO_FP16', 'Converted the network from fp32 to fp16.', [...narrowed]),
-    ...report('KEEP_FP32', "Left layers in fp32, as their weights exceed fp16's range.", [
-      ...tooLarge,
-    ]),
+    ...report('KEEP_FP32', "Left nodes in fp32, for constants outside fp16's range.", kept),
   ];
 }

@@ -2,8 +2,8 @@
 // After:  the operators of those names in the halfbox domain
 import type { Change } from '../../types';
 import { report } from '../change';
+import { forgetDeclaredShapes } from '../declared-shapes';
 import {
-  allGraphs,
   attribute,
   DataType,
   DOMAIN,
@@ -71,16 +71,6 @@ function skipWideningCasts(scope: Scope, node: Node): void {
   }
 }
 
-/**
- * The runtime corrects a stale declared shape by inferring the true one. It cannot infer through our
- * nodes, and would then believe the declaration.
- */
-function forgetDeclaredShapes(model: Model): void {
-  for (const graph of allGraphs(model.graph)) {
-    graph.valueInfo = graph.valueInfo.map((v) => (v.dims ? { name: v.name, type: v.type } : v));
-  }
-}
-
 export function replaceKernels(model: Model, kernels: 'auto' | 'all'): Change[] {
   const replaced: Node[] = [];
   const convolved = new Map<Scope | undefined, Set<string>>();
@@ -99,7 +89,8 @@ export function replaceKernels(model: Model, kernels: 'auto' | 'all'): Change[] 
       if (isOurs(node, 'NonMaxSuppression')) skipWideningCasts(scope, node);
     }
   }
-  if (replaced.length > 0) forgetDeclaredShapes(model);
+  // The runtime cannot infer the length of stock NMS's result either.
+  if (replaced.some(({ op }) => op !== 'NonMaxSuppression')) forgetDeclaredShapes(model);
   return [...new Set(replaced.map(({ op }) => op))].flatMap((op) =>
     report(
       'REPLACE_KERNEL',

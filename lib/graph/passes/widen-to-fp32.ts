@@ -3,7 +3,8 @@
 import type { Change } from '../../types';
 import { Builder, int, tensor } from '../build';
 import { report } from '../change';
-import { allGraphs, DataType, type Graph, type Model, type Node, subgraphs } from '../ir';
+import { allGraphs, DataType, type Graph, type Model, type Node } from '../ir';
+import { renameValues } from '../rename';
 import { Scope } from '../scope';
 import { convertTensor } from '../stored-tensor';
 
@@ -16,18 +17,6 @@ function widenAttributes(node: Node): void {
       node.attributes.set(name, int(float32));
     } else if (kind === 'tensor' && value.type === float16) {
       node.attributes.set(name, tensor(convertTensor(value, float32) ?? value));
-    }
-  }
-}
-
-function renameValues(graph: Graph, names: ReadonlyMap<string, string>): void {
-  const rename = (name: string): string => names.get(name) ?? name;
-  for (const node of graph.nodes) {
-    node.inputs = node.inputs.map(rename);
-    node.outputs = node.outputs.map(rename);
-    for (const inner of subgraphs(node)) {
-      renameValues(inner, names);
-      for (const value of [...inner.inputs, ...inner.outputs]) value.name = rename(value.name);
     }
   }
 }
