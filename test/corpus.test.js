@@ -155,6 +155,14 @@ describe('the corpus', () => {
     }
   });
 
+  it('a family that the structure rules out is refused too', async () => {
+    for (const name of ['yolov8n-nms', 'yolo26n', 'yolov5n']) {
+      await assert.rejects(infoOf(modelPath(name), { family: 'yolov8' }), {
+        code: 'UNKNOWN_FAMILY',
+      });
+    }
+  });
+
   it('other families are refused, not misread', async () => {
     for (const name of [
       'yolox-nano',

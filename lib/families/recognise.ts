@@ -17,8 +17,8 @@ function listShapes(values: readonly Value[]): string {
 export function unknownFamily(reason: string): HalfboxError {
   return new HalfboxError(
     'UNKNOWN_FAMILY',
-    `${reason} If it is one of ${NAMES}, set the family option (--family). ` +
-      'InferenceSession runs any other model.',
+    `${reason} If it has the plain output of one of ${NAMES} (only yolort may contain NMS), ` +
+      'set the family option (--family). InferenceSession runs any other ONNX model.',
   );
 }
 
@@ -40,6 +40,8 @@ export function recognise(
     return head ? [{ family, head }] : [];
   });
   if (matches.length === 1) return matches[0]!;
-  const problem = name ? `is not a ${name} model` : 'is not a detector that halfbox recognises';
+  const problem = name
+    ? `does not have ${name}'s head`
+    : 'is not a detector that halfbox recognises';
   throw unknownFamily(`The model, with outputs ${listShapes(graph.outputs)}, ${problem}.`);
 }

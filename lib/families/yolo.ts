@@ -1,5 +1,7 @@
 // What the YOLO families share.
-import type { Value } from '../graph/ir';
+import { attribute, isStandard, type Node, type Value } from '../graph/ir';
+import type { Scope } from '../graph/scope';
+import { isConvOrShape } from '../graph/yolort/heads';
 import { COCO_LABELS } from './coco';
 import type { Evidence, InputRecipe, Selection } from './family';
 
@@ -27,10 +29,30 @@ const STRIDE_SETS = [
   [16, 32],
 ];
 
-/** The one [batch, a, b] output. Old YOLOv5 exports add each level's 5-axis logits beside it. */
-export function matrixOutput({ scope }: Evidence): Value | undefined {
-  const outputs = scope.graph.outputs.filter(({ dims }) => dims?.length !== 5);
-  return outputs.length === 1 && (outputs[0]?.dims?.length ?? 3) === 3 ? outputs[0] : undefined;
+/**
+ * The one [batch, a, b] output and the nodes since the last Convs, unless those already select
+ * boxes. Old YOLOv5 exports add each level's 5-axis logits beside it.
+ */
+export function findRawOutput(scope: Scope): { output: Value; tail: Node[] } | undefined {
+  const [output, ...more] = scope.graph.outputs.filter(({ dims }) => dims?.length !== 5);
+  if (!output || more.length > 0 || (output.dims?.length ?? 3) !== 3) return undefined;
+  const tail = [...scope.upstream([output.name], isConvOrShape)];
+  const selects = tail.some(({ op }) => ['NonMaxSuppression', 'TopK', 'NonZero'].includes(op));
+  return selects ? undefined : { output, tail };
+}
+
+/** The node of this type that computes a value, looking through Casts and quantisation. */
+export function producer(scope: Scope, name: string | undefined, op: string): Node | undefined {
+  let node = scope.producer(scope.beforeCasts(name));
+  while (isStandard(node, 'QuantizeLinear', 'DequantizeLinear')) {
+    node = scope.producer(scope.beforeCasts(node?.inputs[0]));
+  }
+  return isStandard(node, op) ? node : undefined;
+}
+
+/** The Transpose that puts each anchor's values last, which only an anchor-based head has. */
+export function splitsAnchors(node: Node): boolean {
+  return isStandard(node, 'Transpose') && attribute(node, 'perm', 'ints')?.join() === '0,1,3,4,2';
 }
 
 /** Whether `count` is one proposal per anchor and grid cell of the input. */

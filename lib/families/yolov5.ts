@@ -1,12 +1,15 @@
 // YOLOv5's export: [batch, proposals, 5 + classes], with three anchors to a grid cell.
 import { attribute, isStandard, type Node } from '../graph/ir';
-import { countClasses, isConvOrShape } from '../graph/yolort/heads';
+import { countClasses } from '../graph/yolort/heads';
 import type { Evidence, Family, Head } from './family';
-import { fillsGrids, matrixOutput, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
-
-function movesValuesLast(node: Node): boolean {
-  return isStandard(node, 'Transpose') && attribute(node, 'perm', 'ints')?.join() === '0,1,3,4,2';
-}
+import {
+  fillsGrids,
+  findRawOutput,
+  producer,
+  splitsAnchors,
+  YOLO_DEFAULTS,
+  YOLO_INPUT,
+} from './yolo';
 
 /** A detector joins centre, size and scores. More parts are masks or landmarks. */
 function joinsExtraParts(node: Node): boolean {
@@ -16,8 +19,9 @@ function joinsExtraParts(node: Node): boolean {
 
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;
-  const output = matrixOutput(evidence);
-  if (!output) return undefined;
+  const raw = findRawOutput(scope);
+  if (!raw || raw.tail.some(joinsExtraParts)) return undefined;
+  const { output, tail } = raw;
   const [, proposals, values] = output.dims ?? [];
   const classes = values === undefined ? countClasses(scope, output.name) : values - 5;
   if (classes !== undefined && classes < 1) return undefined;
@@ -30,12 +34,12 @@ function findHead(evidence: Evidence): Head | undefined {
   };
   if (trusted) return head;
 
-  const tail = [...scope.upstream([output.name], isConvOrShape)];
-  const hasAnchors = tail.some(movesValuesLast);
-  const decodes = ['Sigmoid', 'Mul'].every((op) => tail.some((node) => isStandard(node, op)));
-  const selects = tail.some(({ op }) => ['NonMaxSuppression', 'TopK', 'NonZero'].includes(op));
-  if (selects || tail.some(joinsExtraParts)) return undefined;
-  const fits = hasAnchors ? decodes : fillsGrids(evidence, proposals, 3);
+  // Anything after the levels are joined, or no decoding at all, means other boxes than we expect.
+  const levels = producer(scope, output.name, 'Concat')?.inputs ?? [output.name];
+  const isDecoded =
+    levels.every((level) => producer(scope, level, 'Reshape')) &&
+    ['Sigmoid', 'Mul'].every((op) => tail.some((node) => isStandard(node, op)));
+  const fits = tail.some(splitsAnchors) ? isDecoded : fillsGrids(evidence, proposals, 3);
   return fits && classes === (namedClasses ?? classes) ? head : undefined;
 }
 

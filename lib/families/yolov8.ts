@@ -3,11 +3,15 @@ import { attribute, isStandard, type Node } from '../graph/ir';
 import type { Scope } from '../graph/scope';
 import { convChannels, isConvOrShape } from '../graph/yolort/heads';
 import type { Evidence, Family, Head } from './family';
-import { confirmsClasses, fillsGrids, matrixOutput, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
-
-function producer(scope: Scope, name: string | undefined, op: string): Node | undefined {
-  return scope.producerOfType(scope.beforeCasts(name), op);
-}
+import {
+  confirmsClasses,
+  fillsGrids,
+  findRawOutput,
+  producer,
+  splitsAnchors,
+  YOLO_DEFAULTS,
+  YOLO_INPUT,
+} from './yolo';
 
 /** Centres and sizes come from Concat(Div, Sub), and corners from Concat(Sub, Add). */
 function givesCorners(scope: Scope, scaling: Node): boolean {
@@ -16,8 +20,9 @@ function givesCorners(scope: Scope, scaling: Node): boolean {
 }
 
 /** Whether a Concat is boxes * strides beside Sigmoid(logits), with no keypoints or angles. */
-function joinsBoxesAndScores(scope: Scope, { inputs }: Node): boolean {
-  const scaling = producer(scope, inputs[0], 'Mul');
+function joinsBoxesAndScores(scope: Scope, concat: Node): boolean {
+  const { inputs } = concat;
+  const scaling = attribute(concat, 'axis', 'int') === 1 && producer(scope, inputs[0], 'Mul');
   if (inputs.length !== 2 || !scaling || givesCorners(scope, scaling)) return false;
   return !!producer(scope, inputs[1], 'Sigmoid');
 }
@@ -34,20 +39,21 @@ function countClasses(scope: Scope, join: Node | undefined): number | undefined 
 
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;
-  const output = matrixOutput(evidence);
-  if (!output) return undefined;
+  const raw = findRawOutput(scope);
+  if (!raw || raw.tail.some(splitsAnchors)) return undefined;
+  const { output, tail } = raw;
   const transpose = producer(scope, output.name, 'Transpose');
-  const concat = producer(scope, transpose?.inputs[0] ?? output.name, 'Concat');
-  const join = concat && attribute(concat, 'axis', 'int') === 1 ? concat : undefined;
+  const join = producer(scope, transpose?.inputs[0] ?? output.name, 'Concat');
   const isKnownJoin = !!join && joinsBoxesAndScores(scope, join);
 
   const [, first, second] = output.dims ?? [];
-  const turned = isKnownJoin ? !!transpose : trusted && fillsGrids(evidence, first);
+  const turned = isKnownJoin ? !!transpose : trusted && (first ?? 0) > (second ?? Infinity);
   const [values, proposals] = turned ? [second, first] : [first, second];
   const classes = values === undefined ? countClasses(scope, join) : values - 4;
   if (classes !== undefined && classes < 1) return undefined;
 
-  const fits = join
+  // The shape alone decides only when the graph shows nothing of how the head is put together.
+  const fits = ['Concat', 'Sigmoid'].every((op) => tail.some((node) => isStandard(node, op)))
     ? isKnownJoin && classes === (namedClasses ?? classes)
     : fillsGrids(evidence, proposals) && confirmsClasses(evidence, classes);
   if (!fits && !trusted) return undefined;

@@ -8,7 +8,7 @@ const head = (family, classes, metadata) =>
   rawHeadModel(family, [Array((family === 'yolov5' ? 5 : 4) + classes).fill(0)], { metadata });
 
 /** The end of an Ultralytics export: boxes * strides, Sigmoid(scores), and any further parts. */
-function ultralytics(classes, { extra = 0, transposed = false } = {}) {
+function ultralytics(classes, { extra = 0, transposed = false, then } = {}) {
   const g = new Sketch();
   const image = g.input('images', 'float32', [1, 3, 64, 64]);
   const branch = (channels) => {
@@ -24,7 +24,7 @@ function ultralytics(classes, { extra = 0, transposed = false } = {}) {
   ];
   const joined = g.op('Concat', extra ? [...parts, branch(extra)] : parts, { axis: 1 });
   const dims = [1, 4 + classes + extra, 64];
-  if (!transposed) return g.output('output0', 'float32', joined, dims).bytes();
+  if (!transposed) return g.output('output0', 'float32', then?.(g, joined) ?? joined, dims).bytes();
   return g
     .output('output0', 'float32', g.op('Transpose', [joined], { perm: [0, 2, 1] }), [
       1,
@@ -73,6 +73,13 @@ describe('recognising a model', () => {
     await assert.rejects(infoOf(head('yolov8', 7)), unknown);
     assert.equal((await infoOf(head('yolov8', 7), { family: 'yolov8' })).labels.length, 7);
     await assert.rejects(infoOf(head('yolov8', 7), { family: 'yolort' }), unknown);
+  });
+
+  it('refuses a head that goes on computing, and one that selects even if vouched for', async () => {
+    const scaled = (g, joined) => g.op('Mul', [joined, g.constant('float32', 1 / 64)]);
+    await assert.rejects(infoOf(ultralytics(80, { then: scaled })), unknown);
+    const best = (g, joined) => g.multi('TopK', [joined, g.int64([64])], 2)[0];
+    await assert.rejects(infoOf(ultralytics(80, { then: best }), { family: 'yolov8' }), unknown);
   });
 
   it('refuses a model that takes no picture', async () => {
