@@ -5,12 +5,12 @@ import { parseNames } from '../families/names';
 import { recognise } from '../families/recognise';
 import { Builder, float, floats, int } from '../graph/build';
 import { addDetect } from '../graph/detect-node';
-import { DataType, DOMAIN, fedInputs, type Model, type Value } from '../graph/ir';
+import { DataType, DOMAIN, fedInputs, isStandard, type Model, type Value } from '../graph/ir';
 import { importOurOpset, prepare } from '../graph/prepare';
 import { prune } from '../graph/prune';
 import { Scope } from '../graph/scope';
 import { UNCHANGED } from '../graph/yolort/scale-back';
-import type { Change, GraphOptions, Size } from '../types';
+import type { Change, GraphOptions, Precision, Size } from '../types';
 import { invalid } from '../validate';
 import { attachHead } from './attach-head';
 import { chooseInputSize, findNetworkInput, type NetworkInput } from './network-input';
@@ -35,6 +35,13 @@ function chooseLabels(
   }
   const fitting = [given, named, COCO_LABELS].find((labels) => labels?.length === classes);
   return Array.from({ length: classes }, (_, id) => fitting?.[id] ?? String(id));
+}
+
+/** Converters often keep an fp32 input in front of fp16 layers. */
+function networkPrecision(scope: Scope, input: NetworkInput): Precision {
+  const layers = scope.graph.nodes.filter((node) => isStandard(node, 'Conv'));
+  const names = [input.value.name, ...layers.flatMap(({ outputs }) => outputs)];
+  return names.some((name) => scope.type(name) === float16) ? 'fp16' : 'fp32';
 }
 
 function addLetterbox(
@@ -78,6 +85,8 @@ export function compileDetector(
   );
   const inputSize = chooseInputSize(scope, input, options.inputSize, family.input.defaultSize);
 
+  const precision = networkPrecision(scope, input);
+
   const builder = new Builder(model);
   const feedTypes = Object.entries(FEED_TYPES);
   const feeds = Object.fromEntries(feedTypes.map(([key]) => [key, builder.name(key)])) as FeedNames;
@@ -113,7 +122,7 @@ export function compileDetector(
   const plan: DetectorPlan = {
     family: family.name,
     labels: chooseLabels(head.classes, options.labels, named),
-    precision: input.value.type === float16 ? 'fp16' : 'fp32',
+    precision,
     recipe: family.input,
     inputSize,
     resizesItself: !input.hasBatchAxis && !input.fixedSize,

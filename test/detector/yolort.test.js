@@ -91,6 +91,11 @@ describe('Detector on yolort', () => {
     );
   });
 
+  it('reports the precision of the layers, not of the input', async () => {
+    const { model } = await prepareModel(await yolortSketch().bytes(), { precision: 'fp16' });
+    assert.equal((await infoOf(model, { precision: 'fp16' })).precision, 'fp16');
+  });
+
   it('opens a prepared model', async () => {
     const original = await yolortSketch({
       preprocess: 64,
