@@ -80,10 +80,12 @@ describe('halfbox detect', () => {
     );
   });
 
-  it('never draws over an input', () => {
-    const before = readFileSync(scratch('b/10.png'));
-    assert.equal(detect(scratch('b/10.png'), '--draw', scratch('b')).status, 0);
-    assert.deepEqual(readFileSync(scratch('b/10.png')), before);
+  it('replaces its own earlier drawings, but never a photo or an input', () => {
+    const photo = readFileSync(scratch('b/10.png'));
+    const drawInto = (input) => detect(scratch(input), '--draw', scratch('b')).status;
+    assert.deepEqual(['b/10.png', 'a/10.png', 'b/10-2.png'].map(drawInto), [0, 0, 0]);
+    assert.deepEqual(readdirSync(scratch('b')).sort(), ['10-2-2.png', '10-2.png', '10.png']);
+    assert.deepEqual(readFileSync(scratch('b/10.png')), photo);
   });
 
   it('goes on past bad inputs, names them and fails', () => {

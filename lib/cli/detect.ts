@@ -58,7 +58,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     await detector.ready;
     const listings = paths.map((path) => listPictures(path).catch((e: unknown) => fail(path, e)));
     const files = (await Promise.all(listings)).flat();
-    const drawings = flags.draw ? await Drawings.open(flags.draw, [model, ...files]) : undefined;
+    const drawings = flags.draw ? await Drawings.open(flags.draw, files) : undefined;
     for (const file of files) {
       try {
         const found = await detectIn(detector, file, drawings);

@@ -1,7 +1,7 @@
 import { mkdir, stat, writeFile } from 'node:fs/promises';
 import { join, parse } from 'node:path';
 import { HalfboxError, messageOf } from '../errors';
-import { draw } from '../image/draw';
+import { draw, isDrawing } from '../image/draw';
 import type { Pixels } from '../image/pixels';
 import type { Detection } from '../types';
 
@@ -21,7 +21,7 @@ async function writing<T>(path: string, write: Promise<T>): Promise<T> {
   }
 }
 
-/** Saves drawings in a folder, never over an input or over another drawing of the same run. */
+/** Saves drawings in a folder, replacing only drawings from earlier runs that are not inputs. */
 export class Drawings {
   private constructor(
     private readonly folder: string,
@@ -35,7 +35,7 @@ export class Drawings {
 
   async #isProtected(path: string): Promise<boolean> {
     const file = await identity(path);
-    return file !== undefined && this.protectedFiles.has(file);
+    return file !== undefined && (this.protectedFiles.has(file) || !(await isDrawing(path)));
   }
 
   /** Returns the drawing's path. */

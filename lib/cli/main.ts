@@ -1,14 +1,18 @@
 import { Command } from 'commander';
-import { codeOf, HalfboxError } from '../errors';
+import { codeOf, HalfboxError, messageOf } from '../errors';
 import { benchCommand } from './bench';
 import { detectCommand } from './detect';
 import { printError } from './output';
 
 export async function main(argv: string[]): Promise<void> {
   process.stdout.on('error', (error) => {
-    // The reader, such as `head`, has all that it wants.
-    if (codeOf(error) === 'EPIPE') process.exit();
-    throw error;
+    // A closed pipe means that the reader, such as `head`, has all that it wants.
+    if (codeOf(error) !== 'EPIPE') {
+      printError(
+        new HalfboxError('FILE_UNWRITABLE', `Cannot write the output: ${messageOf(error)}`),
+      );
+    }
+    process.exit();
   });
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- it lies outside the sources
   const { version } = require('../../package.json') as { version: string };

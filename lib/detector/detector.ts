@@ -1,3 +1,4 @@
+import { isUint8Array } from 'node:util/types';
 import { HalfboxError } from '../errors';
 import { decodeImage } from '../image/decode';
 import { isRawImage, type Pixels, toPixels } from '../image/pixels';
@@ -64,7 +65,7 @@ export class Detector implements AsyncDisposable {
     this.ready.catch(() => undefined);
   }
 
-  /** Raw pixels are copied before this returns, so their buffer can be reused at once. */
+  /** Pixels and bytes are copied before this returns, so their buffer can be reused at once. */
   async detect(image: ImageSource, options: DetectOptions = {}): Promise<DetectResult> {
     if (this.#closing)
       throw new HalfboxError('CLOSED', 'The detector is closed. Create a new one.');
@@ -87,6 +88,7 @@ export class Detector implements AsyncDisposable {
     // Once the model is loaded, raw pixels reach the addon's own copy with no await on the way.
     let pixels: Pixels | undefined = isRawImage(image) ? toPixels(image) : undefined;
     if (pixels && !this.#loaded) pixels.data = new Uint8Array(pixels.data);
+    if (isUint8Array(image)) image = new Uint8Array(image);
     const { session, plan, selection: base } = this.#loaded ?? (await this.#loading);
     const selection = resolveSelection(plan, base, chosen);
 

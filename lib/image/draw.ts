@@ -1,9 +1,11 @@
+import { readFile } from 'node:fs/promises';
 import { printable } from '../printable';
 import type { Detection, Size } from '../types';
 import { loadSharp } from './load-sharp';
 import type { Pixels } from './pixels';
 
 const MAX_CAPTION = 40;
+const SIGNATURE = 'halfbox drawing';
 
 function escapeXml(text: string): string {
   return text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
@@ -46,6 +48,18 @@ export function draw(
     ${shapes.map(({ caption }) => caption).join('')}</svg>`;
   return loadSharp()(data, { raw: { width, height, channels } })
     .composite([{ input: Buffer.from(svg) }])
+    .withExif({ IFD0: { Software: SIGNATURE } })
     .toFormat(format, format === 'jpeg' ? { quality: 90 } : {})
     .toBuffer();
+}
+
+/** Whether a file is one that `draw` encoded. */
+export async function isDrawing(path: string): Promise<boolean> {
+  try {
+    // By its bytes, since sharp caches what it has read from a path.
+    const { exif } = await loadSharp()(await readFile(path)).metadata();
+    return exif?.includes(SIGNATURE) ?? false;
+  } catch {
+    return false;
+  }
 }

@@ -13,6 +13,11 @@ import {
 import { callNative } from './addon';
 import { arrayKind, isTensor } from './tensors';
 
+/** Includes Float16Array for a program whose TypeScript library declares it. */
+type AnyFloats = typeof globalThis extends { Float16Array: { prototype: infer T } }
+  ? Floats | T
+  : Floats;
+
 /** The addon takes fp16 as a Uint16Array. */
 function toNative(name: string, values: unknown): Floats {
   const kind = arrayKind(values);
@@ -24,15 +29,15 @@ function toNative(name: string, values: unknown): Floats {
   return length === 0 ? new Uint16Array(0) : new Uint16Array(buffer, byteOffset, length);
 }
 
-function allocateLike<T extends Floats>(values: T, length: number): T {
+function allocateLike<T extends AnyFloats>(values: T, length: number): T {
   const constructor = values.constructor as new (length: number) => T;
   return callNative(() => new constructor(length));
 }
 
 /** Boxes are x1, y1, x2, y2. Returns the indices kept, best first. */
 export function nms(
-  boxes: Floats,
-  scores: Floats,
+  boxes: AnyFloats,
+  scores: AnyFloats,
   options: {
     iouThreshold: number;
     scoreThreshold?: number;
@@ -71,7 +76,7 @@ export function resize(
   },
 ): Tensor {
   checkObject('options', options);
-  if (!isTensor(input)) throw invalid('the input', 'a Tensor', input);
+  if (!isTensor(input)) throw invalid('the input', 'a Tensor with its data', input);
   const { type, dims } = input;
   if (type !== 'float32' && type !== 'float16') {
     throw invalid("the input's type", "'float32' or 'float16'", type);
@@ -105,7 +110,7 @@ export function resize(
 }
 
 /** Defaults are ONNX's: alpha 0.2, beta 0.5. PyTorch's alpha is 1/6. `out` may be the input. */
-export function hardSigmoid<T extends Floats>(
+export function hardSigmoid<T extends AnyFloats>(
   input: T,
   options: { alpha?: number; beta?: number; out?: T } = {},
 ): T {

@@ -46,12 +46,14 @@ export function bytesOf(view: ArrayBufferView): Uint8Array {
 
 /** By shape and not by class, because `import` and `require` give two copies of Tensor. */
 export function isTensor(value: unknown): value is Tensor {
-  const { type, dims } = (value ?? {}) as Partial<Tensor>;
-  return typeof type === 'string' && Object.hasOwn(TYPES, type) && Array.isArray(dims);
+  const { type, dims, location = 'cpu' } = (value ?? {}) as Partial<Tensor>;
+  // A disposed tensor, or one on a GPU, throws when its data is read.
+  const hasData = location === 'cpu' || location === 'cpu-pinned';
+  return typeof type === 'string' && Object.hasOwn(TYPES, type) && Array.isArray(dims) && hasData;
 }
 
 export function toFeed(name: string, tensor: unknown): Feed {
-  if (!isTensor(tensor)) throw invalid(`the feed '${name}'`, 'a Tensor', tensor);
+  if (!isTensor(tensor)) throw invalid(`the feed '${name}'`, 'a Tensor with its data', tensor);
   const { type, dims, data } = tensor;
   const [id, array] = TYPES[type];
   if (!array && Array.isArray(data)) return { name, type: id, dims, data };

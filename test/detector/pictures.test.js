@@ -66,13 +66,14 @@ describe('pictures', () => {
     );
   });
 
-  it('has copied raw pixels when detect returns, also while the model loads', async () => {
+  it('has copied pixels and bytes when detect returns, also while the model loads', async () => {
     const loading = new Detector(scratch('model.onnx'), OPTIONS);
     for (const target of [loading, detector]) {
       const frame = { ...rgb, data: rgb.data.slice() };
-      const detecting = target.detect(frame);
-      frame.data.fill(0);
-      assert.deepEqual((await detecting).detections, expected);
+      const png = await encoder().png().toBuffer();
+      const calls = [target.detect(frame), target.detect(png)];
+      for (const buffer of [frame.data, png]) buffer.fill(0);
+      for (const { detections } of await Promise.all(calls)) assert.deepEqual(detections, expected);
     }
     await loading.close();
   });

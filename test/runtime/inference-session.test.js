@@ -139,7 +139,10 @@ describe('InferenceSession', () => {
 
   it('refuses bad feeds, fetches and options, with a code', async () => {
     const lying = { type: 'float32', dims: [500, 2], data: new Float32Array(2) };
+    const disposed = feeds();
+    disposed.x.dispose();
     for (const [args, code] of [
+      [[disposed], 'INVALID_ARGUMENT'],
       [[{}], 'INVALID_ARGUMENT'],
       [[null], 'INVALID_ARGUMENT'],
       [[{ x: [1, 2] }], 'INVALID_ARGUMENT'],
