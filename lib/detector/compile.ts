@@ -1,6 +1,7 @@
 // Builds the Detector's private graph: pixels ─▶ Letterbox ─▶ network ─▶ Detect ─▶ detections.
+import { definedOnly } from '../defined';
 import { COCO_LABELS } from '../families/coco';
-import type { InputRecipe, Selection } from '../families/family';
+import type { InputRecipe } from '../families/family';
 import { parseNames } from '../families/names';
 import { recognise } from '../families/recognise';
 import { Builder, float, floats, int } from '../graph/build';
@@ -59,11 +60,6 @@ function addLetterbox(
   const inputs = [feeds.pixels, feeds.format, feeds.placement];
   const outputs = value.type === float16 ? ['', value.name] : [value.name];
   builder.node('Letterbox', inputs, outputs, attributes, DOMAIN);
-}
-
-function withOwnDefaults(family: Selection, own: Partial<Selection> = {}): Selection {
-  const given = Object.entries(own as object).filter(([, value]) => value !== undefined);
-  return { ...family, ...Object.fromEntries(given) };
 }
 
 export function compileDetector(
@@ -127,7 +123,7 @@ export function compileDetector(
     inputSize,
     resizesItself: !input.hasBatchAxis && !input.fixedSize,
     graphMapping: attached.graphMapping ?? UNCHANGED,
-    defaults: withOwnDefaults(family.defaults, attached.defaults),
+    defaults: { ...family.defaults, ...definedOnly(attached.defaults ?? {}) },
     unchangeable: attached.unchangeable ?? [],
     feeds,
     fetches: [classIds, scores, boxes],

@@ -1,4 +1,5 @@
 // From the user's selection options to the values that the graph is fed.
+import { definedOnly } from '../defined';
 import { HalfboxError } from '../errors';
 import type { Selection } from '../families/family';
 import type { SelectionOptions } from '../types';
@@ -16,15 +17,14 @@ export function checkSelection(options: SelectionOptions): SelectionOptions {
   if (classes !== undefined && !Array.isArray(classes)) {
     throw invalid('classes', 'an array of ids or labels', classes);
   }
-  const checked = {
+  return definedOnly({
     scoreThreshold: optional(checkNumber, 'scoreThreshold', options.scoreThreshold, 0, 1),
     iouThreshold: optional(checkNumber, 'iouThreshold', options.iouThreshold, 0, 1),
     maxDetections: optional(checkLimit, 'maxDetections', options.maxDetections),
     classAgnostic: optional(checkBoolean, 'classAgnostic', options.classAgnostic),
     multiLabel: optional(checkBoolean, 'multiLabel', options.multiLabel),
     classes: options.classes?.slice(),
-  };
-  return Object.fromEntries(Object.entries(checked).filter(([, value]) => value !== undefined));
+  });
 }
 
 function idsOf(wanted: number | string, labels: readonly string[]): number[] {

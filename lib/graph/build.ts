@@ -95,12 +95,4 @@ export class Builder {
     this.#nodes = [];
     return nodes;
   }
-
-  /** Visits each node, and puts whatever the visit builds just before it. */
-  edit(graph: Graph, visit: (node: Node) => void): void {
-    graph.nodes = graph.nodes.flatMap((node) => {
-      visit(node);
-      return [...this.take(), node];
-    });
-  }
 }

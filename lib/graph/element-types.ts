@@ -3,6 +3,9 @@ import { attribute, DataType, DOMAIN, type Node } from './ir';
 
 const { bool, int32, int64, float32, float16, uint8, string } = DataType;
 
+/** The attributes that name an output's element type. */
+export const TYPE_ATTRIBUTES = ['to', 'dtype', 'output_dtype'];
+
 function each<T>(ops: string, value: T): [string, T][] {
   return ops.split(/\s+/).map((op) => [op, value]);
 }
@@ -62,6 +65,6 @@ export function outputType(
   if (index > 0 && LATER_OUTPUTS.has(op)) return LATER_OUTPUTS.get(op);
   if (op === 'Constant') return constantType(node);
   if (op === 'ConstantOfShape') return attribute(node, 'value', 'tensor')?.type ?? float32;
-  const named = ['to', 'dtype', 'output_dtype'].map((name) => attribute(node, name, 'int'));
+  const named = TYPE_ATTRIBUTES.map((name) => attribute(node, name, 'int'));
   return named.find(Boolean) ?? FIXED.get(op) ?? inputType(FOLLOWS_INPUT.get(op) ?? 0);
 }

@@ -1,5 +1,6 @@
 // The kernels, synchronous, on the calling thread.
 import { Tensor } from 'onnxruntime-common';
+import { elementCount } from '../graph/ir';
 import type { Floats } from '../types';
 import {
   checkInteger,
@@ -91,10 +92,7 @@ export function resize(
     checkInteger('height', options.height, 1),
     checkInteger('width', options.width, 1),
   ];
-  const output = allocateLike(
-    values,
-    outputDims.reduce((count, length) => count * length),
-  );
+  const output = allocateLike(values, elementCount(outputDims));
   callNative((native) =>
     native.resize(
       values,

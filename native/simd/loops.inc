@@ -3,9 +3,17 @@
 //   kLanes; Vec, IntVec and Mask, with their operators
 //   splat, splat_int, load, store, load_first, store_first, to_floats
 //   min(limit, x) and max(limit, x), which return NaN when x is NaN
-//   largest, any, bits, select, shuffle (of one, two or four vectors), gather, gather_words
+//   largest, any, bits, select, shuffle (of one, two or four vectors), gather_words
 //
 // The loops use named function objects, because compilers differ on a lambda's target.
+
+// An instruction set with a fast gather overloads this.
+template <class T>
+Vec gather(const T* base, const int32_t* positions) {
+  T lanes[kLanes];
+  for (size_t i = 0; i < kLanes; ++i) lanes[i] = base[positions[i]];
+  return load(lanes);
+}
 
 template <class T>
 void store_up_to(T* output, Vec value, size_t room) {

@@ -14,12 +14,6 @@ void store_first(T* to, Vec value, size_t count) {
   std::memcpy(to, lanes, count * sizeof(T));
 }
 
-Vec gather(const float* base, const int32_t* positions) {
-  float lanes[kLanes];
-  for (size_t i = 0; i < kLanes; ++i) lanes[i] = base[positions[i]];
-  return load(lanes);
-}
-
 IntVec gather_words(const uint8_t* base, const int32_t* offsets) {
   int32_t lanes[kLanes];
   for (size_t i = 0; i < kLanes; ++i) std::memcpy(&lanes[i], base + offsets[i], sizeof(int32_t));

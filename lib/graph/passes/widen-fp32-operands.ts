@@ -1,10 +1,9 @@
 // Before: fp16 at an input for which the operator allows only fp32, so the model cannot load
 // After:  a Cast to fp32 at that input
 import type { Change, GraphOptions } from '../../types';
-import { Builder } from '../build';
 import { report } from '../change';
 import { DataType, isOurs, isStandard, type Model, type Node } from '../ir';
-import { Scope } from '../scope';
+import { rewriteNodes } from '../rewrite';
 
 function fp32Operands(node: Node, opset: number, kernels: GraphOptions['kernels']): number[] {
   if (isStandard(node, 'NonMaxSuppression') || isOurs(node, 'NonMaxSuppression')) {
@@ -15,16 +14,12 @@ function fp32Operands(node: Node, opset: number, kernels: GraphOptions['kernels'
 }
 
 export function widenFp32Operands(model: Model, kernels: GraphOptions['kernels']): Change[] {
-  const builder = new Builder(model);
-  const repaired: Node[] = [];
-  for (const scope of new Scope(model).all()) {
-    builder.edit(scope.graph, (node) => {
-      const narrow = fp32Operands(node, model.opsets.get('') ?? 0, kernels).filter(
-        (i) => scope.type(node.inputs[i]) === DataType.float16,
-      );
-      for (const i of narrow) node.inputs[i] = builder.cast(node.inputs[i]!, DataType.float32);
-      if (narrow.length > 0) repaired.push(node);
-    });
-  }
+  const repaired = rewriteNodes(model, (node, scope, builder) => {
+    const narrow = fp32Operands(node, model.opsets.get('') ?? 0, kernels).filter(
+      (i) => scope.type(node.inputs[i]) === DataType.float16,
+    );
+    for (const i of narrow) node.inputs[i] = builder.cast(node.inputs[i]!, DataType.float32);
+    return narrow.length > 0;
+  });
   return report('WIDEN_OPERANDS', 'Cast inputs to fp32 where the operator forbids fp16.', repaired);
 }

@@ -3,13 +3,13 @@
 import type { Change } from '../../types';
 import { Builder, int, tensor } from '../build';
 import { report } from '../change';
+import { TYPE_ATTRIBUTES } from '../element-types';
 import { allGraphs, DataType, type Graph, type Model, type Node } from '../ir';
 import { renameValues } from '../rename';
 import { Scope } from '../scope';
 import { convertTensor } from '../stored-tensor';
 
 const { float16, float32 } = DataType;
-const TYPE_ATTRIBUTES = ['to', 'dtype', 'output_dtype'];
 
 function widenAttributes(node: Node): void {
   for (const [name, { kind, value }] of node.attributes) {

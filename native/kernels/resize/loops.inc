@@ -19,12 +19,6 @@ void blend(Floats first, float first_weight, Floats second, float second_weight,
   transform(Blend{splat(first_weight), splat(second_weight)}, count, output, first, second);
 }
 
-Vec gather(const Half* base, const int32_t* positions) {
-  Half lanes[kLanes];
-  for (size_t i = 0; i < kLanes; ++i) lanes[i] = base[positions[i]];
-  return load(lanes);
-}
-
 template <size_t kWindowVectors, class In>
 Vec pick(const In* window, const int32_t* positions) {
   if constexpr (kWindowVectors == 0) {
