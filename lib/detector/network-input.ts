@@ -47,23 +47,33 @@ function sizeInMetadata(scope: Scope): Size | undefined {
   return height && width ? { width: Number(width), height: Number(height) } : undefined;
 }
 
+/** The size for a model that leaves at least one side open. */
+function openInputSize(
+  scope: Scope,
+  { value }: NetworkInput,
+  wanted: Size | undefined,
+  fallback: Size,
+): Size {
+  const stride = Number(scope.model.metadata.get('stride')) || 32;
+  if (wanted && (wanted.width % stride !== 0 || wanted.height % stride !== 0)) {
+    throw invalid('inputSize', `a multiple of the model's stride, ${stride}`, wanted);
+  }
+  const [height, width] = value.dims!.slice(-2);
+  const size = wanted ?? sizeInMetadata(scope) ?? fallback;
+  return { width: width ?? size.width, height: height ?? size.height };
+}
+
 export function chooseInputSize(
   scope: Scope,
   input: NetworkInput,
   wanted: Size | undefined,
   fallback: Size,
 ): Size {
-  const isOpen = input.hasBatchAxis && !input.fixedSize;
-  if (isOpen) {
-    const stride = Number(scope.model.metadata.get('stride')) || 32;
-    if (wanted && (wanted.width % stride !== 0 || wanted.height % stride !== 0)) {
-      throw invalid('inputSize', `a multiple of the model's stride, ${stride}`, wanted);
-    }
-    const [height, width] = input.value.dims!.slice(-2);
-    const size = wanted ?? sizeInMetadata(scope) ?? fallback;
-    return { width: width ?? size.width, height: height ?? size.height };
-  }
-  const size = input.fixedSize ?? ownInputSize(scope, input) ?? fallback;
+  const size =
+    input.fixedSize ??
+    (input.hasBatchAxis
+      ? openInputSize(scope, input, wanted, fallback)
+      : (ownInputSize(scope, input) ?? fallback));
   if (wanted && (wanted.width !== size.width || wanted.height !== size.height)) {
     const message = `The model sets its own input size, ${size.width} × ${size.height}.`;
     throw new HalfboxError('UNSUPPORTED_OPTION', `${message} Leave inputSize out.`);

@@ -96,6 +96,14 @@ describe('Detector on yolort', () => {
     assert.equal((await infoOf(model, { precision: 'fp16' })).precision, 'fp16');
   });
 
+  it('refuses an input size that contradicts the one fixed side', async () => {
+    const g = yolortSketch();
+    g.graph.inputs[0].dims = [1, 3, 64, undefined];
+    assert.deepEqual((await infoOf(g.bytes(), { inputSize })).inputSize, inputSize);
+    const taller = { inputSize: { width: 96, height: 96 } };
+    await assert.rejects(infoOf(g.bytes(), taller), { code: 'UNSUPPORTED_OPTION' });
+  });
+
   it('opens a prepared model', async () => {
     const original = await yolortSketch({
       preprocess: 64,
