@@ -88,6 +88,22 @@ describe('halfbox detect', () => {
     assert.deepEqual(readFileSync(scratch('b/10.png')), photo);
   });
 
+  it('goes on past a picture that is too wide to draw as a JPEG', async () => {
+    const create = { width: 70000, height: 1, channels: 3, background: 'white' };
+    await sharp({ create }).tiff({ compression: 'lzw' }).toFile(scratch('wide.tif'));
+    const { stdout } = detect(
+      scratch('wide.tif'),
+      scratch('a/10.png'),
+      '--draw',
+      scratch('wide'),
+      '--json',
+    );
+    assert.deepEqual(
+      JSON.parse(stdout).map(({ error }) => error?.code),
+      ['FILE_UNWRITABLE', undefined],
+    );
+  });
+
   it('goes on past bad inputs, names them and fails', () => {
     const { stdout, stderr, status } = detect(
       scratch('empty'),

@@ -46,8 +46,11 @@ export class Drawings {
     for (let n = 2; await this.#isProtected(path); n++) {
       path = join(this.folder, `${name}-${n}${extension}`);
     }
-    const bytes = await draw(pixels, detections, /png/i.test(extension) ? 'png' : 'jpeg');
-    await writing(path, writeFile(path, bytes));
+    const drawing = draw(pixels, detections, /png/i.test(extension) ? 'png' : 'jpeg');
+    await writing(
+      path,
+      drawing.then((bytes) => writeFile(path, bytes)),
+    );
     this.protectedFiles.add(await identity(path));
     return path;
   }
