@@ -47,9 +47,17 @@ float largest(Vec value) {
 
 Mask operator>(Vec a, Vec b) { return {_mm256_cmp_ps(a.raw, b.raw, _CMP_GT_OQ)}; }
 Mask operator|(Mask a, Mask b) { return {_mm256_or_ps(a.raw, b.raw)}; }
+Mask operator&(Mask a, Mask b) { return {_mm256_and_ps(a.raw, b.raw)}; }
 uint32_t bits(Mask mask) { return static_cast<uint32_t>(_mm256_movemask_ps(mask.raw)); }
 bool any(Mask mask) { return bits(mask) != 0; }
 Vec select(Mask mask, Vec yes, Vec no) { return {_mm256_blendv_ps(no.raw, yes.raw, mask.raw)}; }
+
+constexpr size_t kScanGroup = 32;
+bool any_bits_above(const Half* group, int16_t limit) {
+  const auto* from = reinterpret_cast<const __m256i*>(group);
+  const __m256i highest = _mm256_max_epi16(_mm256_loadu_si256(from), _mm256_loadu_si256(from + 1));
+  return _mm256_movemask_epi8(_mm256_cmpgt_epi16(highest, _mm256_set1_epi16(limit))) != 0;
+}
 
 IntVec splat_int(int32_t value) { return {_mm256_set1_epi32(value)}; }
 IntVec load(const int32_t* from) {

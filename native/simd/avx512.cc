@@ -61,9 +61,17 @@ float largest(Vec value) { return _mm512_reduce_max_ps(value.raw); }
 
 Mask operator>(Vec a, Vec b) { return {_mm512_cmp_ps_mask(a.raw, b.raw, _CMP_GT_OQ)}; }
 Mask operator|(Mask a, Mask b) { return {_mm512_kor(a.raw, b.raw)}; }
+Mask operator&(Mask a, Mask b) { return {_mm512_kand(a.raw, b.raw)}; }
 uint32_t bits(Mask mask) { return mask.raw; }
 bool any(Mask mask) { return mask.raw != 0; }
 Vec select(Mask mask, Vec yes, Vec no) { return {_mm512_mask_blend_ps(mask.raw, no.raw, yes.raw)}; }
+
+constexpr size_t kScanGroup = 64;
+bool any_bits_above(const Half* group, int16_t limit) {
+  const __m512i highest =
+      _mm512_max_epi16(_mm512_loadu_si512(group), _mm512_loadu_si512(group + 32));
+  return _mm512_cmpgt_epi16_mask(highest, _mm512_set1_epi16(limit)) != 0;
+}
 
 IntVec splat_int(int32_t value) { return {_mm512_set1_epi32(value)}; }
 IntVec load(const int32_t* from) { return {_mm512_loadu_si512(from)}; }

@@ -4,6 +4,7 @@
 //   splat, splat_int, load, store, load_first, store_first, to_floats
 //   min(limit, x) and max(limit, x), which return NaN when x is NaN
 //   largest, any, bits, select, shuffle (of one, two or four vectors), gather_words
+//   kScanGroup, and any_bits_above, which compares that many halves as signed integers
 //
 // The loops use named function objects, because compilers differ on a lambda's target.
 

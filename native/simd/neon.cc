@@ -39,12 +39,21 @@ float largest(Vec value) { return vmaxvq_f32(value.raw); }
 
 Mask operator>(Vec a, Vec b) { return {vcgtq_f32(a.raw, b.raw)}; }
 Mask operator|(Mask a, Mask b) { return {vorrq_u32(a.raw, b.raw)}; }
+Mask operator&(Mask a, Mask b) { return {vandq_u32(a.raw, b.raw)}; }
 uint32_t bits(Mask mask) {
   constexpr uint32_t kLaneBits[kLanes] = {1, 2, 4, 8};
   return vaddvq_u32(vandq_u32(mask.raw, vld1q_u32(kLaneBits)));
 }
 bool any(Mask mask) { return vmaxvq_u32(mask.raw) != 0; }
 Vec select(Mask mask, Vec yes, Vec no) { return {vbslq_f32(mask.raw, yes.raw, no.raw)}; }
+
+constexpr size_t kScanGroup = 32;
+bool any_bits_above(const Half* group, int16_t limit) {
+  const auto* from = reinterpret_cast<const int16_t*>(group);
+  const int16x8_t low = vmaxq_s16(vld1q_s16(from), vld1q_s16(from + 8));
+  const int16x8_t high = vmaxq_s16(vld1q_s16(from + 16), vld1q_s16(from + 24));
+  return vmaxvq_s16(vmaxq_s16(low, high)) > limit;
+}
 
 IntVec splat_int(int32_t value) { return {vreinterpretq_u32_s32(vdupq_n_s32(value))}; }
 IntVec load(const int32_t* from) { return {vreinterpretq_u32_s32(vld1q_s32(from))}; }

@@ -10,6 +10,19 @@ struct OverlapTest {
     const Vec intersection = max(zero, width) * max(zero, height);
     return intersection / (area + load(block.area + i) - intersection) > threshold;
   }
+
+  // Most boxes are far apart, which takes no division to see.
+  bool may_touch(const BoxBlock& block) const {
+    Mask touching = touches(block, 0);
+    for (size_t i = kLanes; i < BoxBlock::kSize; i += kLanes)
+      touching = touching | touches(block, i);
+    return any(touching);
+  }
+
+  Mask touches(const BoxBlock& block, size_t i) const {
+    return (x2 > load(block.x1 + i)) & (load(block.x2 + i) > x1) & (y2 > load(block.y1 + i)) &
+           (load(block.y2 + i) > y1);
+  }
 };
 
 OverlapTest overlap_test(const Box& box, float iou_threshold) {
@@ -20,6 +33,7 @@ OverlapTest overlap_test(const Box& box, float iou_threshold) {
 bool overlaps_any(const BoxBlock* blocks, size_t count, const Box& box, float iou_threshold) {
   const OverlapTest overlaps = overlap_test(box, iou_threshold);
   for (size_t block = 0; block < count; ++block) {
+    if (!overlaps.may_touch(blocks[block])) continue;
     for (size_t i = 0; i < BoxBlock::kSize; i += kLanes) {
       if (any(overlaps(blocks[block], i))) return true;
     }
