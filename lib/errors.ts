@@ -11,6 +11,7 @@ export type ErrorCode =
   | 'INVALID_IMAGE'
   | 'INVALID_MODEL'
   | 'MODEL_LOAD_FAILED'
+  | 'MODEL_TOO_LARGE'
   | 'OUT_OF_MEMORY'
   | 'RUN_FAILED'
   | 'RUNTIME_ERROR'

@@ -8,13 +8,7 @@ export function checkGraphOptions(options: GraphOptions): GraphOptions {
   if (precision !== undefined) checkChoice('precision', precision, ['fp16', 'fp32']);
   checkChoice('kernels', kernels, ['auto', 'all', 'none']);
   checkChoice('legacyResize', legacyResize, ['onnx', 'pytorch', 'pytorch-align-corners']);
-  if (legacyResize !== 'onnx') {
-    throw new HalfboxError(
-      'UNSUPPORTED_OPTION',
-      `legacyResize '${legacyResize}' is not supported. Export the model at opset 11 or later.`,
-    );
-  }
-  return { precision, kernels };
+  return { precision, kernels, legacyResize };
 }
 
 export function checkDevice(device: unknown = 'cpu'): void {

@@ -1,4 +1,5 @@
 import { checkDevice, checkGraphOptions } from './graph-options';
+import { MAX_INLINED_BYTES, pastLimit } from './graph/io/limits';
 import type { Change, Device, GraphOptions, ModelSource } from './types';
 import { checkObject } from './validate';
 import { inWorker } from './worker/client';
@@ -10,6 +11,8 @@ export async function prepareModel(
 ): Promise<{ model: Uint8Array; changes: Change[] }> {
   checkObject('options', options);
   checkDevice(options.device);
-  const { bytes, changes } = await inWorker('prepare', model, checkGraphOptions(options));
+  const { bytes, changes, folder } = await inWorker('prepare', model, checkGraphOptions(options));
+  if (folder)
+    throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
   return { model: bytes, changes };
 }

@@ -8,7 +8,7 @@ export interface GraphOptions {
   precision?: Precision;
   /** Which of the file's nodes run on halfbox's kernels. `'auto'`: where needed or faster. */
   kernels?: 'auto' | 'all' | 'none';
-  /** Only `'onnx'`, the file's own meaning, is supported. */
+  /** What Upsample and Resize 10 compute: what the file says, the default, or what PyTorch did. */
   legacyResize?: 'onnx' | 'pytorch' | 'pytorch-align-corners';
 }
 

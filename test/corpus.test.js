@@ -2,7 +2,7 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { prepareModel } = require('..');
-const { decodeModel } = require('../dist/graph/decode');
+const { decodeModel } = require('../dist/graph/io/decode');
 const { readDetect } = require('../dist/graph/detect-node');
 const { DataType } = require('../dist/graph/ir');
 const { Scope } = require('../dist/graph/scope');

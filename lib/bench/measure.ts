@@ -1,7 +1,7 @@
 // Times one node on the stock kernel and on ours, in the same process and by the same path.
 import { HalfboxError } from '../errors';
 import { makeModel, makeNode } from '../graph/build';
-import { encodeModel } from '../graph/encode';
+import { encodeModel } from '../graph/io/encode';
 import { DataType, type StoredTensor } from '../graph/ir';
 import { prepare } from '../graph/prepare';
 import { convertTensor, numbersOf, storedTensor } from '../graph/stored-tensor';

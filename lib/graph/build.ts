@@ -35,6 +35,7 @@ export function makeModel(graph: Partial<Graph>, opset: number): Model {
     irVersion: 8,
     opsets: new Map([['', opset]]),
     metadata: new Map(),
+    functions: [],
   };
 }
 

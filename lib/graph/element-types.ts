@@ -1,42 +1,31 @@
-// Element types of node outputs. ONNX files rarely declare them for values inside the graph.
-import { attribute, DataType, DOMAIN, type Node } from './ir';
+// Element types of the values inside a graph, which ONNX files rarely declare. Where a node breaks
+// its operator's constraints, these are the types that it has once it is repaired.
+import { attribute, DataType, isHalfOrSingle, isStandard, type Node } from './ir';
+import { fixedType, forbidsHalf, isShared, type Signature, wider } from './signatures';
 
-const { bool, int32, int64, float32, float16, uint8, string } = DataType;
+const { int64, float32, float16, uint8, string } = DataType;
+
+export type TypeOf = (name: string | undefined) => number | undefined;
 
 /** The attributes that name an output's element type. */
 export const TYPE_ATTRIBUTES = ['to', 'dtype', 'output_dtype'];
 
-function each<T>(ops: string, value: T): [string, T][] {
-  return ops.split(/\s+/).map((op) => [op, value]);
+/** The type that each of a node's shared ports takes. */
+export function bindPorts(node: Node, signature: Signature, typeOf: TypeOf): Map<string, number> {
+  const bound = new Map<string, number>();
+  node.inputs.forEach((name, position) => {
+    const [port, given] = [signature.input(position), typeOf(name)];
+    if (!isShared(port) || given === undefined) return;
+    const type = given === float16 && forbidsHalf(port) ? float32 : given;
+    bound.set(port, wider(bound.get(port), type)!);
+  });
+  // One stray fp32 value would otherwise widen every layer after it.
+  const weights = typeOf(node.inputs[1]);
+  if (isStandard(node, 'Conv', 'ConvTranspose') && isHalfOrSingle(weights)) {
+    bound.set(signature.input(1), weights);
+  }
+  return bound;
 }
-
-const FIXED = new Map<string, number>([
-  ...each('Shape Size NonZero ArgMax ArgMin NonMaxSuppression', int64),
-  ...each('Equal Greater GreaterOrEqual Less LessOrEqual And Or Xor Not IsNaN IsInf', bool),
-  ...each('OptionalHasElement RegexFullMatch', bool),
-  ...each('ConvInteger MatMulInteger', int32),
-  ...each('TfIdfVectorizer', float32),
-  ...each('ImageDecoder', uint8),
-]);
-
-/** Operators whose output has the type of an input other than the first. */
-const FOLLOWS_INPUT = new Map<string, number>([
-  ...each('Where CastLike DequantizeLinear', 1),
-  ...each('OneHot QuantizeLinear', 2),
-  ...each('QLinearConv QLinearMatMul', 7),
-]);
-
-/** Only the first output of these has the first input's type. */
-const LATER_OUTPUTS = new Map<string, number | undefined>([
-  ...each('TopK MaxPool Unique StringSplit', int64),
-  ...each('Dropout LayerNormalization BatchNormalization', undefined),
-]);
-
-const UNKNOWN = new Set(
-  `If Loop Scan SequenceMap SequenceEmpty SequenceLength SequenceAt ConcatFromSequence Optional
-   OptionalGetElement SplitToSequence SequenceConstruct DynamicQuantizeLinear Multinomial
-   HannWindow HammingWindow BlackmanWindow MelWeightMatrix`.split(/\s+/),
-);
 
 function constantType(node: Node): number | undefined {
   const [name] = node.attributes.keys();
@@ -46,25 +35,27 @@ function constantType(node: Node): number | undefined {
   return attribute(node, 'value', 'tensor')?.type;
 }
 
-function ourOutputType(op: string, index: number, first: number | undefined): number | undefined {
-  if (op === 'NonMaxSuppression') return int64;
-  if (op === 'Detect') return [int64, float32, float32, float16, float16][index];
-  return op === 'Letterbox' ? [float32, float16][index] : first;
+/** For an output that no input decides. */
+function unboundType(node: Node, typeOf: TypeOf): number | undefined {
+  if (node.op === 'Constant') return constantType(node);
+  if (node.op === 'ConstantOfShape') return attribute(node, 'value', 'tensor')?.type ?? float32;
+  const named = TYPE_ATTRIBUTES.map((name) => attribute(node, name, 'int')).find(Boolean);
+  if (named) return named;
+  if (node.op === 'DequantizeLinear') return typeOf(node.inputs[1]);
+  if (node.op === 'QuantizeLinear' && !node.inputs[2]) return uint8;
+  return /Like$|^Bernoulli$/.test(node.op) && !node.inputs[1] ? typeOf(node.inputs[0]) : undefined;
 }
 
-/** Returns nothing where the type does not follow from the node and its inputs. */
-export function outputType(
+/** Holds nothing where a type does not follow from the node and its inputs. */
+export function outputTypes(
   node: Node,
-  index: number,
-  typeOf: (name: string) => number | undefined,
-): number | undefined {
-  const inputType = (position: number): number | undefined => typeOf(node.inputs[position] ?? '');
-  const { op, domain } = node;
-  if (domain === DOMAIN) return ourOutputType(op, index, inputType(0));
-  if (domain !== '' || UNKNOWN.has(op)) return undefined;
-  if (index > 0 && LATER_OUTPUTS.has(op)) return LATER_OUTPUTS.get(op);
-  if (op === 'Constant') return constantType(node);
-  if (op === 'ConstantOfShape') return attribute(node, 'value', 'tensor')?.type ?? float32;
-  const named = TYPE_ATTRIBUTES.map((name) => attribute(node, name, 'int'));
-  return named.find(Boolean) ?? FIXED.get(op) ?? inputType(FOLLOWS_INPUT.get(op) ?? 0);
+  signature: Signature | undefined,
+  typeOf: TypeOf,
+  bound = signature && bindPorts(node, signature, typeOf),
+): (number | undefined)[] {
+  return node.outputs.map((_, position) => {
+    const port = signature?.output(position) ?? '?';
+    if (!isShared(port)) return fixedType(port);
+    return bound?.get(port) ?? (position === 0 ? unboundType(node, typeOf) : undefined);
+  });
 }

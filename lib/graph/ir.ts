@@ -83,11 +83,22 @@ export interface Graph {
   source?: Proto.GraphProto;
 }
 
+/** An operator that the model defines for itself. */
+export interface LocalFunction {
+  source: Proto.FunctionProto;
+  bytes: Uint8Array;
+  opsets: ReadonlyMap<string, number>;
+  defaults: ReadonlyMap<string, Attribute>;
+  /** A copy of its nodes, for a call nested this deep. */
+  newBody(depth: number): Node[];
+}
+
 export interface Model {
   graph: Graph;
   irVersion: number;
   opsets: Map<string, number>;
   readonly metadata: ReadonlyMap<string, string>;
+  functions: LocalFunction[];
   source?: Proto.ModelProto;
 }
 
@@ -120,14 +131,19 @@ export function allGraphs(graph: Graph): Graph[] {
   return [graph, ...graph.nodes.flatMap(subgraphs).flatMap(allGraphs)];
 }
 
+/** A weight that is an input too is listed once. */
+export function namesDefinedIn(graph: Graph): string[] {
+  return [
+    ...fedInputs(graph).map(({ name }) => name),
+    ...graph.initializers.keys(),
+    ...graph.nodes.flatMap(({ outputs }) => outputs).filter(Boolean),
+  ];
+}
+
 /** Every value that a node reads, including those that its subgraphs take from outside. */
 export function valuesRead(node: Node): string[] {
   const captured = subgraphs(node).flatMap((graph) => {
-    const local = new Set([
-      ...graph.inputs.map(({ name }) => name),
-      ...graph.initializers.keys(),
-      ...graph.nodes.flatMap(({ outputs }) => outputs),
-    ]);
+    const local = new Set(namesDefinedIn(graph));
     const read = [...graph.nodes.flatMap(valuesRead), ...graph.outputs.map(({ name }) => name)];
     return read.filter((name) => !local.has(name));
   });

@@ -1,4 +1,5 @@
-import { outputType } from './element-types';
+import { bodyInputs, resultsBehind } from './control-flow';
+import { outputTypes } from './element-types';
 import {
   attribute,
   DataType,
@@ -12,6 +13,7 @@ import {
   subgraphs,
   valuesRead,
 } from './ir';
+import { signatureOf, wider } from './signatures';
 import { numbersOf, storedTensor } from './stored-tensor';
 
 interface Entry {
@@ -19,6 +21,7 @@ interface Entry {
   node?: Node;
   type?: number;
   constant?: StoredTensor;
+  origin?: string;
 }
 
 function constantOf(node: Node): StoredTensor | undefined {
@@ -43,33 +46,46 @@ export class Scope {
     readonly model: Model,
     readonly graph: Graph = model.graph,
     readonly parent?: Scope,
+    holder?: Node,
   ) {
     for (const [name, constant] of graph.initializers) {
       this.#entries.set(name, { scope: this, type: constant.type, constant });
     }
-    for (const { name, type } of graph.inputs) {
+    const starts = new Map(holder && bodyInputs(holder, graph));
+    for (const input of graph.inputs) {
+      const stored = graph.initializers.get(input.name);
       // From IR version 4, an initializer that is also an input is only a default.
-      if (model.irVersion < 4 && graph.initializers.has(name)) continue;
-      this.#entries.set(name, { scope: this, type });
+      if (model.irVersion < 4 && stored) continue;
+      const type = stored?.type ?? wider(parent?.type(starts.get(input)), input.type);
+      this.#entries.set(input.name, { scope: this, type });
     }
     const declared = new Map([...graph.valueInfo, ...graph.outputs].map((v) => [v.name, v.type]));
     for (const node of graph.nodes) {
-      for (const inner of subgraphs(node)) this.#children.set(inner, new Scope(model, inner, this));
+      for (const inner of subgraphs(node)) {
+        this.#children.set(inner, new Scope(model, inner, this, node));
+      }
+      const types = this.#inferTypes(node);
       node.outputs.forEach((name, index) => {
         if (!name) return;
-        const type = this.#inferType(node, index) ?? declared.get(name);
-        this.#entries.set(name, { scope: this, node, type, constant: this.#inferConstant(node) });
+        const type = types[index] ?? declared.get(name);
+        const entry = { scope: this, node, type, constant: this.#inferConstant(node) };
+        const [input] = node.inputs;
+        const castsFloat = isStandard(node, 'Cast') && isFloat(type) && isFloat(this.type(input));
+        const keepsValues = castsFloat || isStandard(node, 'Identity');
+        this.#entries.set(name, { ...entry, origin: keepsValues ? this.beforeCasts(input) : name });
       });
     }
   }
 
-  #inferType(node: Node, index: number): number | undefined {
-    const body = attribute(node, 'then_branch', 'graph') ?? attribute(node, 'body', 'graph');
-    if (!body || !isStandard(node, 'If', 'Loop', 'Scan')) {
-      return outputType(node, index, (name) => this.type(name));
+  #inferTypes(node: Node): (number | undefined)[] {
+    if (!isStandard(node, 'If', 'Loop', 'Scan')) {
+      return outputTypes(node, signatureOf(node, this.model.opsets), (name) => this.type(name));
     }
-    // A Loop's body returns its condition first.
-    return this.child(body).type(body.outputs[index + Number(node.op === 'Loop')]?.name);
+    return node.outputs.map((_, position) =>
+      resultsBehind(node, position)
+        .map(([graph, { name }]) => this.child(graph).type(name))
+        .reduce(wider, undefined),
+    );
   }
 
   #inferConstant(node: Node): StoredTensor | undefined {
@@ -122,18 +138,12 @@ export class Scope {
 
   /** Follows a value back through nodes that change at most its float precision. */
   beforeCasts(name: string | undefined): string | undefined {
-    for (;;) {
-      const node = this.producer(name);
-      const input = node?.inputs[0];
-      const floatCast = isFloat(this.type(name)) && isFloat(this.type(input));
-      if (!isStandard(node, 'Identity') && !(isStandard(node, 'Cast') && floatCast)) return name;
-      name = input;
-    }
+    return this.#find(name)?.origin ?? name;
   }
 
   /** A small constant's values, seen through the Casts and Unsqueezes that exporters leave on it. */
   numbers(name: string | undefined): number[] | undefined {
-    for (;;) {
+    for (let steps = 0; steps < 16; steps++) {
       const constant = this.constant(name);
       if (constant) {
         const values = elementCount(constant.dims) <= 1024 ? numbersOf(constant) : undefined;
@@ -144,6 +154,7 @@ export class Scope {
       if (!isStandard(node, 'Cast', 'Unsqueeze', 'Identity') || !keepsValues) return undefined;
       name = node?.inputs[0];
     }
+    return undefined;
   }
 
   scalar(name: string | undefined): number | undefined {
@@ -171,16 +182,5 @@ export class Scope {
       for (const name of valuesRead(node).reverse()) pending.push(name);
     }
     return found;
-  }
-
-  /** The values of this graph whose contents, and not merely shapes, depend on the given ones. */
-  downstream(names: Iterable<string>): Set<string> {
-    const reached = new Set(names);
-    for (const node of this.graph.nodes) {
-      if (isStandard(node, 'Shape', 'Size')) continue;
-      if (!valuesRead(node).some((name) => reached.has(name))) continue;
-      for (const name of node.outputs) if (name) reached.add(name);
-    }
-    return reached;
   }
 }

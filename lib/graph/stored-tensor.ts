@@ -1,4 +1,4 @@
-import { fromHalves, toHalves } from '../half';
+import { fromHalf, fromHalves, toHalf, toHalves } from '../half';
 import { DataType, elementCount, type StoredTensor } from './ir';
 
 type Numbers = ArrayLike<number> & Iterable<number>;
@@ -44,6 +44,28 @@ export function numbersOf({ type, dims, bytes }: StoredTensor): Numbers | undefi
   return format.read(new Uint8Array(bytes).buffer);
 }
 
+const CHUNK = 2 ** 14;
+
+/** The numbers a few at a time, so that large weights are never copied whole. */
+export function chunksOf({ type, dims, bytes }: StoredTensor): Iterable<Numbers> | undefined {
+  const format = FORMATS.get(type);
+  if (!format || bytes?.length !== elementCount(dims) * format.size) return undefined;
+  const step = CHUNK * format.size;
+  return (function* () {
+    const reused = new Uint8Array(Math.min(step, bytes.length));
+    for (let start = 0; start < bytes.length; start += step) {
+      const part = bytes.subarray(start, start + step);
+      const copy = part.length === reused.length ? reused : new Uint8Array(part.length);
+      copy.set(part);
+      yield format.read(copy.buffer);
+    }
+  })();
+}
+
+export function elementSize(type: number): number | undefined {
+  return FORMATS.get(type)?.size;
+}
+
 export function storedTensor(type: number, dims: readonly number[], values: Numbers): StoredTensor {
   const format = FORMATS.get(type);
   if (!format) throw new TypeError(`Cannot write a tensor of ONNX type ${type}`);
@@ -52,6 +74,30 @@ export function storedTensor(type: number, dims: readonly number[], values: Numb
 
 /** Returns nothing if the data cannot be read. */
 export function convertTensor(tensor: StoredTensor, type: number): StoredTensor | undefined {
-  const values = numbersOf(tensor);
-  return values && storedTensor(type, tensor.dims, values);
+  const chunks = chunksOf(tensor);
+  if (!chunks) return undefined;
+  const bytes = new Uint8Array(elementCount(tensor.dims) * elementSize(type)!);
+  let offset = 0;
+  for (const chunk of chunks) {
+    const converted = storedTensor(type, [chunk.length], chunk).bytes!;
+    bytes.set(converted, offset);
+    offset += converted.length;
+  }
+  return { type, dims: tensor.dims, bytes };
+}
+
+/** A scale of 1.6 is 1.5996 in fp16, which would make five pixels seven. */
+function simplestFraction(half: number): number {
+  for (let denominator = 1; denominator <= 32; denominator++) {
+    const fraction = Math.round(half * denominator) / denominator;
+    if (fromHalf(toHalf(fraction)) === half) return fraction;
+  }
+  return half;
+}
+
+/** Widens fp16 scales or a threshold to the round numbers that they were written as. */
+export function widenSetting(tensor: StoredTensor): StoredTensor | undefined {
+  const values = elementCount(tensor.dims) <= 8 ? numbersOf(tensor) : undefined;
+  if (!values) return convertTensor(tensor, DataType.float32);
+  return storedTensor(DataType.float32, tensor.dims, Array.from(values, simplestFraction));
 }

@@ -3,9 +3,10 @@ import { isUint8Array } from 'node:util/types';
 import { Worker } from 'node:worker_threads';
 import { codeOf, type ErrorCode, HalfboxError } from '../errors';
 import { toPath } from '../files';
+import type { Source } from '../graph/io/read-model';
 import type { ModelSource } from '../types';
 import { invalid } from '../validate';
-import type { Reply, Request, Source, Tasks } from './tasks';
+import type { Reply, Request, Tasks } from './tasks';
 
 function toSource(model: ModelSource): Source {
   // A copy, because a transfer would take the caller's own bytes away.

@@ -1,44 +1,37 @@
-import { dirname } from 'node:path';
 import { compileDetector, type CompileOptions } from '../detector/compile';
 import type { DetectorPlan } from '../detector/plan';
-import { readUserFile } from '../files';
-import { decodeModel } from '../graph/decode';
-import { encodeModel } from '../graph/encode';
+import { encodeModel } from '../graph/io/encode';
+import { type ModelFile, readModel, type Source } from '../graph/io/read-model';
 import { prepare } from '../graph/prepare';
 import type { Change, GraphOptions } from '../types';
-
-/** An absolute path, or bytes that the worker owns. */
-export type Source = string | Uint8Array;
 
 export interface PreparedModel {
   bytes: Uint8Array;
   changes: Change[];
-  /** Where the runtime should look for external weights. */
+  /** Where the runtime should look for weights that are too large to be inside `bytes`. */
   folder: string | undefined;
 }
 
-async function read(source: Source): Promise<{ bytes: Uint8Array; folder: string | undefined }> {
-  return typeof source === 'string'
-    ? { bytes: await readUserFile('model', source), folder: dirname(source) }
-    : { bytes: source, folder: undefined };
+async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promise<PreparedModel> {
+  const { model, weights } = file;
+  const bytes = isNew || weights.paths.length > 0 ? await encodeModel(model) : file.bytes;
+  return { bytes, changes, folder: weights.inlined ? undefined : file.folder };
 }
 
 export const tasks = {
   async prepare(source: Source, options: GraphOptions): Promise<PreparedModel> {
-    const { bytes, folder } = await read(source);
-    const model = await decodeModel(bytes);
-    const changes = prepare(model, options);
-    return { bytes: changes.length > 0 ? await encodeModel(model) : bytes, changes, folder };
+    const file = await readModel(source);
+    const changes = prepare(file.model, options);
+    return finish(file, changes, changes.length > 0);
   },
 
   async compile(
     source: Source,
     options: CompileOptions,
   ): Promise<PreparedModel & { plan: DetectorPlan }> {
-    const { bytes, folder } = await read(source);
-    const model = await decodeModel(bytes);
-    const { plan, changes } = compileDetector(model, options);
-    return { bytes: await encodeModel(model), changes, folder, plan };
+    const file = await readModel(source);
+    const { plan, changes } = compileDetector(file.model, options);
+    return { ...(await finish(file, changes, true)), plan };
   },
 };
 

@@ -67,7 +67,7 @@ void fuzz_resize(const Context& context, Inputs& in) {
       {in.list<std::vector<float>>(&Inputs::number), in.list<Shape>(&Inputs::integer),
        in.list<Shape>(&Inputs::integer)},
       {static_cast<Interpolation>(in.below(2)), static_cast<Coordinates>(in.below(4)),
-       static_cast<Rounding>(in.below(4))});
+       static_cast<Rounding>(in.below(5)), static_cast<Arithmetic>(in.below(2))});
   resize(context, input.values, plan, in.floats(plan.output, input.values.type));
 }
 

@@ -10,7 +10,8 @@ namespace {
 ResizePlan random_plan(Random& random, int round) {
   const ResizeOptions options{static_cast<Interpolation>(random.integer(0, 1)),
                               static_cast<Coordinates>(random.integer(0, 3)),
-                              static_cast<Rounding>(random.integer(0, 3))};
+                              static_cast<Rounding>(random.integer(0, 4)),
+                              static_cast<Arithmetic>(random.integer(0, 1))};
   if (round == 0) return {{3, 150, 201}, {{}, {3, 233, 310}, {}}, options};
   const int64_t rank = random.integer(1, 4);
   const bool by_scales = random.one_in(2);

@@ -36,7 +36,7 @@ describe('the class-offset trick', () => {
         const { model, changes } = await prepareModel(await sketch(type, options).bytes());
         assert.deepEqual(
           changes.map(({ code }) => code),
-          ['NMS_BY_CLASS_ID'],
+          [...(type === 'float16' ? ['REPAIR_TYPES'] : []), 'NMS_BY_CLASS_ID'],
         );
         assert.ok(!(await operatorsOf(model)).includes('ReduceMax'));
         assert.deepEqual(numbers((await runOurs(model, feeds(type, options.idType))).kept), KEPT);

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { decodeModel } = require('../../dist/graph/decode');
+const { decodeModel } = require('../../dist/graph/io/decode');
 const { attribute } = require('../../dist/graph/ir');
 const { operatorsOf, runOurs, runStock } = require('../helpers/graph');
 const { assertSameTensor, halfRounding, noise, numbers, tensor } = require('../helpers/tensors');

@@ -1,9 +1,6 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { decodeModel } = require('../../dist/graph/decode');
-const { DataType } = require('../../dist/graph/ir');
-const { Scope } = require('../../dist/graph/scope');
-const { runStock, Sketch } = require('../helpers/graph');
+const { computeTypes, runStock, Sketch } = require('../helpers/graph');
 const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
 const DIMS = [1, 2, 4, 4];
@@ -22,15 +19,6 @@ function network(type, firstWeight = 0.5) {
   return g
     .output('y', type, g.op('Add', [head, g.constant(type, 3000)]), [1, 2, 8, 8])
     .output('features', type, features, DIMS);
-}
-
-/** The output type of each node that computes, as in "Conv float16". */
-async function computeTypes(bytes) {
-  const scope = new Scope(await decodeModel(bytes));
-  const name = (type) => Object.keys(DataType).find((key) => DataType[key] === type);
-  return scope.graph.nodes
-    .filter(({ op }) => !['Cast', 'Constant', 'Shape'].includes(op))
-    .map(({ op, outputs }) => `${op} ${name(scope.type(outputs[0]))}`);
 }
 
 async function convert(sketch, type, precision, tolerance) {
@@ -78,7 +66,7 @@ describe('precision', () => {
       'Add float32',
       'Identity float32',
       'Div float32',
-      'HardSigmoid float16',
+      'HardSigmoid float32',
     ]);
   });
 
@@ -103,6 +91,42 @@ describe('precision', () => {
       g.op('SequenceAt', [g.op('SequenceConstruct', [x]), g.int64(0)]),
     );
     assert.ok((await convert(foreign, 'float32', 'fp16', 1e-3)).types.includes('Mul float32'));
+  });
+
+  it('converts the layers inside a Loop, both ways', async () => {
+    for (const [type, precision, conv] of [
+      ['float32', 'fp16', 'Conv float16'],
+      ['float16', 'fp32', 'Conv float32'],
+    ]) {
+      const g = new Sketch();
+      const body = g.subgraph((b) => {
+        b.input('round', 'int64', []);
+        b.output('again', 'bool', b.op('Identity', [b.input('go', 'bool', [])]));
+        const weights = b.constant(type, [0.5, -0.25, 0.125, 1], [2, 2, 1, 1]);
+        b.output('next', type, b.op('Conv', [b.input('state', type, DIMS), weights]));
+      });
+      const features = g.op('Relu', [g.input('x', type, DIMS)]);
+      const y = g.op('Loop', [g.int64(3), g.constant('bool', 1), features], { body });
+      g.output('y', type, y).output('features', type, features);
+      assert.ok((await convert(g, type, precision, 1e-2)).types.includes(conv));
+    }
+  });
+
+  it("'fp16' leaves the boxes between two stages in fp32", async () => {
+    const g = new Sketch();
+    const conv = (x) => g.op('Conv', [x, g.constant('float32', [1, 0, 0, 1], [2, 2, 1, 1])]);
+    const features = conv(g.input('x', 'float32', DIMS));
+    const rois = g.op('Add', [
+      g.op('Reshape', [g.op('Sigmoid', [features]), g.int64([8, 4])]),
+      g.constant('float32', [0, 0, 2, 2]),
+    ]);
+    const pooled = g.op('RoiAlign', [features, rois, g.int64(Array(8).fill(0))]);
+    g.output('y', 'float32', conv(pooled)).output('features', 'float32', features);
+    const { types } = await convert(g, 'float32', 'fp16', 1e-2);
+    assert.deepEqual(
+      types.filter((type) => type.endsWith('16')),
+      ['Conv float16', 'Conv float16'],
+    );
   });
 
   it('converts weights that IR version 3 lists as inputs', async () => {

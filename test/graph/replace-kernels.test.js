@@ -126,7 +126,7 @@ describe('replacing kernels', () => {
     const wide = ['boxes', 'scores'].map((name) => g.cast(g.input(name, 'float16'), 'float32'));
     const rows = g.op('NonMaxSuppression', [...wide, g.int64([9]), g.constant('float16', [0.5])]);
     const { model: prepared } = await prepareModel(await g.output('rows', 'int64', rows).bytes());
-    assert.deepEqual(await operatorsOf(prepared), ['Cast', 'halfbox.NonMaxSuppression']);
+    assert.deepEqual(await operatorsOf(prepared), ['halfbox.NonMaxSuppression']);
     const boxes = tensor('float16', [0, 0, 9, 9, 0, 0, 9, 8], [1, 2, 4]);
     const result = await runOurs(prepared, { boxes, scores: tensor('float16', [1, 2], [1, 1, 2]) });
     assert.deepEqual(numbers(result.rows), [0, 0, 1]);

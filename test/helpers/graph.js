@@ -1,9 +1,10 @@
 const ort = require('onnxruntime-node');
-const { InferenceSession } = require('../..');
+const { InferenceSession, prepareModel } = require('../..');
 const { float, int, ints, makeModel, makeNode, text } = require('../../dist/graph/build');
-const { decodeModel } = require('../../dist/graph/decode');
-const { encodeModel } = require('../../dist/graph/encode');
+const { decodeModel } = require('../../dist/graph/io/decode');
+const { encodeModel } = require('../../dist/graph/io/encode');
 const { allGraphs, DataType } = require('../../dist/graph/ir');
+const { Scope } = require('../../dist/graph/scope');
 const { storedTensor } = require('../../dist/graph/stored-tensor');
 
 function toAttribute(value) {
@@ -126,6 +127,20 @@ async function operatorsOf(bytes) {
   return nodes.map(({ domain, op }) => (domain ? `${domain}.${op}` : op));
 }
 
+/** The output type of each node that computes, as in "Conv float16". */
+async function computeTypes(bytes) {
+  const name = (type) => Object.keys(DataType).find((key) => DataType[key] === type);
+  return new Scope(await decodeModel(bytes))
+    .findNodes(({ op }) => !['Cast', 'Constant', 'Shape'].includes(op))
+    .map(({ scope, node }) => `${node.op} ${name(scope.type(node.outputs[0]))}`);
+}
+
+/** The prepared model, with the codes of its changes. */
+async function prepared(sketch, options) {
+  const { model, changes } = await prepareModel(await sketch.bytes(), options);
+  return { model, changes, codes: changes.map(({ code }) => code) };
+}
+
 /** Makes each session once for a suite, since property tests call it hundreds of times. */
 function sessionCache() {
   const sessions = new Map();
@@ -137,4 +152,14 @@ function sessionCache() {
   };
 }
 
-module.exports = { Sketch, operatorsOf, ourSession, runOurs, runStock, sessionCache, stockSession };
+module.exports = {
+  Sketch,
+  computeTypes,
+  operatorsOf,
+  ourSession,
+  prepared,
+  runOurs,
+  runStock,
+  sessionCache,
+  stockSession,
+};

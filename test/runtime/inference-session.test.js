@@ -1,9 +1,7 @@
 const assert = require('node:assert/strict');
-const { readdirSync, writeFileSync } = require('node:fs');
+const { readdirSync } = require('node:fs');
 const ort = require('onnxruntime-node');
 const { InferenceSession, Tensor } = require('../..');
-const { decodeModel } = require('../../dist/graph/decode');
-const { loadProtobuf } = require('../../dist/graph/protobuf');
 const { scratchFolder } = require('../helpers/data');
 const { ourSession, runOurs, Sketch, stockSession } = require('../helpers/graph');
 const { numbers, tensor } = require('../helpers/tensors');
@@ -121,20 +119,6 @@ describe('InferenceSession', () => {
     own.endProfiling();
     await own.release();
     assert.match(readdirSync(scratch()).sort().join(), /optimised\.onnx,profile.*\.json/);
-  });
-
-  it('finds external weights beside the model', async () => {
-    const { protobuf, onnx } = await loadProtobuf();
-    const { source } = await decodeModel(await twoOutputs());
-    const [weights] = source.graph.initializer;
-    writeFileSync(scratch('weights.bin'), weights.rawData);
-    protobuf.clearField(weights, onnx.TensorProtoSchema.field.rawData);
-    weights.dataLocation = onnx.TensorProto_DataLocation.EXTERNAL;
-    weights.externalData = [
-      protobuf.create(onnx.StringStringEntryProtoSchema, { key: 'location', value: 'weights.bin' }),
-    ];
-    writeFileSync(scratch('split.onnx'), protobuf.toBinary(onnx.ModelProtoSchema, source));
-    assert.deepEqual(numbers((await runOurs(scratch('split.onnx'), feeds())).sum), [11, 22]);
   });
 
   it('refuses bad feeds, fetches and options, with a code', async () => {

@@ -3,6 +3,7 @@
 import type { Change } from '../../types';
 import { report } from '../change';
 import { forgetDeclaredShapes } from '../declared-shapes';
+import { flowOf } from '../flow';
 import {
   attribute,
   DataType,
@@ -13,7 +14,8 @@ import {
   type Model,
   type Node,
 } from '../ir';
-import { Scope } from '../scope';
+import { behindConvs, isNms, quantisedNodes } from '../regions';
+import type { Scope } from '../scope';
 
 const COORDINATES = ['asymmetric', 'half_pixel', 'pytorch_half_pixel', 'align_corners'];
 const RESIZE_ATTRIBUTES = ['mode', 'coordinate_transformation_mode', 'nearest_mode', 'axes'];
@@ -47,7 +49,6 @@ function isSupported(scope: Scope, node: Node): boolean {
  * activations, which stock wraps in Casts. docs/performance.md has the figures.
  */
 function isFaster(scope: Scope, node: Node, behindConv: boolean): boolean {
-  if (node.op === 'NonMaxSuppression') return true;
   if (node.op !== 'Resize') return !behindConv && scope.type(node.inputs[0]) === DataType.float16;
   // Sizes may well come to whole factors too.
   const mayStayBlocked =
@@ -73,21 +74,20 @@ function skipWideningCasts(scope: Scope, node: Node): void {
 
 export function replaceKernels(model: Model, kernels: 'auto' | 'all'): Change[] {
   const replaced: Node[] = [];
-  const convolved = new Map<Scope | undefined, Set<string>>();
-  for (const scope of new Scope(model).all()) {
-    const convs = scope.graph.nodes.filter((node) => isStandard(node, 'Conv'));
-    const seeds = [...(convolved.get(scope.parent) ?? []), ...convs.flatMap((n) => n.outputs)];
-    const behindConv = scope.downstream(seeds);
-    convolved.set(scope, behindConv);
-    for (const node of scope.graph.nodes) {
-      const wanted = (): boolean =>
-        kernels === 'all' || isFaster(scope, node, behindConv.has(node.inputs[0] ?? ''));
-      if (isSupported(scope, node) && wanted()) {
-        replace(node);
-        replaced.push(node);
-      }
-      if (isOurs(node, 'NonMaxSuppression')) skipWideningCasts(scope, node);
+  const flow = flowOf(model);
+  const convolved = behindConvs(flow);
+  const isQuantised = quantisedNodes(flow).length > 0;
+  for (const node of flow.nodes) {
+    const scope = flow.scopeOf(node);
+    const isWanted = (): boolean =>
+      kernels === 'all' ||
+      isNms(node) ||
+      (!isQuantised && isFaster(scope, node, convolved.has(node.inputs[0] ?? '')));
+    if (isSupported(scope, node) && isWanted()) {
+      replace(node);
+      replaced.push(node);
     }
+    if (isOurs(node, 'NonMaxSuppression')) skipWideningCasts(scope, node);
   }
   // The runtime cannot infer the length of stock NMS's result either.
   if (replaced.some(({ op }) => op !== 'NonMaxSuppression')) forgetDeclaredShapes(model);

@@ -1,5 +1,6 @@
 // Before: weights, constants, Casts and declared types in fp16
 // After:  all of them in fp32, in subgraphs too, with a Cast at each fp16 input and output
+import type * as Proto from 'onnx-buf';
 import type { Change } from '../../types';
 import { Builder, int, tensor } from '../build';
 import { report } from '../change';
@@ -18,6 +19,16 @@ function widenAttributes(node: Node): void {
     } else if (kind === 'tensor' && value.type === float16) {
       node.attributes.set(name, tensor(convertTensor(value, float32) ?? value));
     }
+  }
+}
+
+/** The IR has no type for a sequence or an optional value, so this changes the message itself. */
+function widenContents(type: Proto.TypeProto | undefined): void {
+  const held = type?.value;
+  if (held?.case === 'sequenceType' || held?.case === 'optionalType') {
+    widenContents(held.value.elemType);
+  } else if (held?.case === 'tensorType' && held.value.elemType === float16) {
+    held.value.elemType = float32;
   }
 }
 
@@ -48,6 +59,7 @@ function widenGraph(graph: Graph, fixed: ReadonlySet<string>, builder: Builder):
 
   for (const value of [...graph.inputs, ...graph.outputs, ...graph.valueInfo]) {
     if (value.type === float16 && !inner.has(value.name)) value.type = float32;
+    if (value.type === undefined) widenContents(value.source?.type);
   }
 }
 

@@ -24,7 +24,7 @@ std::vector<size_t> resolve_axes(const std::vector<int64_t>& given, size_t rank)
 }  // namespace
 
 ResizeOptions ResizeOptions::parse(const std::string& mode, const std::string& coordinates,
-                                   const std::string& rounding) {
+                                   const std::string& rounding, const std::string& arithmetic) {
   return {
       parse_name<Interpolation>(
           "the mode", mode,
@@ -38,8 +38,16 @@ ResizeOptions ResizeOptions::parse(const std::string& mode, const std::string& c
                            {{"floor", Rounding::kFloor},
                             {"ceil", Rounding::kCeil},
                             {"round_prefer_floor", Rounding::kPreferFloor},
-                            {"round_prefer_ceil", Rounding::kPreferCeil}}),
+                            {"round_prefer_ceil", Rounding::kPreferCeil},
+                            {"floor_or_ceil", Rounding::kFloorOrCeil}}),
+      parse_name<Arithmetic>(
+          "the arithmetic", arithmetic,
+          {{"onnxruntime", Arithmetic::kOnnxRuntime}, {"pytorch", Arithmetic::kPytorch}}),
   };
+}
+
+bool is_whole_length(float scaled) {
+  return std::abs(scaled - std::round(scaled)) <= scaled * 0x1p-22F;
 }
 
 ResizePlan::ResizePlan(const Shape& input, const ResizeTarget& target, const ResizeOptions& options)
@@ -61,7 +69,9 @@ ResizePlan::ResizePlan(const Shape& input, const ResizeTarget& target, const Res
       const float scaled = scales[axis] * length;
       require(scales[axis] > 0 && scaled < 0x1p31F, "the scale ", scales[axis],
               " must be above 0 and give a length below 2^31");
-      output[axis] = scales[axis] == 1 ? input[axis] : static_cast<int64_t>(scaled);
+      const bool rounds = options.arithmetic == Arithmetic::kPytorch && is_whole_length(scaled);
+      const auto resized = static_cast<int64_t>(rounds ? std::round(scaled) : scaled);
+      output[axis] = scales[axis] == 1 ? input[axis] : resized;
     } else {
       output[axis] = target.sizes[i];
       require(input[axis] > 0 || output[axis] == 0, "the empty axis ", axis, " cannot be enlarged");

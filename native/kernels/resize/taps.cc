@@ -22,6 +22,15 @@ float source_position(Coordinates coordinates, float x, float scale, float from,
   return (x + 0.5F) / scale - 0.5F;
 }
 
+// PyTorch multiplies by a step. That is the lengths' ratio, unless it was given a scale factor that
+// does not come to a whole length.
+float pytorch_position(Coordinates coordinates, float x, float scale, float from, float to) {
+  if (coordinates == Coordinates::kAlignCorners) return to == 1 ? 0 : (from - 1) / (to - 1) * x;
+  const float step = is_whole_length(scale * from) ? from / to : 1 / scale;
+  if (coordinates == Coordinates::kAsymmetric) return step * x;
+  return coordinates == Coordinates::kPytorchHalfPixel && to == 1 ? 0 : step * (x + 0.5F) - 0.5F;
+}
+
 float round_position(Rounding rounding, float position) {
   constexpr float kTieTolerance = 1e-6F;
   const float below = std::floor(position);
@@ -51,6 +60,12 @@ AxisTaps axis_taps(const ResizePlan& plan, size_t axis) {
   AxisTaps result;
   result.unchanged = plan.scales[axis] == 1 && from == to;
   result.taps.resize(static_cast<size_t>(to));
+  const auto locate =
+      plan.options.arithmetic == Arithmetic::kPytorch ? pytorch_position : source_position;
+  Rounding rounding = plan.options.rounding;
+  if (rounding == Rounding::kFloorOrCeil) {
+    rounding = plan.scales[axis] < 1 ? Rounding::kCeil : Rounding::kFloor;
+  }
   for (int32_t i = 0; i < to; ++i) {
     Tap& tap = result.taps[static_cast<size_t>(i)];
     if (result.unchanged) {
@@ -58,12 +73,12 @@ AxisTaps axis_taps(const ResizePlan& plan, size_t axis) {
       continue;
     }
     const float position =
-        source_position(plan.options.coordinates, static_cast<float>(i), plan.scales[axis],
-                        static_cast<float>(from), static_cast<float>(to));
+        locate(plan.options.coordinates, static_cast<float>(i), plan.scales[axis],
+               static_cast<float>(from), static_cast<float>(to));
     if (plan.options.interpolation == Interpolation::kLinear) {
       tap = linear_tap(position, from);
     } else {
-      const int32_t nearest = clamp_index(round_position(plan.options.rounding, position), from);
+      const int32_t nearest = clamp_index(round_position(rounding, position), from);
       tap = {nearest, nearest, 1, 0};
     }
   }

@@ -10,7 +10,8 @@ Kernel create_kernel(const Attributes& attributes) {
   const auto options =
       ResizeOptions::parse(attributes.text("mode", "nearest"),
                            attributes.text("coordinate_transformation_mode", "half_pixel"),
-                           attributes.text("nearest_mode", "round_prefer_floor"));
+                           attributes.text("nearest_mode", "round_prefer_floor"),
+                           attributes.text("arithmetic", "onnxruntime"));
   return [options, axes = attributes.integers("axes")](const Call& call) {
     const TensorView input = call.input(kData);
     const ResizeTarget target{call.values<float>(kScales).value_or(std::vector<float>{}),

@@ -1,0 +1,41 @@
+import { open } from 'node:fs/promises';
+import { dirname } from 'node:path';
+import { HalfboxError } from '../../errors';
+import { readError } from '../../files';
+import type { Model } from '../ir';
+import { decodeModel } from './decode';
+import { type ExternalWeights, inlineExternalWeights } from './external-weights';
+import { checkModelSize } from './limits';
+
+/** An absolute path, or bytes that nothing else uses. */
+export type Source = string | Uint8Array;
+
+export interface ModelFile {
+  model: Model;
+  bytes: Uint8Array;
+  folder: string | undefined;
+  weights: ExternalWeights;
+}
+
+async function readWithinLimit(path: string): Promise<Uint8Array> {
+  try {
+    const file = await open(path);
+    try {
+      checkModelSize((await file.stat()).size);
+      return await file.readFile();
+    } finally {
+      await file.close();
+    }
+  } catch (cause) {
+    throw cause instanceof HalfboxError ? cause : readError('model', path, cause);
+  }
+}
+
+export async function readModel(source: Source): Promise<ModelFile> {
+  const isPath = typeof source === 'string';
+  const bytes = isPath ? await readWithinLimit(source) : source;
+  const folder = isPath ? dirname(source) : undefined;
+  const model = await decodeModel(bytes);
+  const weights = await inlineExternalWeights(model, bytes.length, folder);
+  return { model, bytes, folder, weights };
+}

@@ -1,0 +1,74 @@
+// The type constraints of ONNX's operators.
+//
+// signatures.json has, for each operator and each opset that changed it, "inputs>outputs". A port is
+// a number for one fixed type, a letter for a type that it shares with the same letter, or "?" for
+// anything else. A capital letter may be fp16. "*" repeats the last port.
+import { DataType, DOMAIN, type Node } from './ir';
+import standard from './signatures.json';
+
+type Table = Record<string, Record<string, string>>;
+
+const { float16, float32 } = DataType;
+
+const OURS: Table = {
+  NonMaxSuppression: { 1: 'A B 7 1 1 7>7' },
+  Resize: { 1: 'A 1 7>A' },
+  HardSigmoid: { 1: 'A>A' },
+  HardSwish: { 1: 'A>A' },
+  Detect: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10' },
+  Letterbox: { 1: '2 7 7>1 10' },
+};
+const TABLES = new Map([
+  ['', new Map(Object.entries(standard as Table))],
+  [DOMAIN, new Map(Object.entries(OURS))],
+]);
+
+export class Signature {
+  readonly #inputs: string[];
+  readonly #outputs: string[];
+
+  constructor(text: string) {
+    [this.#inputs = [], this.#outputs = []] = text.split('>').map((side) => side.split(' '));
+  }
+
+  input(position: number): string {
+    return portAt(this.#inputs, position);
+  }
+
+  output(position: number): string {
+    return portAt(this.#outputs, position);
+  }
+}
+
+function portAt(ports: string[], position: number): string {
+  const port = ports[position] ?? (ports.at(-1)?.endsWith('*') ? ports.at(-1)! : '?');
+  return port.replace('*', '') || '?';
+}
+
+export const isShared = (port: string): boolean => /^[a-z]$/i.test(port);
+
+/** Whether a port that holds a float must hold fp32. */
+export function forbidsHalf(port: string): boolean {
+  return port === String(float32) || /^[a-z]$/.test(port);
+}
+
+export const fixedType = (port: string): number | undefined => Number(port) || undefined;
+
+/** fp32, if the two are the same kind of float but for precision. */
+export function wider(a: number | undefined, b: number | undefined): number | undefined {
+  return a === undefined || (a === float16 && b === float32) ? b : a;
+}
+
+const parsed = new Map<string, Signature>();
+
+/** Returns nothing for an operator of another domain, or one that is too new. */
+export function signatureOf(
+  node: Node,
+  opsets: ReadonlyMap<string, number>,
+): Signature | undefined {
+  const opset = opsets.get(node.domain) ?? 1;
+  const versions = Object.entries(TABLES.get(node.domain)?.get(node.op) ?? {});
+  const text = versions.findLast(([since]) => Number(since) <= opset)?.[1];
+  if (text && !parsed.has(text)) parsed.set(text, new Signature(text));
+  return parsed.get(text ?? '');
+}
