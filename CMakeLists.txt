@@ -1,4 +1,4 @@
-# Builds what only developers need: native tests, sanitizer builds and the ABI check.
+# Builds the stand-alone operator library, native tests, sanitizer builds and the ABI check.
 # binding.gyp builds the addon that users run, from the same list of sources.
 cmake_minimum_required(VERSION 3.19)
 project(halfbox CXX)
@@ -24,12 +24,18 @@ find_package(Threads REQUIRED)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS native/sources.json)
 file(READ native/sources.json sources)
-foreach(group kernels runtime addon)
+foreach(group kernels operators addon)
   string(JSON list GET "${sources}" ${group})
   string(REGEX MATCHALL "native/[^\"]+" ${group}_sources "${list}")
 endforeach()
 
 add_library(kernels STATIC ${kernels_sources})
+
+# For ONNX Runtime in any language. It links to no runtime, and exports RegisterCustomOps alone.
+add_library(halfbox_ops SHARED ${operators_sources} native/ort/register_custom_ops.cc)
+target_link_libraries(halfbox_ops kernels)
+set_target_properties(kernels halfbox_ops PROPERTIES CXX_VISIBILITY_PRESET hidden
+                                                     VISIBILITY_INLINES_HIDDEN ON)
 
 file(GLOB test_sources CONFIGURE_DEPENDS native/test/*_test.cc)
 add_executable(native_tests ${test_sources} native/test/harness.cc native/addon/job_thread.cc)
@@ -48,7 +54,7 @@ endif()
 
 # cmake-js supplies the N-API headers. This copy of the addon is for sanitizers and the linter.
 if(CMAKE_JS_VERSION)
-  add_library(addon SHARED EXCLUDE_FROM_ALL ${runtime_sources} ${addon_sources} ${CMAKE_JS_SRC})
+  add_library(addon SHARED EXCLUDE_FROM_ALL ${operators_sources} ${addon_sources} ${CMAKE_JS_SRC})
   set_target_properties(addon PROPERTIES PREFIX "" OUTPUT_NAME halfbox SUFFIX ".node")
   target_include_directories(addon SYSTEM PRIVATE ${CMAKE_JS_INC})
   target_compile_definitions(addon PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS

@@ -31,3 +31,13 @@ export async function readUserFile(what: string, path: string): Promise<Uint8Arr
     throw readError(what, path, cause);
   }
 }
+
+/** Drops a byte order mark. */
+export function decodeText(what: string, path: string, bytes: Uint8Array): string {
+  try {
+    return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
+  } catch (cause) {
+    const message = `The ${what} ${path} is not UTF-8 text. Save it with that encoding.`;
+    throw new HalfboxError('FILE_UNREADABLE', message, { cause });
+  }
+}

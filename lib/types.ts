@@ -53,14 +53,67 @@ export interface Size {
   height: number;
 }
 
+/** How a picture becomes the network's input. Each level becomes `(level - mean) / std`. */
+export interface InputRecipe {
+  /** `'centre'`, the default, and `'top-left'` keep the picture's shape and pad it. */
+  fit?: 'centre' | 'top-left' | 'stretch';
+  /** The network's order of channels, which `mean` and `std` follow. `'rgb'` by default. */
+  order?: 'rgb' | 'bgr';
+  /** Three levels, 0 by default. */
+  mean?: readonly number[];
+  /** Three levels, 255 by default. */
+  std?: readonly number[];
+  /** The level around a picture that does not fill the input, 114 by default. */
+  padding?: number;
+  /** Resize as Pillow does, and not as OpenCV does. */
+  antialias?: boolean;
+  /** For a model that leaves its size open, 640 × 640 by default. */
+  size?: Size;
+}
+
+export interface HeadFormat {
+  /**
+   * `'rows'` is [batch, proposals, values] and `'columns'` [batch, values, proposals], where the
+   * values are a box, any objectness, and class scores. `'boxes'` is rows of box, score, class id.
+   */
+  layout: 'rows' | 'columns' | 'boxes';
+  /**
+   * `'centres'` is x, y, width, height, and the default but for layout `'boxes'`. `'cells'` is
+   * YOLOX's: an offset from the grid cell and the logarithm of the size, in strides.
+   */
+  boxFormat?: 'centres' | 'corners' | 'cells';
+  /** For `'cells'`. */
+  strides?: readonly number[];
+  /** Coordinates run from 0 to 1, and not in pixels of the input. */
+  normalised?: boolean;
+  objectness?: boolean;
+}
+
+/** @experimental A detector that halfbox does not know. */
+export interface FamilyDescription {
+  name?: string;
+  input?: InputRecipe;
+  head: HeadFormat & {
+    /** The output with the boxes. It can be left out where there is only one. */
+    output?: string;
+    /** The output with the class scores, if they have their own. */
+    scores?: string;
+    /** For scores that are logits. An objectness then takes a sigmoid. */
+    activation?: 'sigmoid' | 'softmax';
+    /** Where the class for "no object" is, if there is one. */
+    background?: 'first' | 'last';
+  };
+  defaults?: Omit<SelectionOptions, 'classes'>;
+}
+
 export interface DetectorOptions extends SelectionOptions, Omit<GraphOptions, 'precision'> {
   /** `'auto'`, the default, is the faster one for the device. */
   precision?: Precision | 'auto';
   device?: Device;
   threads?: number;
   labels?: readonly string[];
-  /** A built-in family's name, for a model that is not recognised. */
-  family?: string | object;
+  /** A built-in family's name. A description of one's own is accepted too, and is experimental. */
+  family?: string | FamilyDescription | object;
   /** The network's input, for a model that leaves its height and width open. */
   inputSize?: Size;
 }

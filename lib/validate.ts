@@ -1,5 +1,8 @@
 import { inspect } from 'node:util';
 import { HalfboxError } from './errors';
+import type { Size } from './types';
+
+const MAX_INPUT_SIDE = 16384;
 
 export function describe(value: unknown): string {
   return inspect(value, {
@@ -53,6 +56,22 @@ export function checkBoolean(name: string, value: unknown): boolean {
 export function checkString(name: string, value: unknown): string {
   if (typeof value === 'string') return value;
   throw invalid(name, 'a string', value);
+}
+
+export function checkSize(name: string, size: unknown): Size {
+  checkObject(name, size);
+  const { width, height } = size as Size;
+  return {
+    width: checkInteger(`${name}.width`, width, 1, MAX_INPUT_SIDE),
+    height: checkInteger(`${name}.height`, height, 1, MAX_INPUT_SIDE),
+  };
+}
+
+/** One number for each colour. */
+export function checkTriple(name: string, value: unknown): number[] {
+  const isTriple = Array.isArray(value) && value.length === 3;
+  if (isTriple && Array.from(value).every(Number.isFinite)) return Array.from(value as number[]);
+  throw invalid(name, 'three numbers', value);
 }
 
 /** Checks an option that may be left out. */

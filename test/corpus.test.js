@@ -6,48 +6,16 @@ const { decodeModel } = require('../dist/graph/io/decode');
 const { readDetect } = require('../dist/graph/detect-node');
 const { DataType } = require('../dist/graph/ir');
 const { Scope } = require('../dist/graph/scope');
+const { assertFindsAll, assertMatches, edges, EXACT, HALF, within } = require('./helpers/boxes');
 const { CORPUS, corpus, needs } = require('./helpers/data');
 const { infoOf, withDetector } = require('./helpers/detect');
-const { runOurs, runStock } = require('./helpers/graph');
+const { operatorsOf, runOurs, runStock } = require('./helpers/graph');
 const { itOnEachSet } = require('./helpers/instruction-sets');
-const { assertSameTensor, noise, tensor } = require('./helpers/tensors');
+const { assertSameTensor, noise, numbers, tensor } = require('./helpers/tensors');
 const { decodeImage } = require('../dist/image/decode');
 
+const photoPath = (name) => corpus('images', name);
 const modelPath = (name) => corpus('models', `${name}.onnx`);
-const edges = ({ box }) => [box.x1, box.y1, box.x2, box.y2];
-
-function iou(a, b) {
-  const overlap = (i) => Math.max(0, Math.min(a[i + 2], b[i + 2]) - Math.max(a[i], b[i]));
-  const area = (box) => (box[2] - box[0]) * (box[3] - box[1]);
-  return (overlap(0) * overlap(1)) / (area(a) + area(b) - overlap(0) * overlap(1));
-}
-
-// The references are rounded to a thousandth of a pixel.
-const EXACT = {
-  score: 1e-4,
-  sameBox: (a, b) => a.every((edge, i) => Math.abs(edge - b[i]) <= 0.01),
-  margin: 0,
-};
-const HALF = { score: 0.03, sameBox: (a, b) => iou(a, b) >= 0.9, margin: 0.03 };
-
-/** Pairs the boxes one to one. Only a box within `margin` of the threshold may come or go. */
-function assertMatches(detections, expected, threshold, { score, sameBox, margin }, where) {
-  const unpaired = new Set(detections);
-  for (const wanted of expected) {
-    const twin = [...unpaired].find(
-      (found) =>
-        found.classId === wanted.classId &&
-        Math.abs(found.score - wanted.score) <= score &&
-        sameBox(edges(found), wanted.box),
-    );
-    assert.ok(
-      unpaired.delete(twin) || wanted.score < threshold + margin,
-      `${where} lacks ${JSON.stringify(wanted)}`,
-    );
-  }
-  for (const extra of unpaired)
-    assert.ok(extra.score < threshold + margin, `${where} has ${JSON.stringify(extra)}`);
-}
 
 function reproduces(name, options, tolerance) {
   const { scoreThreshold, iouThreshold, images } = JSON.parse(
@@ -56,20 +24,30 @@ function reproduces(name, options, tolerance) {
   assert.equal(Object.keys(images).length, 11);
   return withDetector(
     modelPath(name),
-    { ...options, scoreThreshold, iouThreshold },
-    async (detector) => {
-      for (const [photo, listed] of Object.entries(images)) {
-        const { detections, width, height } = await detector.detect(corpus('images', photo));
-        const clip = (edge, i) => Math.max(0, Math.min(edge, i % 2 ? height : width));
-        const expected = listed.map((item) => ({ ...item, box: item.box.map(clip) }));
-        assertMatches(detections, expected, scoreThreshold, tolerance, photo);
-      }
-    },
+    { ...options, scoreThreshold, iouThreshold: iouThreshold ?? undefined },
+    (detector) => assertFindsAll(detector, images, photoPath, scoreThreshold, tolerance),
   );
 }
 
-const SINGLE = ['yolort-v5n-e2e', 'yolort-v5n-nopre', 'yolov5n', 'yolov8n', 'yolov8n-dynamic'];
+async function planesOf(photo, type) {
+  const { data, width, height } = await decodeImage(photo);
+  const area = width * height;
+  const planes = Array.from(data, (_, i) => data[(i % area) * 3 + Math.floor(i / area)] / 255);
+  return tensor(type, planes, [3, height, width]);
+}
+
+/** yolort's three outputs as detections. */
+function listed(outputs) {
+  const [scores, classIds, boxes] = outputs.map(numbers);
+  return scores.map((score, i) => {
+    const [x1, y1, x2, y2] = boxes.slice(4 * i);
+    return { score, classId: classIds[i], box: { x1, y1, x2, y2 } };
+  });
+}
+
+const SINGLE = ['yolort-v5n-e2e', 'yolort-v5n-nopre', 'yolov5n', 'yolov8n', 'yolov8n-dynamic', 'yolov8n-nms', 'yolo26n', 'yolox-nano', 'picodet-xs-320-nms', 'ultraface-rfb-320', 'yunet-n-640'];
 const HALVES = [
+  'yolort-v5n-2021-half',
   'yolort-v5n-e2e-half',
   'yolort-v5n-e2e-half-torch113',
   'yolort-v5n-nopre-half-torch113',
@@ -111,12 +89,7 @@ describe('the corpus', () => {
       'fp16',
     );
 
-    const { data, width, height } = await decodeImage(photo);
-    const planes = Array.from(
-      data,
-      (_, i) => data[(i % (width * height)) * 3 + Math.floor(i / (width * height))] / 255,
-    );
-    const feeds = { image: tensor('float16', planes, [3, height, width]) };
+    const feeds = { image: await planesOf(photo, 'float16') };
     assert.deepEqual((await runOurs(modelPath('yolort-v5n-e2e-half'), feeds)).label.dims, [9]);
     assert.ok((await runStock(modelPath('yolort-v5n-e2e-half'), feeds)).label.dims[0] > 9);
   });
@@ -155,6 +128,79 @@ describe('the corpus', () => {
     }
   });
 
+  // Its random weights magnify rounding: stock is 0.012 px and 0.0002 from PyTorch too.
+  it('ssdlite320-random gives the reference boxes', () =>
+    reproduces('ssdlite320-random', {}, within(0.05, 1e-3)));
+
+  it('a fixed batch gives the boxes of the export for one picture', async () => {
+    const { images } = JSON.parse(readFileSync(corpus('expected', 'yolort-v5n-e2e.json'), 'utf8'));
+    for (const kernels of ['auto', 'none']) {
+      await withDetector(modelPath('yolort-v5n-e2e-batch2'), { kernels, scoreThreshold: 0.25 }, (detector) =>
+        assertFindsAll(detector, images, photoPath, 0.25, EXACT),
+      );
+    }
+  });
+
+  it("a fixed batch of two different pictures gives the reference's pair", async () => {
+    const { pairs, images } = JSON.parse(readFileSync(corpus('expected', 'yolort-v5n-e2e-batch2.json'), 'utf8'));
+    const [image1, image2] = await Promise.all(pairs[1].map((photo) => planesOf(photoPath(photo), 'float32')));
+    const results = await runOurs(modelPath('yolort-v5n-e2e-batch2'), { image1, image2 });
+    pairs[1].forEach((photo, i) =>
+      assertMatches(listed(['score', 'label', 'box'].map((name) => results[name + (i + 1)])), images[photo], 0.25, EXACT, photo),
+    );
+  });
+
+  for (const name of HALVES.filter((model) => /2021|e2e/.test(model))) {
+    it(`${name}, converted with kernels: 'none', gives stock the reference boxes`, async () => {
+      const { images } = JSON.parse(readFileSync(corpus('expected', `${name}.json`), 'utf8'));
+      const { model } = await prepareModel(modelPath(name), { kernels: 'none' });
+      const [input] = (await decodeModel(model)).graph.inputs;
+      for (const photo of ['bus.jpg', 'crowd.jpg']) {
+        const results = await runStock(model, { [input.name]: await planesOf(photoPath(photo), 'float16') });
+        assertMatches(listed(Object.values(results)), images[photo], 0.25, HALF, photo);
+      }
+    });
+  }
+
+  it("hand-written activations become real ones, with the file's outputs", async () => {
+    for (const [name, input, dims] of [
+      ['mobilenetv3-small-random-workaround', 'input', [1, 3, 224, 224]],
+      ['ppocrv4-det', 'x', [1, 3, 96, 128]],
+    ]) {
+      const { model } = await prepareModel(modelPath(name));
+      assert.ok(!(await operatorsOf(model)).includes('Clip'));
+      const feeds = { [input]: noise('float32', dims, 1, [0, 1]) };
+      const [[before], [after]] = [await runStock(modelPath(name), feeds), await runOurs(model, feeds)].map(Object.values);
+      assertSameTensor(after, before, 1e-4);
+    }
+  });
+
+  it("each family is named, with the graph's own defaults and its labels", async () => {
+    for (const [name, family, label] of [
+      ['yolov8n-nms', 'yolov8-nms', 'person'],
+      ['yolo26n', 'yolov10', 'person'],
+      ['yolox-nano', 'yolox', 'person'],
+      ['picodet-xs-320-nms', 'picodet', 'person'],
+      ['ssdlite320-random', 'torchvision', '3'],
+      ['ultraface-rfb-320', 'ultraface', 'face'],
+      ['yunet-n-640', 'yunet', 'face'],
+    ]) {
+      await withDetector(modelPath(name), {}, async (detector) => {
+        assert.equal((await detector.ready).family, family);
+        const detect = async (options) => (await detector.detect(photoPath('zidane.jpg'), options)).detections;
+        const all = await detect({ scoreThreshold: 0.01, maxDetections: 1000 });
+        assert.ok(all.some((found) => found.label === label), name);
+        assert.ok(all.some(({ score }) => score < 0.02) || family === 'torchvision', name);
+        assert.deepEqual(await detect({ scoreThreshold: 0.01, maxDetections: 2 }), all.slice(0, 2));
+        const own = { 'yolov8-nms': [0.25, 0.45, 300], picodet: [0.025, 0.6, 100], torchvision: [0.25, 0.45, 300] }[family];
+        if (!own) return;
+        const [scoreThreshold, iouThreshold, maxDetections] = own;
+        assert.deepEqual(await detect(), await detect({ scoreThreshold, iouThreshold, maxDetections }));
+        assert.notDeepEqual(await detect({ scoreThreshold: 0.01, maxDetections: 1000, iouThreshold: 0.9 }), all);
+      });
+    }
+  });
+
   it('a family that the structure rules out is refused too', async () => {
     for (const name of ['yolov8n-nms', 'yolo26n', 'yolov5n']) {
       await assert.rejects(infoOf(modelPath(name), { family: 'yolov8' }), {
@@ -163,14 +209,9 @@ describe('the corpus', () => {
     }
   });
 
-  it('other families are refused, not misread', async () => {
+  it('other models are refused, not misread', async () => {
     for (const name of [
-      'yolox-nano',
-      'yolo26n',
-      'yolov8n-nms',
-      'ssdlite320-random',
-      'ultraface-rfb-320',
-      'ppocrv4-det',
+'picodet-xs-320-raw', 'mobilenetv3-small-random-hardswish', 'ppocrv4-det',
     ]) {
       await assert.rejects(infoOf(modelPath(name)), {
         code: 'UNKNOWN_FAMILY',

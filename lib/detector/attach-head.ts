@@ -1,12 +1,13 @@
 // Ends a graph in a Detect node that takes its thresholds from the Detector's feeds.
-import type { FusedHead, Head, RawHead, Selection, SuppressedHead } from '../families/family';
-import { type Attributes, type Builder, int, text } from '../graph/build';
+import type { DenseHead, FusedHead, Head, Selection, SuppressedHead } from '../families/family';
+import { HeadNodes } from '../families/head-nodes';
+import { type Attributes, type Builder, floats, int, text } from '../graph/build';
 import { type DetectInputs, readDetect } from '../graph/detect-node';
 import { DataType } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import { findCap, findThreshold } from '../graph/yolort/landmarks';
 import { type Mapping, UNCHANGED } from '../graph/yolort/scale-back';
 import type { FeedNames } from './plan';
+import { rewireTail } from './rewire-tail';
 
 const { float32, int64 } = DataType;
 
@@ -21,10 +22,21 @@ export interface Attachment {
   graphMapping?: Mapping;
 }
 
-function attachRaw({ output, layout, objectness }: RawHead): Attachment {
+function attachDense(scope: Scope, builder: Builder, head: DenseHead, canvas: string): Attachment {
+  const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
   return {
-    heads: [output],
-    attributes: { layout: text(layout), objectness: int(Number(objectness)) },
+    heads: [head.build(new HeadNodes(scope, builder))],
+    attributes: {
+      layout: text(layout),
+      objectness: int(Number(!!objectness)),
+      inclusive_edges: int(Number(!!inclusiveEdges)),
+      max_candidates: int(maxCandidates ?? 0),
+      ...(boxFormat && { box_format: text(boxFormat) }),
+      ...(strides && { strides: floats(strides) }),
+    },
+    inputs: boxFormat === 'cells' ? { canvasShape: builder.value('Shape', [canvas]) } : {},
+    // Such a head has chosen each box's class already.
+    unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
   };
 }
 
@@ -43,41 +55,13 @@ function attachFused(scope: Scope, { detect }: FusedHead): Attachment {
   };
 }
 
-/** Points the constants of a tail that kept its own nodes at the feeds, and returns their values. */
-function rewireThresholds(
-  root: Scope,
-  builder: Builder,
-  feeds: FeedNames,
-  classIds: string,
-): Partial<Selection> {
-  const [site, ...more] = root.findNodes(({ op }) => op === 'NonMaxSuppression');
-  if (!site || more.length > 0) return {};
-  const { scope, node: nms } = site;
-  const own: Partial<Selection> = { iouThreshold: scope.scalar(nms.inputs[3]) };
-  if (own.iouThreshold !== undefined) nms.inputs[3] = feeds.iouThreshold;
-
-  const threshold = findThreshold(scope, nms);
-  if (threshold && !nms.inputs[4]) {
-    const { inputs } = threshold.greater;
-    inputs[1] = builder.cast(feeds.scoreThreshold, scope.type(inputs[1]) ?? float32);
-    own.scoreThreshold = threshold.value;
-  }
-  const cap = findCap(root, classIds);
-  if (cap && (scope.scalar(nms.inputs[2]) ?? 0) >= 2 ** 31 - 1) {
-    // Detect applies the cap instead, after the class filter.
-    cap.slice.inputs[2] = builder.constant(int64, [1], [Number.MAX_SAFE_INTEGER]);
-    own.maxDetections = cap.value;
-  }
-  return own;
-}
-
 function attachSuppressed(
   scope: Scope,
   builder: Builder,
   feeds: FeedNames,
   head: SuppressedHead,
 ): Attachment {
-  const own = rewireThresholds(scope, builder, feeds, head.classIds);
+  const own = rewireTail(scope, builder, feeds, head.classIds);
   scope.graph.nodes.unshift(...builder.take());
 
   const columns = (name: string, count: number): string =>
@@ -107,8 +91,9 @@ export function attachHead(
   builder: Builder,
   feeds: FeedNames,
   head: Head,
+  canvas: string,
 ): Attachment {
-  if (head.kind === 'raw') return attachRaw(head);
+  if (head.kind === 'dense') return attachDense(scope, builder, head, canvas);
   if (head.kind === 'fused') return attachFused(scope, head);
   return attachSuppressed(scope, builder, feeds, head);
 }

@@ -1,26 +1,26 @@
 // Builds the Detector's private graph: pixels ─▶ Letterbox ─▶ network ─▶ Detect ─▶ detections.
 import { definedOnly } from '../defined';
 import { COCO_LABELS } from '../families/coco';
-import type { InputRecipe } from '../families/family';
 import { parseNames } from '../families/names';
-import { recognise } from '../families/recognise';
-import { Builder, float, floats, int } from '../graph/build';
+import { recognise, unknownFamily } from '../families/recognise';
+import { Builder } from '../graph/build';
 import { addDetect } from '../graph/detect-node';
-import { DataType, DOMAIN, fedInputs, isStandard, type Model, type Value } from '../graph/ir';
+import { DataType, fedInputs, isStandard, type Model, type Value } from '../graph/ir';
 import { importOurOpset, prepare } from '../graph/prepare';
 import { prune } from '../graph/prune';
 import { Scope } from '../graph/scope';
 import { UNCHANGED } from '../graph/yolort/scale-back';
-import type { Change, GraphOptions, Precision, Size } from '../types';
-import { invalid } from '../validate';
+import type { Change, FamilyDescription, GraphOptions, Precision, Size } from '../types';
+import { describe, invalid } from '../validate';
 import { attachHead } from './attach-head';
-import { chooseInputSize, findNetworkInput, type NetworkInput } from './network-input';
+import { attachInput } from './attach-input';
+import { chooseFit, findNetworkInput, type NetworkInput } from './network-input';
 import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
 
 const { float16, float32, int64 } = DataType;
 
 export interface CompileOptions extends GraphOptions {
-  family?: string;
+  family?: string | FamilyDescription;
   labels?: string[];
   inputSize?: Size;
 }
@@ -29,12 +29,13 @@ function chooseLabels(
   classes: number | undefined,
   given: string[] | undefined,
   named: string[] | undefined,
+  usual: readonly string[] | undefined,
 ): string[] {
   if (classes === undefined) return given ?? named ?? [];
   if (given && given.length !== classes) {
     throw invalid('labels', `one for each of the model's ${classes} classes`, given.length);
   }
-  const fitting = [given, named, COCO_LABELS].find((labels) => labels?.length === classes);
+  const fitting = [given, named, usual, COCO_LABELS].find((labels) => labels?.length === classes);
   return Array.from({ length: classes }, (_, id) => fitting?.[id] ?? String(id));
 }
 
@@ -45,26 +46,10 @@ function networkPrecision(scope: Scope, input: NetworkInput): Precision {
   return names.some((name) => scope.type(name) === float16) ? 'fp16' : 'fp32';
 }
 
-function addLetterbox(
-  builder: Builder,
-  feeds: FeedNames,
-  { value, hasBatchAxis }: NetworkInput,
-  recipe: InputRecipe,
-): void {
-  const attributes = {
-    mean: floats(recipe.mean),
-    std: floats(recipe.std),
-    padding: float(recipe.padding),
-    batch_axis: int(Number(hasBatchAxis)),
-  };
-  const inputs = [feeds.pixels, feeds.format, feeds.placement];
-  const outputs = value.type === float16 ? ['', value.name] : [value.name];
-  builder.node('Letterbox', inputs, outputs, attributes, DOMAIN);
-}
-
 export function compileDetector(
   model: Model,
   options: CompileOptions,
+  folder: string | undefined,
 ): { plan: DetectorPlan; changes: Change[] } {
   const { graph } = model;
   // Nobody can override a private graph's weights, so they need not be inputs.
@@ -76,17 +61,22 @@ export function compileDetector(
   const input = findNetworkInput(scope);
   const named = parseNames(model.metadata.get('names'));
   const { family, head } = recognise(
-    { scope, inputSize: input.fixedSize, namedClasses: named?.length },
+    { scope, inputSize: input.fixedSize, namedClasses: named?.length, folder },
     options.family,
   );
-  const inputSize = chooseInputSize(scope, input, options.inputSize, family.input.defaultSize);
-
+  if (input.others[0] && !family.takesOnes) {
+    const name = describe(input.others[0].name);
+    throw unknownFamily(`The model has the input ${name}, which ${family.name} does not take.`);
+  }
+  const ownRecipe = { ...family.input, ...head.input };
+  const { fit, inputSize } = chooseFit(scope, input, ownRecipe, options.inputSize);
+  const recipe = { ...ownRecipe, fit };
   const precision = networkPrecision(scope, input);
 
   const builder = new Builder(model);
   const feedTypes = Object.entries(FEED_TYPES);
   const feeds = Object.fromEntries(feedTypes.map(([key]) => [key, builder.name(key)])) as FeedNames;
-  const attached = attachHead(scope, builder, feeds, head);
+  const attached = attachHead(scope, builder, feeds, head, input.value.name);
   const classIds = builder.name('class_ids');
   const scores = builder.name('scores');
   const boxes = builder.name('boxes');
@@ -99,8 +89,8 @@ export function compileDetector(
     attached.attributes,
   );
   graph.nodes.push(...builder.take());
-  addLetterbox(builder, feeds, input, family.input);
-  graph.nodes.unshift(...builder.take());
+  attachInput(builder, feeds, input, recipe);
+  graph.nodes = [...builder.take(), ...graph.nodes];
 
   // The runtime cannot infer a shape through Letterbox, and needs it to fold shape arithmetic.
   graph.valueInfo.push(input.value);
@@ -117,13 +107,13 @@ export function compileDetector(
 
   const plan: DetectorPlan = {
     family: family.name,
-    labels: chooseLabels(head.classes, options.labels, named),
+    labels: chooseLabels(head.classes, options.labels, named, head.labels),
     precision,
-    recipe: family.input,
+    recipe,
     inputSize,
-    resizesItself: !input.hasBatchAxis && !input.fixedSize,
+    normalised: head.kind === 'dense' && !!head.normalised,
     graphMapping: attached.graphMapping ?? UNCHANGED,
-    defaults: { ...family.defaults, ...definedOnly(attached.defaults ?? {}) },
+    defaults: { ...family.defaults, ...definedOnly({ ...head.defaults, ...attached.defaults }) },
     unchangeable: attached.unchangeable ?? [],
     feeds,
     fetches: [classIds, scores, boxes],

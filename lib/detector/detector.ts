@@ -49,7 +49,7 @@ async function load(model: ModelSource, options: DetectorOptions): Promise<Loade
   };
 }
 
-/** Finds objects in pictures with an exported YOLO model. */
+/** Finds objects in pictures with an exported detector. */
 export class Detector implements AsyncDisposable {
   /** Need not be awaited: a failed load never crashes the process, and `detect` reports it. */
   readonly ready: Promise<ModelInfo>;

@@ -1,5 +1,6 @@
-// The model's own input, which Letterbox comes to feed.
+// The model's own inputs, which Letterbox comes to feed.
 import { HalfboxError } from '../errors';
+import type { Recipe } from '../families/family';
 import { unknownFamily } from '../families/recognise';
 import { fedInputs, isHalfOrSingle, isStandard, type Value } from '../graph/ir';
 import { Evaluator } from '../graph/probe/evaluator';
@@ -8,34 +9,43 @@ import type { Scope } from '../graph/scope';
 import type { Size } from '../types';
 import { invalid } from '../validate';
 
+const MAX_BATCH = 256;
+
 export interface NetworkInput {
   value: Value;
-  /** Without one, the graph does its own pre-processing. */
-  hasBatchAxis: boolean;
+  /** How many pictures its batch axis holds. A graph without one does its own pre-processing. */
+  batch: number | undefined;
   fixedSize: Size | undefined;
+  /** Further inputs of one picture each, in a graph exported for a fixed batch. */
+  twins: Value[];
+  others: Value[];
+}
+
+function isPicture({ type, dims }: Value, rank: number): boolean {
+  return isHalfOrSingle(type) && dims?.length === rank && (dims.at(-3) ?? 3) === 3;
 }
 
 export function findNetworkInput(scope: Scope): NetworkInput {
-  const [value, ...more] = fedInputs(scope.graph);
-  const dims = value?.dims ?? [];
-  const [channels = 3, height, width] = dims.slice(-3);
-  const isPicture = (dims.length === 3 || dims.length === 4) && channels === 3;
-  if (!value || more.length > 0 || !isPicture || !isHalfOrSingle(value.type)) {
-    throw unknownFamily('The model does not take one float picture of 3 × height × width.');
-  }
-  const hasBatchAxis = dims.length === 4;
-  if (hasBatchAxis && (dims[0] ?? 1) !== 1) {
-    const message = `The model takes exactly ${dims[0]} pictures at once. Export it for one.`;
+  const inputs = fedInputs(scope.graph);
+  const batched = inputs.find((input) => isPicture(input, 4));
+  const [value, ...twins] = batched ? [batched] : inputs.filter((input) => isPicture(input, 3));
+  if (!value) throw unknownFamily('The model does not take a float picture of 3 × height × width.');
+  const batch = batched && (batched.dims![0] ?? 1);
+  if (batch === 0 || (batch ?? twins.length + 1) > MAX_BATCH) {
+    const message = `The model's batch is not from 1 to ${MAX_BATCH} pictures. Export it for one.`;
     throw new HalfboxError('UNSUPPORTED_MODEL', message);
   }
-  return { value, hasBatchAxis, fixedSize: height && width ? { width, height } : undefined };
+  const [height, width] = value.dims!.slice(-2);
+  const others = inputs.filter((input) => input !== value && !twins.includes(input));
+  return { value, batch, fixedSize: height && width ? { width, height } : undefined, twins, others };
 }
 
 /** The size to which a graph with its own pre-processing brings a square picture. */
-function ownInputSize(scope: Scope, { value }: NetworkInput): Size | undefined {
+function ownInputSize(scope: Scope, { value, batch, twins }: NetworkInput): Size | undefined {
   const resize = scope.graph.nodes.find(({ op }) => op === 'Resize');
   const sizes = resize?.inputs[isStandard(resize, 'Resize') ? 3 : 2];
-  const evaluator = new Evaluator(new Map([[value.name, shapeOnly([3, 1024, 1024])]]));
+  const square = shapeOnly([...(batch ? [batch] : []), 3, 1024, 1024]);
+  const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, square])));
   const [height, width] = attempt(() => valuesOf(evaluator.value(scope, sizes)))?.slice(-2) ?? [];
   return height && width ? { width, height } : undefined;
 }
@@ -48,12 +58,7 @@ function sizeInMetadata(scope: Scope): Size | undefined {
 }
 
 /** The size for a model that leaves at least one side open. */
-function openInputSize(
-  scope: Scope,
-  { value }: NetworkInput,
-  wanted: Size | undefined,
-  fallback: Size,
-): Size {
+function openInputSize(scope: Scope, { value }: NetworkInput, wanted: Size | undefined, fallback: Size): Size {
   const stride = Number(scope.model.metadata.get('stride')) || 32;
   if (wanted && (wanted.width % stride !== 0 || wanted.height % stride !== 0)) {
     throw invalid('inputSize', `a multiple of the model's stride, ${stride}`, wanted);
@@ -63,20 +68,25 @@ function openInputSize(
   return { width: width ?? size.width, height: height ?? size.height };
 }
 
-export function chooseInputSize(
+/** Settles the family's recipe with what the model and the user say about the size. */
+export function chooseFit(
   scope: Scope,
   input: NetworkInput,
+  recipe: Recipe,
   wanted: Size | undefined,
-  fallback: Size,
-): Size {
-  const size =
-    input.fixedSize ??
-    (input.hasBatchAxis
-      ? openInputSize(scope, input, wanted, fallback)
-      : (ownInputSize(scope, input) ?? fallback));
-  if (wanted && (wanted.width !== size.width || wanted.height !== size.height)) {
-    const message = `The model sets its own input size, ${size.width} × ${size.height}.`;
+): { fit: Recipe['fit']; inputSize: Size } {
+  const isOpen = input.value.dims!.slice(-2).every((side) => side === undefined);
+  if (recipe.fit === 'shorter-side' && isOpen && !wanted) {
+    return { fit: recipe.fit, inputSize: { width: recipe.size.height, height: recipe.size.height } };
+  }
+  const resizesItself = !input.fixedSize && (!input.batch || recipe.fit === 'own');
+  const inputSize = resizesItself
+    ? (ownInputSize(scope, input) ?? recipe.size)
+    : (input.fixedSize ?? openInputSize(scope, input, wanted, recipe.size));
+  if (wanted && (wanted.width !== inputSize.width || wanted.height !== inputSize.height)) {
+    const message = `The model sets its own input size, ${inputSize.width} × ${inputSize.height}.`;
     throw new HalfboxError('UNSUPPORTED_OPTION', `${message} Leave inputSize out.`);
   }
-  return size;
+  if (resizesItself) return { fit: 'own', inputSize };
+  return { fit: ['own', 'shorter-side'].includes(recipe.fit) ? 'stretch' : recipe.fit, inputSize };
 }

@@ -1,44 +1,30 @@
 import { HalfboxError } from '../errors';
 import { checkDevice, checkGraphOptions } from '../graph-options';
-import type { DetectOptions, DetectorOptions, Size } from '../types';
+import type { DetectOptions, DetectorOptions } from '../types';
 import {
   checkChoice,
-  checkInteger,
   checkObject,
+  checkSize,
   checkString,
   invalid,
   optional,
 } from '../validate';
 import type { CompileOptions } from './compile';
-
-const MAX_INPUT_SIDE = 16384;
+import { checkFamilyDescription } from './family-description';
 
 function checkLabels(name: string, labels: unknown): string[] {
   if (!Array.isArray(labels)) throw invalid(name, 'an array of strings', labels);
   return Array.from(labels, (label) => checkString('a label', label));
 }
 
-function checkSize(name: string, size: unknown): Size {
-  checkObject(name, size);
-  const { width, height } = size as Size;
-  return {
-    width: checkInteger(`${name}.width`, width, 1, MAX_INPUT_SIDE),
-    height: checkInteger(`${name}.height`, height, 1, MAX_INPUT_SIDE),
-  };
-}
-
 export function toCompileOptions(options: DetectorOptions): CompileOptions {
   checkObject('options', options);
   checkDevice(options.device);
   const chosen = checkChoice('precision', options.precision ?? 'auto', ['auto', 'fp16', 'fp32']);
-  if (typeof options.family === 'object') {
-    const message = "A family of one's own is not supported. Give a built-in family's name.";
-    throw new HalfboxError('UNSUPPORTED_OPTION', message);
-  }
   return {
     // x86 has no fp16 convolution, so fp16 only adds Casts there.
     ...checkGraphOptions({ ...options, precision: chosen === 'auto' ? 'fp32' : chosen }),
-    family: optional(checkString, 'family', options.family),
+    family: typeof options.family === 'object' ? checkFamilyDescription(options.family) : optional(checkString, 'family', options.family),
     labels: optional(checkLabels, 'labels', options.labels),
     inputSize: optional(checkSize, 'inputSize', options.inputSize),
   };

@@ -1,5 +1,5 @@
 // What the worker tells the Detector about its compiled graph. It is plain data.
-import type { InputRecipe, Selection } from '../families/family';
+import type { Recipe, Selection } from '../families/family';
 import { DataType } from '../graph/ir';
 import type { Mapping } from '../graph/yolort/scale-back';
 import type { Precision, Size } from '../types';
@@ -27,10 +27,10 @@ export interface DetectorPlan {
   /** Empty when the number of classes is not known. */
   labels: string[];
   precision: Precision;
-  recipe: InputRecipe;
+  recipe: Recipe;
   inputSize: Size;
-  /** The graph takes a picture of any size and letterboxes it itself. */
-  resizesItself: boolean;
+  /** The graph's boxes run from 0 to 1 across the canvas. */
+  normalised: boolean;
   /** A constant mapping in the graph's own tail, which comes before ours. */
   graphMapping: Mapping;
   defaults: Selection;

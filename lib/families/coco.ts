@@ -10,3 +10,11 @@ export const COCO_LABELS: readonly string[] = `
   toaster, sink, refrigerator, book, clock, vase, scissors, teddy bear, hair drier, toothbrush`
   .split(',')
   .map((label) => label.trim());
+
+const UNUSED_CATEGORIES = [0, 12, 26, 29, 30, 45, 66, 68, 69, 71, 83];
+
+/** The same by COCO's own category ids, 0 to 90, which torchvision and DETR use. */
+export const COCO_CATEGORY_LABELS: readonly string[] = UNUSED_CATEGORIES.reduce(
+  (labels, id) => labels.toSpliced(id, 0, 'N/A'),
+  COCO_LABELS,
+);

@@ -1,6 +1,7 @@
 import type { Node } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import type { Size } from '../types';
+import type { HeadFormat, InputRecipe, Size } from '../types';
+import type { HeadNodes } from './head-nodes';
 
 export interface Selection {
   scoreThreshold: number;
@@ -10,25 +11,27 @@ export interface Selection {
   multiLabel: boolean;
 }
 
-/** How pixels become the network's input: (level - mean) / std, per channel. */
-export interface InputRecipe {
-  order: 'rgb' | 'bgr';
-  mean: number[];
-  std: number[];
-  /** The level around a picture that does not fill the input. */
-  padding: number;
-  /** For a model that leaves its size open and says nothing in its metadata. */
-  defaultSize: Size;
-  /** Whether upstream subtracts the padding that it added, or that padding before rounding. */
-  undoPadding: 'rounded' | 'unrounded';
+export const NO_CAP = Number.MAX_SAFE_INTEGER;
+
+export interface Recipe extends Required<Omit<InputRecipe, 'fit'>> {
+  /**
+   * `'own'` hands the picture over as it is, to a graph that resizes it. `'shorter-side'` brings
+   * that side to `size.height`, unless the other would pass `size.width`.
+   */
+  fit: NonNullable<InputRecipe['fit']> | 'own' | 'shorter-side';
+  /** Whether upstream undoes the padding and scale that it applied, or those before rounding. */
+  undo: 'rounded' | 'unrounded';
 }
 
-/** Decoded boxes by centre and size, with class scores, in one tensor. */
-export interface RawHead {
-  kind: 'raw';
-  output: string;
-  layout: 'rows' | 'columns';
-  objectness: boolean;
+/** Every proposal in one tensor, which Detect thresholds and suppresses. */
+export interface DenseHead extends HeadFormat {
+  kind: 'dense';
+  /** Returns that tensor, adding the nodes that it takes to join it. */
+  build(nodes: HeadNodes): string;
+  /** Upstream's NMS counts the pixels of both edges, so every box is one larger. */
+  inclusiveEdges?: boolean;
+  /** Upstream's NMS looks at no more than these. */
+  maxCandidates?: number;
 }
 
 /** The graph already ends in halfbox.Detect. */
@@ -45,7 +48,13 @@ export interface SuppressedHead {
   boxes: string;
 }
 
-export type Head = (RawHead | FusedHead | SuppressedHead) & { classes: number | undefined };
+export type Head = (DenseHead | FusedHead | SuppressedHead) & {
+  classes: number | undefined;
+  /** What this model says that differs from its family. */
+  input?: Partial<Recipe>;
+  defaults?: Partial<Selection>;
+  labels?: readonly string[];
+};
 
 export interface Evidence {
   scope: Scope;
@@ -53,13 +62,17 @@ export interface Evidence {
   inputSize: Size | undefined;
   /** How many classes the model's metadata names. */
   namedClasses: number | undefined;
+  /** Absent for a model that was given as bytes. */
+  folder: string | undefined;
   /** The user named this family, so a head only has to have a possible shape. */
   trusted: boolean;
 }
 
 export interface Family {
   name: string;
-  input: InputRecipe;
+  input: Recipe;
+  /** Inputs beside the picture are masks or scale factors, for which ones change nothing. */
+  takesOnes?: boolean;
   defaults: Selection;
   findHead(evidence: Evidence): Head | undefined;
 }

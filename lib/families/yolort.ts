@@ -23,7 +23,8 @@ function fusedHead(scope: Scope, detect: Node): Head {
 
 function findHead({ scope, trusted }: Evidence): Head | undefined {
   const [scores, classIds, boxes, ...more] = scope.graph.outputs.map(({ name }) => name);
-  if (!scores || !classIds || !boxes || more.length > 0) return undefined;
+  // An export for a fixed batch has three outputs for each picture.
+  if (!scores || !classIds || !boxes || more.length % 3 !== 0) return undefined;
   const detect = scope.producer(classIds);
   if (detect && isOurs(detect, 'Detect')) return fusedHead(scope, detect);
 

@@ -1,33 +1,20 @@
 // YOLOv5's export: [batch, proposals, 5 + classes], with three anchors to a grid cell.
-import { attribute, isStandard, type Node } from '../graph/ir';
 import { countClasses } from '../graph/yolort/heads';
 import type { Evidence, Family, Head } from './family';
-import {
-  fillsGrids,
-  findRawOutput,
-  producer,
-  splitsAnchors,
-  YOLO_DEFAULTS,
-  YOLO_INPUT,
-} from './yolo';
-
-/** A detector joins centre, size and scores. More parts are masks or landmarks. */
-function joinsExtraParts(node: Node): boolean {
-  const axis = attribute(node, 'axis', 'int');
-  return isStandard(node, 'Concat') && (axis === 4 || axis === -1) && node.inputs.length > 3;
-}
+import { hasOp, producer } from './structure';
+import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;
   const raw = findRawOutput(scope);
-  if (!raw || raw.tail.some(joinsExtraParts)) return undefined;
+  if (!raw) return undefined;
   const { output, tail } = raw;
   const [, proposals, values] = output.dims ?? [];
   const classes = values === undefined ? countClasses(scope, output.name) : values - 5;
   if (classes !== undefined && classes < 1) return undefined;
   const head: Head = {
-    kind: 'raw',
-    output: output.name,
+    kind: 'dense',
+    build: () => output.name,
     layout: 'rows',
     objectness: true,
     classes,
@@ -38,8 +25,8 @@ function findHead(evidence: Evidence): Head | undefined {
   const levels = producer(scope, output.name, 'Concat')?.inputs ?? [output.name];
   const isDecoded =
     levels.every((level) => producer(scope, level, 'Reshape')) &&
-    ['Sigmoid', 'Mul'].every((op) => tail.some((node) => isStandard(node, op)));
-  const fits = tail.some(splitsAnchors) ? isDecoded : fillsGrids(evidence, proposals, 3);
+    hasOp(tail, 'Sigmoid') && hasOp(tail, 'Mul');
+  const fits = tail.some(splitsAnchors) ? isDecoded : stridesFilledBy(evidence, proposals, 3);
   return fits && classes === (namedClasses ?? classes) ? head : undefined;
 }
 

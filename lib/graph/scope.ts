@@ -109,6 +109,12 @@ export class Scope {
     );
   }
 
+  /** Looks at one node of this graph, and in the graphs inside it. */
+  within(node: Node, test: (node: Node) => boolean): { scope: Scope; node: Node }[] {
+    const inner = subgraphs(node).flatMap((graph) => this.child(graph).findNodes(test));
+    return test(node) ? [{ scope: this, node }, ...inner] : inner;
+  }
+
   child(graph: Graph): Scope {
     return this.#children.get(graph)!;
   }

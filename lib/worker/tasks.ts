@@ -30,7 +30,7 @@ export const tasks = {
     options: CompileOptions,
   ): Promise<PreparedModel & { plan: DetectorPlan }> {
     const file = await readModel(source);
-    const { plan, changes } = compileDetector(file.model, options);
+    const { plan, changes } = compileDetector(file.model, options, file.folder);
     return { ...(await finish(file, changes, true)), plan };
   },
 };

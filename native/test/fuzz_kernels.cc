@@ -77,16 +77,28 @@ void fuzz_letterbox(const Context& context, Inputs& in) {
       {in.memory(size), size, in.integer(), in.integer(), in.integer(), in.integer(), in.flag()},
       {in.integer(), in.integer(), in.integer(), in.integer(), in.integer(), in.integer()},
       {{0, 0, 0}, {1, 1, in.number()}, in.number()});
-  letterbox(context, plan, in.floats(plan.output_shape(), in.type()));
+  (in.flag() ? letterbox : letterbox_antialiased)(context, plan,
+                                                  in.floats(plan.output_shape(), in.type()));
 }
 
 void fuzz_detect(const Context& context, Inputs& in) {
   const auto heads = in.list<std::vector<FloatTensor>>(&Inputs::tensor);
   detect(context, heads,
-         {static_cast<Layout>(in.below(4)), in.flag(), in.list<std::vector<float>>(&Inputs::number),
-          in.list<std::vector<float>>(&Inputs::number), in.integer()},
-         {in.number(), in.number(), in.integer(), in.flag(), in.flag(),
-          in.list<Shape>(&Inputs::integer)});
+         {static_cast<Layout>(in.below(4)),
+          in.flag(),
+          in.list<std::vector<float>>(&Inputs::number),
+          in.list<std::vector<float>>(&Inputs::number),
+          in.integer(),
+          static_cast<BoxFormat>(in.below(3)),
+          {in.number(), in.number()}},
+         {in.number(),
+          in.number(),
+          in.integer(),
+          in.flag(),
+          in.flag(),
+          in.list<Shape>(&Inputs::integer),
+          {in.number(), in.number()},
+          in.integer()});
 }
 
 }  // namespace

@@ -28,7 +28,7 @@ function fuse(scope: Scope, builder: Builder, tail: Tail): void {
       iouThreshold: builder.constant(float32, [], [tail.iouThreshold]),
       maxDetections: builder.constant(int64, [], [tail.maxDetections]),
       modes: builder.constant(int64, [2], [1, 0]),
-      ...(scaleBack.kind === 'centred' && {
+      ...('picture' in scaleBack && {
         pictureShape: builder.value('Shape', [scaleBack.picture]),
         canvasShape: builder.value('Shape', [scaleBack.canvas]),
       }),
@@ -47,6 +47,7 @@ function fuse(scope: Scope, builder: Builder, tail: Tail): void {
       strides: floats(decoding.strides),
       anchors: floats(decoding.anchors),
       batch_index: int(decoding.batchIndex),
+      ...(scaleBack.kind === 'stretched' && { fit: text('stretched') }),
     },
   );
   graph.nodes.push(...builder.take());

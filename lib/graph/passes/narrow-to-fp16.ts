@@ -101,8 +101,9 @@ export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
   const kept = network.filter(isOutOfRange);
   const narrowed = new Set(network.filter((node) => !isOutOfRange(node)));
 
-  const [picture] = fedInputs(model.graph).filter(({ dims }) => (dims?.length ?? 0) >= 3);
-  if (retypeInterface && narrowed.size > 0 && picture?.type === float32) picture.type = float16;
+  for (const input of retypeInterface && narrowed.size > 0 ? fedInputs(model.graph) : []) {
+    if (input.type === float32 && (input.dims?.length ?? 0) >= 3) input.type = float16;
+  }
   retype(flow.root, (node) => (narrowed.has(node) ? float16 : undefined));
   return [
     ...report('NARROW_TO_FP16', 'Converted the network from fp32 to fp16.', [...narrowed]),

@@ -8,13 +8,14 @@ export type Mapping = [left: number, top: number, xScale: number, yScale: number
 
 export const UNCHANGED: Mapping = [0, 0, 1, 1];
 
-export interface Centred {
-  kind: 'centred';
+/** `canvas` is the padded batch for 'centred', and the resized picture for 'stretched'. */
+export interface Measured {
+  kind: 'centred' | 'stretched';
   picture: string;
   canvas: string;
 }
 
-export type ScaleBack = { kind: 'none' } | { kind: 'fixed'; mapping: Mapping } | Centred;
+export type ScaleBack = { kind: 'none' } | { kind: 'fixed'; mapping: Mapping } | Measured;
 
 export type Sizes = Record<'picture' | 'canvas', [height: number, width: number]>;
 
@@ -22,7 +23,8 @@ export function applyMapping(box: number[], [left, top, xScale, yScale]: Mapping
   return box.map((edge, i) => (i % 2 === 0 ? (edge - left) / xScale : (edge - top) / yScale));
 }
 
-export function centredMapping({ picture, canvas }: Sizes): Mapping {
+export function measuredMapping({ kind }: Measured, { picture, canvas }: Sizes): Mapping {
+  if (kind === 'stretched') return [0, 0, canvas[1] / picture[1], canvas[0] / picture[0]];
   const scale = Math.min(canvas[0] / picture[0], canvas[1] / picture[1]);
   return [(canvas[1] - picture[1] * scale) / 2, (canvas[0] - picture[0] * scale) / 2, scale, scale];
 }
@@ -34,7 +36,7 @@ export function mappingBetween(from: number[], to: number[]): Mapping {
 }
 
 /** The picture and the canvas, if the tail's nodes measure anything ahead of the network. */
-export function findMeasured({ root, heads }: Site, nodes: readonly Node[]): Centred | undefined {
+export function findMeasured({ root, heads }: Site, nodes: readonly Node[], kind: Measured['kind']): Measured | undefined {
   const features = new Set(heads.map(({ conv }) => root.beforeCasts(conv.inputs[0])));
   const isConv = (node: Node): boolean => isStandard(node, 'Conv');
   const isFromHeads = (name: string): boolean =>
@@ -52,5 +54,5 @@ export function findMeasured({ root, heads }: Site, nodes: readonly Node[]): Cen
   });
   const canvas = measured.find((name) => name !== picture);
   expect(measured.length === 2 && picture && canvas);
-  return { kind: 'centred', picture, canvas };
+  return { kind, picture, canvas };
 }

@@ -11,11 +11,11 @@ import { batchSizes, findHeads, isConvOrShape } from './heads';
 import { contains, findThreshold } from './landmarks';
 import {
   applyMapping,
-  type Centred,
-  centredMapping,
   findMeasured,
   type Mapping,
   mappingBetween,
+  type Measured,
+  measuredMapping,
   type ScaleBack,
   type Sizes,
   UNCHANGED,
@@ -121,8 +121,8 @@ function checkOutputs(trial: Trial, outputs: Outputs, count: number, mapping: Ma
   }
 }
 
-function readScaleBack(trial: Trial, outputs: Outputs, centred: Centred | undefined): ScaleBack {
-  if (centred) return centred;
+function readScaleBack(trial: Trial, outputs: Outputs, measured: Measured | undefined): ScaleBack {
+  if (measured) return measured;
   const onCanvas = boxAt(trial.nmsInput(0), trial.keptAt(0));
   const mapping = mappingBetween(onCanvas, boxAt(trial.output(outputs.boxes), 0));
   return mapping.every((value, i) => Math.abs(value - UNCHANGED[i]!) < 1e-9)
@@ -139,7 +139,7 @@ function findSite(root: Scope, scope: Scope, nms: Node): Site {
   return { root, scope, nms, threshold, heads };
 }
 
-function match(site: Site): Tail {
+function match(site: Site, fit: Measured['kind']): Tail {
   const { root, scope, nms, heads } = site;
   const iouThreshold = scope.scalar(nms.inputs[3]);
   const nmsCap = scope.scalar(nms.inputs[2]);
@@ -148,18 +148,21 @@ function match(site: Site): Tail {
     .map(({ name }) => name)
     .filter((name) => [...root.upstream([name], isConvOrShape)].some((n) => contains(n, nms)));
   const nodes = [...root.upstream(names, isConvOrShape)].filter((n) => !isStandard(n, 'Conv'));
-  const centred = findMeasured(site, nodes);
+  const measured = findMeasured(site, nodes, fit);
+  expect(measured ?? fit === 'centred');
 
   const batches = batchSizes(root);
   expect(batches.every((batch) => batch >= 1 && batch <= 1024));
   const options = (round: number): TrialOptions => {
     const batch = batches[round % batches.length]!;
     const { picture, canvas } = SIZES[round]!;
-    const measured = new Map<string, number[]>();
-    if (centred)
-      measured.set(centred.picture, [3, ...picture]).set(centred.canvas, [batch, 3, ...canvas]);
+    const shapes = new Map<string, number[]>();
+    if (measured) {
+      shapes.set(measured.picture, [3, ...picture]);
+      shapes.set(measured.canvas, [...(fit === 'centred' ? [batch] : []), 3, ...canvas]);
+    }
     const grid = { height: 2 + 3 * round, width: 9 - 2 * round };
-    return { batch, grid, logits: noise, passed: MANY, kept: MANY, measured };
+    return { batch, grid, logits: noise, passed: MANY, kept: MANY, measured: shapes };
   };
 
   const first = new Trial(site, options(0));
@@ -168,13 +171,13 @@ function match(site: Site): Tail {
   const outputs = readOutputs(root, first, names);
   const cap = first.output(outputs.scores).dims[0]!;
   expect(cap > 0);
-  const scaleBack = readScaleBack(first, outputs, centred);
+  const scaleBack = readScaleBack(first, outputs, measured);
 
   const sizeIsOpen = batches.length > 1 || heads.some(({ fixedGrid }) => !fixedGrid);
   SIZES.forEach((sizes, round) => {
     const trial = new Trial(site, options(round));
     const fixedMapping = scaleBack.kind === 'fixed' ? scaleBack.mapping : UNCHANGED;
-    const mapping = centred ? centredMapping(sizes) : fixedMapping;
+    const mapping = measured ? measuredMapping(measured, sizes) : fixedMapping;
     if (round === 0 || sizeIsOpen) checkCandidates(trial, decoding);
     checkOutputs(trial, outputs, cap, mapping);
     checkOutputs(new Trial(site, { ...options(round), passed: 1, kept: 1 }), outputs, 1, mapping);
@@ -196,5 +199,6 @@ function match(site: Site): Tail {
 
 /** `nms` is a halfbox NonMaxSuppression in `scope`. Returns nothing unless the match is exact. */
 export function matchTail(root: Scope, scope: Scope, nms: Node): Tail | undefined {
-  return attempt(() => match(findSite(root, scope, nms)));
+  const site = attempt(() => findSite(root, scope, nms));
+  return site && (attempt(() => match(site, 'centred')) ?? attempt(() => match(site, 'stretched')));
 }

@@ -14,8 +14,7 @@ void read_ready_boxes(const Proposals& rows, float score_threshold, std::vector<
     const float class_id = rows.raw(i, 5);
     // A negative id marks a padding row.
     if (score > score_threshold && class_id >= 0 && class_id < 0x1p31F) {
-      const Box box{rows.raw(i, 0), rows.raw(i, 1), rows.raw(i, 2), rows.raw(i, 3)};
-      found.push_back({box, score, static_cast<int64_t>(class_id)});
+      found.push_back({rows.box(i), score, static_cast<int64_t>(class_id)});
     }
   }
 }
@@ -28,6 +27,13 @@ void keep_classes(std::vector<int64_t> classes, std::vector<Detection>& found) {
     return !std::binary_search(classes.begin(), classes.end(), detection.class_id);
   };
   found.erase(std::remove_if(found.begin(), found.end(), unwanted), found.end());
+}
+
+void keep_best(size_t count, std::vector<Detection>& found) {
+  if (found.size() <= count) return;
+  std::stable_sort(found.begin(), found.end(),
+                   [](const Detection& a, const Detection& b) { return a.score > b.score; });
+  found.resize(count);
 }
 
 }  // namespace
@@ -46,11 +52,14 @@ std::vector<Detection> detect(const Context& context, const std::vector<FloatTen
     }
   }
   if (!selection.classes.empty()) keep_classes(selection.classes, found);
+  if (selection.max_candidates > 0) keep_best(static_cast<size_t>(selection.max_candidates), found);
 
   std::vector<Candidate> candidates(found.size());
   for (size_t i = 0; i < found.size(); ++i) {
-    candidates[i] = {found[i].box, found[i].score,
-                     selection.class_agnostic ? 0 : found[i].class_id};
+    Box box = found[i].box;
+    box.x2 += selection.growth.width;
+    box.y2 += selection.growth.height;
+    candidates[i] = {box, found[i].score, selection.class_agnostic ? 0 : found[i].class_id};
   }
   std::vector<Detection> detections;
   for (const uint32_t i :

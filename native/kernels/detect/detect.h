@@ -4,20 +4,29 @@
 #include <vector>
 
 #include "kernels/context.h"
+#include "kernels/detect/mapping.h"
 #include "kernels/nms/box.h"
 #include "kernels/tensor.h"
 
 namespace halfbox {
 
-// A proposal is a box by centre and size, an objectness if the head has one, and the class scores.
+// A proposal is a box, an objectness if the head has one, and the class scores.
 enum class Layout : uint8_t {
   kAnchors,  // Logits, one tensor per stride: [batch, anchors * (5 + classes), height, width].
   kRows,     // Decoded: [batch, proposals, values].
   kColumns,  // Decoded: [batch, values, proposals].
-  kBoxes,    // Already suppressed: [batch, boxes, (x1, y1, x2, y2, score, class id)].
+  kBoxes,    // Already suppressed: [batch, boxes, (box, score, class id)].
+};
+
+// The four values of a box, in every layout but anchors.
+enum class BoxFormat : uint8_t {
+  kCentres,  // x, y, width, height.
+  kCorners,  // x1, y1, x2, y2.
+  kCells,    // The centre's offset from its grid cell and the logarithm of the size, in strides.
 };
 
 Layout parse_layout(const std::string& name);
+BoxFormat parse_box_format(const std::string& name);
 
 struct HeadFormat {
   Layout layout = Layout::kAnchors;
@@ -27,6 +36,9 @@ struct HeadFormat {
   // Width and height in pixels, with as many anchors for each stride.
   std::vector<float> anchors;
   int64_t batch_index = 0;
+  BoxFormat box_format = BoxFormat::kCentres;
+  // For cells. The proposals cover it row by row, once for each stride.
+  Size canvas{};
 };
 
 struct Selection {
@@ -37,6 +49,10 @@ struct Selection {
   bool class_agnostic = false;
   // The ids to keep. Empty keeps all.
   std::vector<int64_t> classes;
+  // Added to each box's size for suppression alone, where upstream counts both edges' pixels.
+  Size growth{};
+  // Only this many of the best take part in suppression. 0 is all of them.
+  int64_t max_candidates = 0;
 };
 
 struct Detection {

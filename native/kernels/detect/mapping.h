@@ -21,6 +21,10 @@ struct Mapping {
             (canvas.height - picture.height * scale) / 2, scale, scale};
   }
 
+  static Mapping stretched(Size picture, Size canvas) {
+    return {0, 0, canvas.width / picture.width, canvas.height / picture.height};
+  }
+
   Box apply(const Box& box) const {
     return {(box.x1 - left) / x_scale, (box.y1 - top) / y_scale, (box.x2 - left) / x_scale,
             (box.y2 - top) / y_scale};

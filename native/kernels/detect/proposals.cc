@@ -35,7 +35,7 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
     const size_t cells = element_count({shape[2], shape[3]});
     for (size_t anchor = 0; anchor < anchors; ++anchor) {
       const float* size = &format.anchors[2 * (level * anchors + anchor)];
-      const AnchorGrid grid{static_cast<size_t>(shape[3]), format.strides[level], size[0], size[1]};
+      const Grid grid{static_cast<size_t>(shape[3]), format.strides[level], size[0], size[1]};
       views.push_back(
           {values + anchor * per_anchor * cells, cells, per_anchor - 5, 1, cells, true, grid});
     }
@@ -57,7 +57,26 @@ Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
           columns ? 1 : size,
           columns ? count : 1,
           format.objectness,
-          std::nullopt};
+          std::nullopt,
+          format.box_format};
+}
+
+std::vector<Proposals> split_by_stride(const Proposals& all, const HeadFormat& format) {
+  std::vector<Proposals> views;
+  size_t first = 0;
+  for (const float stride : format.strides) {
+    const double columns = std::ceil(format.canvas.width / stride);
+    const double rows = std::ceil(format.canvas.height / stride);
+    require(columns >= 1 && rows >= 1 && columns * rows <= static_cast<double>(all.count - first),
+            "the head's ", all.count, " proposals do not fill a grid at stride ", stride);
+    Proposals& view = views.emplace_back(all);
+    view.values = all.values + first * all.proposal_step;
+    view.count = static_cast<size_t>(columns * rows);
+    view.cells = {static_cast<size_t>(columns), stride, 0, 0};
+    first += view.count;
+  }
+  require(first == all.count, "the strides give ", first, " cells, and the head has ", all.count);
+  return views;
 }
 
 }  // namespace
@@ -70,11 +89,25 @@ Layout parse_layout(const std::string& name) {
                              {"boxes", Layout::kBoxes}});
 }
 
+BoxFormat parse_box_format(const std::string& name) {
+  return parse_name<BoxFormat>("the box format", name,
+                               {{"centres", BoxFormat::kCentres},
+                                {"corners", BoxFormat::kCorners},
+                                {"cells", BoxFormat::kCells}});
+}
+
 Box Proposals::box(size_t i) const {
   const float x = activated(i, 0);
   const float y = activated(i, 1);
   const float width = activated(i, 2);
   const float height = activated(i, 3);
+  if (box_format == BoxFormat::kCorners) return {x, y, width, height};
+  if (box_format == BoxFormat::kCells) {
+    const size_t row = i / cells.columns;
+    return Box::from_centre((x + static_cast<float>(i % cells.columns)) * cells.stride,
+                            (y + static_cast<float>(row)) * cells.stride,
+                            std::exp(width) * cells.stride, std::exp(height) * cells.stride);
+  }
   if (!grid) return Box::from_centre(x, y, width, height);
   const size_t cell_x = i % grid->columns;
   const size_t cell_y = i / grid->columns;
@@ -89,7 +122,8 @@ std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
   require(!heads.empty(), "there must be at least one head");
   if (format.layout == Layout::kAnchors) return view_anchors(heads, format);
   require(heads.size() == 1, "this layout has one head; received ", heads.size());
-  return {view_matrix(heads[0], format)};
+  const Proposals all = view_matrix(heads[0], format);
+  return format.box_format == BoxFormat::kCells ? split_by_stride(all, format) : std::vector{all};
 }
 
 }  // namespace halfbox

@@ -9,8 +9,8 @@
 
 namespace halfbox {
 
-// The cells of one anchor at one stride.
-struct AnchorGrid {
+// The cells at one stride, and their anchor if they have one.
+struct Grid {
   size_t columns;
   float stride, anchor_width, anchor_height;
 };
@@ -22,8 +22,11 @@ struct Proposals {
   size_t count, classes;
   size_t proposal_step, value_step;
   bool has_objectness;
-  // Present when the values are logits relative to a grid.
-  std::optional<AnchorGrid> grid;
+  // Present when the values are logits relative to an anchor.
+  std::optional<Grid> grid;
+  BoxFormat box_format = BoxFormat::kCentres;
+  // For BoxFormat::kCells.
+  Grid cells{};
 
   size_t first_class() const { return has_objectness ? 5 : 4; }
   float raw(size_t i, size_t value) const { return values[i * proposal_step + value * value_step]; }

@@ -51,6 +51,10 @@ struct LetterboxPlan {
 // Resizes to the very levels of OpenCV's 8-bit INTER_LINEAR, pads, normalises and writes planes.
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 
+// The same with the very levels of Pillow's BILINEAR, which averages when it shrinks. It has no
+// vector code, as the transformers that want it take a hundred times as long.
+void letterbox_antialiased(const Context& context, const LetterboxPlan& plan, MutableFloats output);
+
 void letterbox_reference(const LetterboxPlan& plan, MutableFloats output);
 
 }  // namespace halfbox

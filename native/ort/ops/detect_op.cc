@@ -1,5 +1,6 @@
 #include "kernels/detect/detect.h"
 #include "kernels/detect/mapping.h"
+#include "kernels/names.h"
 #include "ort/ops/domain.h"
 
 namespace halfbox::ort {
@@ -36,14 +37,32 @@ Size read_size(const Call& call, Input input, const char* name) {
   return {static_cast<float>(shape[shape.size() - 2]), static_cast<float>(shape.back())};
 }
 
-void map_to_picture(const Call& call, std::vector<Detection>& detections) {
-  if (call.optional_input(kPictureShape) || call.optional_input(kCanvasShape)) {
-    const Mapping mapping = Mapping::centred(read_size(call, kPictureShape, "picture_shape"),
-                                             read_size(call, kCanvasShape, "canvas_shape"));
-    for (Detection& detection : detections) detection.box = mapping.apply(detection.box);
+using Fit = Mapping (*)(Size picture, Size canvas);
+
+// In the order in which they apply.
+std::vector<Mapping> read_mappings(const Call& call, Fit fit) {
+  std::vector<Mapping> mappings;
+  if (call.optional_input(kPictureShape)) {
+    mappings.push_back(fit(read_size(call, kPictureShape, "picture_shape"),
+                           read_size(call, kCanvasShape, "canvas_shape")));
   }
   if (const auto given = call.values<float>(kMapping, 4, "mapping")) {
-    const Mapping mapping{(*given)[0], (*given)[1], (*given)[2], (*given)[3]};
+    mappings.push_back({(*given)[0], (*given)[1], (*given)[2], (*given)[3]});
+  }
+  return mappings;
+}
+
+Size picture_pixel(const std::vector<Mapping>& mappings) {
+  Size size{1, 1};
+  for (const Mapping& mapping : mappings) {
+    size = {size.height * mapping.y_scale, size.width * mapping.x_scale};
+  }
+  return size;
+}
+
+void map_to_picture(const Call& call, const std::vector<Mapping>& mappings,
+                    std::vector<Detection>& detections) {
+  for (const Mapping& mapping : mappings) {
     for (Detection& detection : detections) detection.box = mapping.apply(detection.box);
   }
   if (const auto given = call.values<float>(kClip, 2, "clip")) {
@@ -73,19 +92,40 @@ void write_outputs(const Call& call, const std::vector<Detection>& detections) {
   }
 }
 
+HeadFormat read_format(const Attributes& attributes) {
+  const Layout layout = parse_layout(attributes.text("layout", ""));
+  const char* usual_boxes = layout == Layout::kBoxes ? "corners" : "centres";
+  return {layout,
+          attributes.flag("objectness"),
+          attributes.numbers("strides"),
+          attributes.numbers("anchors"),
+          attributes.integer("batch_index", 0),
+          parse_box_format(attributes.text("box_format", usual_boxes))};
+}
+
 Kernel create_kernel(const Attributes& attributes) {
-  const HeadFormat format{parse_layout(attributes.text("layout", "")),
-                          attributes.flag("objectness"), attributes.numbers("strides"),
-                          attributes.numbers("anchors"), attributes.integer("batch_index", 0)};
-  return [format](const Call& call) {
-    std::vector<FloatTensor> heads;
-    for (size_t i = kFirstHead; i < call.input_count(); ++i) {
-      heads.push_back(call.input(i).float_tensor());
-    }
-    auto detections = detect(call.kernel_context(), heads, format, read_selection(call));
-    map_to_picture(call, detections);
-    write_outputs(call, detections);
-  };
+  const Fit fit =
+      parse_name<Fit>("the fit", attributes.text("fit", "centred"),
+                      {{"centred", Mapping::centred}, {"stretched", Mapping::stretched}});
+  return
+      [fit, given_format = read_format(attributes), inclusive = attributes.flag("inclusive_edges"),
+       max_candidates = attributes.integer("max_candidates", 0)](const Call& call) {
+        std::vector<FloatTensor> heads;
+        for (size_t i = kFirstHead; i < call.input_count(); ++i) {
+          heads.push_back(call.input(i).float_tensor());
+        }
+        HeadFormat format = given_format;
+        if (format.box_format == BoxFormat::kCells) {
+          format.canvas = read_size(call, kCanvasShape, "canvas_shape");
+        }
+        const std::vector<Mapping> mappings = read_mappings(call, fit);
+        Selection selection = read_selection(call);
+        selection.max_candidates = max_candidates;
+        if (inclusive) selection.growth = picture_pixel(mappings);
+        auto detections = detect(call.kernel_context(), heads, format, selection);
+        map_to_picture(call, mappings, detections);
+        write_outputs(call, detections);
+      };
 }
 
 }  // namespace

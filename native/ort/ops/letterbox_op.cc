@@ -21,7 +21,8 @@ const int64_t* integers(const Call& call, Input input, size_t count, const char*
 Kernel create_kernel(const Attributes& attributes) {
   const Normalisation normalisation{per_plane(attributes, "mean"), per_plane(attributes, "std"),
                                     attributes.number("padding", 0)};
-  return [normalisation, batch_axis = attributes.flag("batch_axis")](const Call& call) {
+  const auto draw = attributes.flag("antialias") ? letterbox_antialiased : letterbox;
+  return [normalisation, draw, batch_axis = attributes.flag("batch_axis")](const Call& call) {
     const TensorView pixels = call.input(kPixels);
     const int64_t* format = integers(call, kFormat, 5, "format");
     const int64_t* place = integers(call, kPlacement, 6, "placement");
@@ -33,7 +34,7 @@ Kernel create_kernel(const Attributes& attributes) {
     if (batch_axis) shape.insert(shape.begin(), 1);
     for (const size_t index : {0, 1}) {
       if (const auto output = call.optional_output(index, shape)) {
-        letterbox(call.kernel_context(), plan, output->floats());
+        draw(call.kernel_context(), plan, output->floats());
       }
     }
   };

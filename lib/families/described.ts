@@ -1,0 +1,57 @@
+// A family that the user describes as plain data.
+import type { Value } from '../graph/ir';
+import type { Scope } from '../graph/scope';
+import type { FamilyDescription } from '../types';
+import { describe, invalid } from '../validate';
+import type { Family, Head } from './family';
+import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+
+function findOutput({ graph }: Scope, field: string, name: string | undefined): Value {
+  const found = graph.outputs.filter((output) => name === undefined || output.name === name);
+  if (found.length === 1 && (found[0]!.dims?.length ?? 3) === 3) return found[0]!;
+  const names = graph.outputs.map((output) => describe(output.name)).join(', ');
+  throw invalid(`family.head.${field}`, `an output with three axes, among ${names}`, name);
+}
+
+function findHead(scope: Scope, described: FamilyDescription['head']): Head {
+  const { output, scores, activation, background, ...format } = described;
+  const main = findOutput(scope, 'output', output);
+  const separate = scores === undefined ? undefined : findOutput(scope, 'scores', scores);
+  const turned = format.layout === 'columns';
+  const values = (separate ?? main).dims?.[turned ? 1 : 2];
+  const firstClass = separate ? 0 : 4 + Number(!!format.objectness);
+  const classes = values && values - firstClass - Number(background === 'last');
+  if (format.layout === 'boxes' ? (values ?? 6) !== 6 : (classes ?? 1) < 1) {
+    throw invalid('family.head.layout', `one that fits ${values} values for each box`, format.layout);
+  }
+  if (format.layout === 'boxes' || !(separate ?? activation ?? background)) {
+    const counted = format.layout === 'boxes' ? undefined : classes;
+    return { ...format, kind: 'dense', build: () => main.name, classes: counted };
+  }
+  return {
+    ...format,
+    kind: 'dense',
+    layout: 'rows',
+    classes,
+    build(nodes) {
+      const rows = ({ name }: Value): string => (turned ? nodes.transpose(name) : name);
+      const whole = rows(main);
+      let classScores = separate ? rows(separate) : nodes.slice(whole, firstClass);
+      if (activation) classScores = nodes.activate(classScores, activation);
+      if (background) classScores = nodes.withoutBackground(classScores, background);
+      const objectness = format.objectness ? [nodes.slice(whole, 4, 5)] : [];
+      const gates = objectness.map((part) => (activation ? nodes.activate(part, 'sigmoid') : part));
+      return nodes.concat([nodes.slice(whole, 0, 4), ...gates, classScores], 2);
+    },
+  };
+}
+
+export function describedFamily({ name, input, head, defaults }: FamilyDescription): Family {
+  return {
+    name: name ?? 'custom',
+    input: { ...YOLO_INPUT, ...input },
+    takesOnes: true,
+    defaults: { ...YOLO_DEFAULTS, ...defaults },
+    findHead: ({ scope }) => findHead(scope, head),
+  };
+}

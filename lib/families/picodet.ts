@@ -1,0 +1,56 @@
+// PaddleDetection's PicoDet with NMS. Detect reads what the graph's NMS reads, with its constants.
+import { attribute, isStandard, type Node } from '../graph/ir';
+import { isNms } from '../graph/regions';
+import type { Scope } from '../graph/scope';
+import { convChannels } from '../graph/yolort/heads';
+import type { Evidence, Family, Head } from './family';
+import { IMAGENET } from './imagenet';
+import { hasOp, producer, tailOf } from './structure';
+import { YOLO_INPUT } from './yolo';
+
+/** Paddle keeps the best ReduceMin(Concat(count, cap)). */
+function findCap(scope: Scope, tail: Node[]): number | undefined {
+  const smaller = tail.find((node) => isStandard(node, 'ReduceMin'));
+  const pair = tailOf(scope, smaller?.inputs[0]).find((node) => isStandard(node, 'Concat'));
+  return scope.scalar(pair?.inputs[1]);
+}
+
+function findHead({ scope, trusted }: Evidence): Head | undefined {
+  const [rows, ...others] = scope.graph.outputs;
+  if (rows?.dims?.length !== 2 || rows.dims[1] !== 6 || others.length > 1) return undefined;
+  const tail = tailOf(scope, rows.name);
+  const [nms, ...more] = tail.filter(isNms);
+  if (!nms || more.length > 0 || attribute(nms, 'center_point_box', 'int')) return undefined;
+  const [boxes = '', scores = ''] = nms.inputs;
+  if (!producer(scope, boxes, 'Div') && !producer(scope, boxes, 'Mul')) return undefined;
+  // Paddle's other detectors end alike and take other pixels. Only PicoDet takes a score's root.
+  const scoring = tailOf(scope, scores);
+  if (!hasOp(scoring, 'Sqrt') && !trusted) return undefined;
+  const channels = scoring.map(({ outputs }) => convChannels(scope, outputs[0]) ?? 0);
+  return {
+    kind: 'dense',
+    build: (nodes) => nodes.concat([nodes.transpose(boxes), scores], 1),
+    layout: 'columns',
+    boxFormat: 'corners',
+    classes: channels.reduce((most, count) => Math.max(most, count), 0) || undefined,
+    defaults: {
+      scoreThreshold: scope.scalar(nms.inputs[4]),
+      iouThreshold: scope.scalar(nms.inputs[3]),
+      maxDetections: findCap(scope, tail),
+    },
+  };
+}
+
+export const picodet: Family = {
+  name: 'picodet',
+  input: { ...YOLO_INPUT, ...IMAGENET, fit: 'stretch', size: { width: 320, height: 320 } },
+  takesOnes: true,
+  defaults: {
+    scoreThreshold: 0.025,
+    iouThreshold: 0.6,
+    maxDetections: 100,
+    classAgnostic: false,
+    multiLabel: true,
+  },
+  findHead,
+};

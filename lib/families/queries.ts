@@ -1,0 +1,36 @@
+// What the DETR line shares: logits for each query, and its centre and size from 0 to 1.
+import type { Value } from '../graph/ir';
+import type { Evidence } from './family';
+import { hasOp, mayBeRows, producer } from './structure';
+import { readModelConfig, type TransformersConfig } from './transformers-config';
+
+export interface Queries {
+  logits: Value;
+  boxes: string;
+  config: TransformersConfig | undefined;
+}
+
+export const QUERY_HEAD = {
+  kind: 'dense',
+  layout: 'rows',
+  boxFormat: 'centres',
+  normalised: true,
+} as const;
+
+/**
+ * These models differ in their activation and their pixels, which the graph does not show. So one
+ * fits by its config.json, or else where `isUsual` knows the family's COCO model by its shape.
+ */
+export function findQueries(
+  { scope, folder, trusted }: Evidence,
+  modelTypes: string[],
+  isUsual: (logits: number | undefined) => boolean,
+): Queries | undefined {
+  const [logits, boxes] = scope.graph.outputs;
+  if (!mayBeRows(logits) || !mayBeRows(boxes, 4)) return undefined;
+  const isActivated = ['Softmax', 'Sigmoid'].some((op) => producer(scope, logits.name, op));
+  if (isActivated || !(trusted || hasOp(scope.graph.nodes, 'MatMul'))) return undefined;
+  const config = readModelConfig(folder);
+  const fits = config?.modelType ? modelTypes.includes(config.modelType) : isUsual(logits.dims?.[2]);
+  return fits || trusted ? { logits, boxes: boxes.name, config } : undefined;
+}

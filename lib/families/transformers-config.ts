@@ -1,0 +1,92 @@
+// The config.json and preprocessor_config.json that Hugging Face's transformers saves with a model.
+import { existsSync, readFileSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import { HalfboxError, messageOf } from '../errors';
+import { decodeText, readError } from '../files';
+import { checkInteger, checkNumber, checkObject, checkString, checkTriple, invalid } from '../validate';
+import type { Recipe } from './family';
+
+type Fields = Record<string, unknown>;
+
+export interface TransformersConfig {
+  modelType?: string;
+  labels?: string[];
+  queries?: number;
+}
+
+/** Returns nothing if the file is not there. The Hub keeps ONNX files one folder further down. */
+function readConfig<T>(folder: string | undefined, name: string, read: (fields: Fields) => T): T | undefined {
+  if (folder === undefined) return undefined;
+  const folders = basename(folder) === 'onnx' ? [folder, dirname(folder)] : [folder];
+  const path = folders.map((each) => join(each, name)).find((each) => existsSync(each));
+  if (!path) return undefined;
+  let bytes: Uint8Array;
+  try {
+    bytes = readFileSync(path);
+  } catch (cause) {
+    throw readError('configuration', path, cause);
+  }
+  const text = decodeText('configuration', path, bytes);
+  try {
+    const fields: unknown = JSON.parse(text);
+    checkObject('it', fields);
+    return read(fields as Fields);
+  } catch (cause) {
+    const message = `Cannot use ${path} as the model's JSON configuration: ${messageOf(cause)}`;
+    throw new HalfboxError('INVALID_MODEL', message, { cause });
+  }
+}
+
+function readLabels(byId: unknown): string[] {
+  checkObject('id2label', byId);
+  const labels: (string | undefined)[] = [];
+  for (const [id, label] of Object.entries(byId as Fields)) {
+    labels[checkInteger('an id of id2label', Number(id), 0, 100_000)] = checkString('a label', label);
+  }
+  return Array.from(labels, (label, id) => label ?? String(id));
+}
+
+export function readModelConfig(folder: string | undefined): TransformersConfig | undefined {
+  return readConfig(folder, 'config.json', ({ model_type, id2label, num_queries }) => ({
+    modelType: typeof model_type === 'string' ? model_type : undefined,
+    labels: id2label ? readLabels(id2label) : undefined,
+    queries: num_queries ? checkInteger('num_queries', num_queries, 1) : undefined,
+  }));
+}
+
+function readSize({ size, max_size }: Fields): Partial<Recipe> {
+  const side = (name: string, value: unknown): number => checkInteger(name, value, 1, 16384);
+  // Older files have a number, for the shorter side.
+  const given = (typeof size === 'number' ? { shortest_edge: size } : (size ?? {})) as Fields;
+  if (given.height) {
+    const exact = { width: side('size.width', given.width), height: side('size.height', given.height) };
+    return { fit: 'stretch', size: exact };
+  }
+  if (given.shortest_edge) {
+    const longer = side('the longest edge', given.longest_edge ?? max_size ?? 1333);
+    return { fit: 'shorter-side', size: { width: longer, height: side('size', given.shortest_edge) } };
+  }
+  if (size) throw invalid('size', 'a height and a width, or a shortest_edge', size);
+  return {};
+}
+
+/** `normalises` is the default of the family's image processor. */
+export function readPreprocessor(
+  folder: string | undefined,
+  normalises: boolean,
+  usual: Pick<Recipe, 'mean' | 'std'>,
+): Partial<Recipe> | undefined {
+  return readConfig(folder, 'preprocessor_config.json', (fields) => {
+    const factor = checkNumber('rescale_factor', fields.rescale_factor ?? 1 / 255, 1e-9, 1e9);
+    const levels = fields.do_rescale === false ? 1 : 1 / factor;
+    const statistic = (name: string, fallback: readonly number[]): number[] => {
+      const given = fields[name] ?? fallback.map((level) => level / 255);
+      const values = checkTriple(name, typeof given === 'number' ? [given, given, given] : given);
+      return values.map((value) => value * levels);
+    };
+    const colours = (fields.do_normalize ?? normalises)
+      ? { mean: statistic('image_mean', usual.mean), std: statistic('image_std', usual.std) }
+      : { mean: [0, 0, 0], std: [levels, levels, levels] };
+    return { ...colours, ...(fields.do_resize === false ? { fit: 'own' } : readSize(fields)) };
+  });
+}

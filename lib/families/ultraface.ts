@@ -1,0 +1,45 @@
+// UltraFace, in its slim and RFB forms: softmax scores with the background first, and corners from
+// 0 to 1.
+import type { Size } from '../types';
+import { type Evidence, type Family, type Head, NO_CAP } from './family';
+import { cellCount, hasOp, mayBeRows, producer, tailOf } from './structure';
+import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+
+const PRIORS_PER_CELL = [3, 2, 2, 3];
+
+function priorCount(size: Size): number {
+  return PRIORS_PER_CELL.reduce((sum, n, level) => sum + n * cellCount(size, 8 * 2 ** level), 0);
+}
+
+function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
+  const [scores, boxes, ...more] = scope.graph.outputs;
+  if (!mayBeRows(scores) || !mayBeRows(boxes, 4) || more.length > 0) return undefined;
+  // One export leaves the boxes as offsets from priors that the file does not hold.
+  if (!hasOp(tailOf(scope, boxes.name), 'Exp')) return undefined;
+  const fits =
+    producer(scope, scores.name, 'Softmax') && inputSize && boxes.dims?.[1] === priorCount(inputSize);
+  if (!fits && !trusted) return undefined;
+  return {
+    kind: 'dense',
+    build: (nodes) => nodes.concat([boxes.name, nodes.withoutBackground(scores.name, 'first')], 2),
+    layout: 'rows',
+    boxFormat: 'corners',
+    normalised: true,
+    maxCandidates: 200,
+    classes: scores.dims?.[2],
+    labels: ['background', 'face'],
+  };
+}
+
+export const ultraface: Family = {
+  name: 'ultraface',
+  input: {
+    ...YOLO_INPUT,
+    fit: 'stretch',
+    mean: [127, 127, 127],
+    std: [128, 128, 128],
+    size: { width: 320, height: 240 },
+  },
+  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.7, iouThreshold: 0.3, maxDetections: NO_CAP },
+  findHead,
+};

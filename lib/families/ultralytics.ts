@@ -1,0 +1,48 @@
+// Ultralytics' detection head, which its raw, NMS and NMS-free exports all contain:
+// Concat(boxes * strides, Sigmoid(logits)), of shape [batch, 4 + classes, proposals].
+import { attribute, isStandard, type Node } from '../graph/ir';
+import type { Scope } from '../graph/scope';
+import { convChannels } from '../graph/yolort/heads';
+import type { Evidence, Head, Recipe } from './family';
+import { mayBeRows, producer, soleOutput, tailOf } from './structure';
+import { YOLO_INPUT } from './yolo';
+
+export const ULTRALYTICS_INPUT: Recipe = { ...YOLO_INPUT, undo: 'rounded' };
+
+/** Whether a Concat starts with boxes and scores. More parts are masks, keypoints or angles. */
+export function startsWithDetections(scope: Scope, node: Node | undefined): node is Node {
+  if (!node || !isStandard(node, 'Concat') || attribute(node, 'axis', 'int') !== 1) return false;
+  return !!producer(scope, node.inputs[0], 'Mul') && !!producer(scope, node.inputs[1], 'Sigmoid');
+}
+
+/** Centres and sizes come from Concat(Div, Sub), and corners from Concat(Sub, Add). */
+export function boxFormatOf(scope: Scope, join: Node): 'centres' | 'corners' {
+  const scaling = producer(scope, join.inputs[0], 'Mul');
+  const [first, second] = producer(scope, scaling?.inputs[0], 'Concat')?.inputs ?? [];
+  return producer(scope, first, 'Sub') && producer(scope, second, 'Add') ? 'corners' : 'centres';
+}
+
+/** For an export whose output shape does not show them. */
+export function countClasses(scope: Scope, join: Node | undefined): number | undefined {
+  // Where the box branch is concatenated in and split off again, the class branch comes second.
+  const conv = tailOf(scope, join?.inputs[1]).findLast((node) => isStandard(node, 'Conv'));
+  return convChannels(scope, conv?.outputs[0]);
+}
+
+/** The head behind an output of selected boxes, [batch, cap, 6], with the nodes that select. */
+export function findSelectedHead({ scope, namedClasses }: Evidence): { head: Head; tail: Node[] } | undefined {
+  const output = soleOutput(scope);
+  if (!mayBeRows(output, 6)) return undefined;
+  const tail = tailOf(scope, output.name);
+  const [join, ...more] = tail.filter((node) => startsWithDetections(scope, node));
+  if (join?.inputs.length !== 2 || more.length > 0) return undefined;
+  const head: Head = {
+    kind: 'dense',
+    build: () => join.outputs[0]!,
+    layout: 'columns',
+    boxFormat: boxFormatOf(scope, join),
+    classes: countClasses(scope, join) ?? namedClasses,
+    defaults: { maxDetections: output.dims?.[1] },
+  };
+  return { head, tail };
+}

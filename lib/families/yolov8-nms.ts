@@ -1,0 +1,24 @@
+// Ultralytics' export with nms=True. Detect takes the place of its tail, with the tail's constants.
+import { isNms } from '../graph/regions';
+import { findThreshold } from '../graph/yolort/landmarks';
+import type { Evidence, Family, Head } from './family';
+import { hasOp, tailOf } from './structure';
+import { findSelectedHead } from './ultralytics';
+import { yolov8 } from './yolov8';
+
+function findHead(evidence: Evidence): Head | undefined {
+  const { scope } = evidence;
+  const found = findSelectedHead(evidence);
+  const nms = found?.tail.find(isNms);
+  if (!found || !nms) return undefined;
+  const defaults = {
+    ...found.head.defaults,
+    scoreThreshold: findThreshold(scope, nms)?.value,
+    iouThreshold: scope.scalar(nms.inputs[3]),
+    // Class ids come from an ArgMax, and reach NMS only to keep classes apart.
+    classAgnostic: !hasOp(tailOf(scope, ...nms.inputs), 'ArgMax'),
+  };
+  return { ...found.head, defaults };
+}
+
+export const yolov8Nms: Family = { ...yolov8, name: 'yolov8-nms', findHead };

@@ -1,0 +1,55 @@
+// YOLOX: [batch, cells, 5 + classes], with boxes relative to their cells unless the export decodes.
+import { isStandard, type Node } from '../graph/ir';
+import type { Scope } from '../graph/scope';
+import { convChannels } from '../graph/yolort/heads';
+import { type Evidence, type Family, type Head, NO_CAP } from './family';
+import { hasOp, producer } from './structure';
+import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+
+/** Each level is Concat(box Conv, Sigmoid(objectness), Sigmoid(classes)). */
+function joinsLevel(scope: Scope, node: Node): boolean {
+  const [boxes, ...scores] = node.inputs;
+  return (
+    isStandard(node, 'Concat') &&
+    !!producer(scope, boxes, 'Conv') &&
+    scores.length === 2 &&
+    scores.every((name) => producer(scope, name, 'Sigmoid'))
+  );
+}
+
+function findHead(evidence: Evidence): Head | undefined {
+  const { scope, trusted } = evidence;
+  const raw = findRawOutput(scope);
+  if (!raw || raw.tail.some(splitsAnchors)) return undefined;
+  const { output, tail } = raw;
+  const levels = tail.filter((node) => joinsLevel(scope, node));
+  const isDecoded = hasOp(tail, 'Exp');
+  const endsAsExported = isDecoded
+    ? !hasOp(tail, 'Sub')
+    : !!producer(scope, output.name, 'Transpose');
+  if (!trusted && (levels.length === 0 || !endsAsExported)) return undefined;
+
+  const [, cells, values] = output.dims ?? [];
+  const logits = producer(scope, levels[0]?.inputs[2], 'Sigmoid')?.inputs[0];
+  const classes = values === undefined ? convChannels(scope, logits) : values - 5;
+  const byLevel = Array.from({ length: levels.length || 3 }, (_, level) => 8 * 2 ** level);
+  const strides = cells && evidence.inputSize ? stridesFilledBy(evidence, cells) : byLevel;
+  if (!strides || (classes ?? 1) < 1) return undefined;
+  return {
+    kind: 'dense',
+    build: () => output.name,
+    layout: 'rows',
+    objectness: true,
+    boxFormat: isDecoded ? 'centres' : 'cells',
+    strides,
+    inclusiveEdges: true,
+    classes,
+  };
+}
+
+export const yolox: Family = {
+  name: 'yolox',
+  input: { ...YOLO_INPUT, fit: 'top-left', order: 'bgr', std: [1, 1, 1] },
+  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.3, maxDetections: NO_CAP, classAgnostic: true },
+  findHead,
+};

@@ -1,0 +1,207 @@
+"""Exports detectors with their own projects' code, and records what that code finds.
+
+usage: export_models.py FOLDER PICTURES [NAME...]
+
+Each model gets FOLDER/NAME/model.onnx and expected.json, which test/slow/exports.js reads.
+Only DETR has trained weights. The others are random, so their boxes test arithmetic alone.
+"""
+
+import json
+import shutil
+import sys
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import torch
+import torchvision
+import transformers
+import ultralytics
+import yaml
+from PIL import Image, ImageOps
+from torchvision.transforms.functional import to_tensor
+from ultralytics.nn.tasks import yaml_model_load
+
+PHOTOS = ["bus.jpg", "desk.jpg", "zidane.jpg"]
+
+
+def calibrate(model, pictures, size):
+    """Random weights give every cell the same score until the batch norms have seen a picture."""
+    for layer in model.modules():
+        if isinstance(layer, torch.nn.BatchNorm2d):
+            layer.momentum = 1.0
+    photos = [Image.open(path) for path in pictures]
+    padded = [ImageOps.pad(photo, size, color=(114, 114, 114)) for photo in photos]
+    batch = [to_tensor(photo) for photo in padded + [photo.resize(size) for photo in photos]]
+    model.train()(torch.stack(batch))
+    model.eval()
+
+
+def record(family, classes, pictures, find, count=30, **options):
+    """`find` gives rows of x1, y1, x2, y2, score and class. About `count` of them are kept."""
+    rows = {path.name: np.asarray(find(path), dtype=float).reshape(-1, 6) for path in pictures}
+    scores = np.sort(np.concatenate([found[:, 4] for found in rows.values()]))[::-1]
+    gaps = scores[count : 2 * count - 1] - scores[count + 1 : 2 * count]
+    options.setdefault("scoreThreshold", scores[count + gaps.argmax()] - gaps.max() / 2)
+    images = {
+        name: [
+            {"box": list(row[:4]), "score": row[4], "classId": int(row[5])}
+            for row in found
+            if row[4] > options["scoreThreshold"]
+        ]
+        for name, found in rows.items()
+    }
+    assert sum(map(len, images.values())) >= 10, "the scores are saturated"
+    return {"family": family, "classes": classes, "options": options, "images": images}
+
+
+def ultralytics_model(config, classes, size, family, folder, pictures, **export):
+    description = yaml_model_load(config) | {"nc": classes}
+    (folder / config).write_text(yaml.safe_dump(description))
+    kind = ultralytics.RTDETR if "rtdetr" in config else ultralytics.YOLO
+    model = kind(str(folder / config))
+    for name, weights in model.model.named_parameters():
+        if weights.requires_grad and ".bn." not in name and weights.abs().max() == 0:
+            weights.normal_(0, 0.02)
+    calibrate(model.model, pictures, size[::-1])
+    torch.save({"model": model.model, "train_args": {"task": model.task}}, folder / "model.pt")
+    kind(folder / "model.pt").export(format="onnx", imgsz=size, conf=1e-7, **export)
+    if family is None:
+        return {"refused": "segmentation, pose or oriented"}
+
+    model = kind(folder / "model.pt")
+    choice = {"nms": False} if export.get("nms") is False else {}
+
+    def find(path):
+        (result,) = model(path, imgsz=size, conf=1e-7, rect=False, verbose=False, **choice)
+        return result.boxes.data
+
+    return record(family, classes, pictures, find)
+
+
+def torchvision_model(name, classes, folder, pictures, **settings):
+    build = getattr(torchvision.models.detection, name)
+    model = build(weights_backbone=None, num_classes=classes, **settings)
+    calibrate(model.backbone, pictures, (320, 320))
+    model.eval()
+    first = to_tensor(Image.open(pictures[0]))
+    axes = {"image": {1: "height", 2: "width"}}
+    options = {"input_names": ["image"], "dynamic_axes": axes, "opset_version": 13, "dynamo": False}
+    torch.onnx.export(model, ([first],), folder / "model.onnx", **options)
+    if "mask" in name:
+        return {"refused": "segmentation, pose or oriented"}
+
+    def find(path):
+        (found,) = model([to_tensor(Image.open(path))])
+        return torch.column_stack([found["boxes"], found["scores"], found["labels"]])
+
+    return record("torchvision", classes, pictures, find)
+
+
+class LogitsAndBoxes(torch.nn.Module):
+    def __init__(self, model):
+        super().__init__()
+        self.model = model
+
+    def forward(self, *inputs):
+        outputs = self.model(*inputs)
+        return outputs.logits, outputs.pred_boxes
+
+
+def transformers_model(model, processor, family, folder, pictures, **options):
+    model.config.save_pretrained(folder)
+    processor.save_pretrained(folder)
+    inputs = dict(sorted(processor(Image.open(pictures[0]), return_tensors="pt").items(), reverse=True))
+    axes = {name: {0: "batch"} for name in inputs}
+    if "pixel_mask" in inputs:
+        axes["pixel_values"] |= {1: "channels", 2: "height", 3: "width"}
+        axes["pixel_mask"] |= {1: "height", 2: "width"}
+    torch.onnx.export(
+        LogitsAndBoxes(model).eval(),
+        tuple(inputs.values()),
+        folder / "model.onnx",
+        input_names=list(inputs),
+        output_names=["logits", "pred_boxes"],
+        dynamic_axes=axes,
+        opset_version=17,
+        dynamo=False,
+    )
+    pipeline = transformers.pipeline("object-detection", model=model, image_processor=processor)
+
+    def find(path):
+        picture = Image.open(path)
+        outputs = model(**processor(picture, return_tensors="pt"))
+        (found,) = processor.post_process_object_detection(outputs, 0, [picture.size[::-1]])
+        # The pipeline gives the same boxes, cut to whole pixels.
+        piped = [list(item["box"].values()) for item in pipeline(picture, threshold=0)]
+        assert piped == found["boxes"].int().tolist()
+        return torch.column_stack([found["boxes"], found["scores"], found["labels"]])
+
+    return record(family, len(model.config.id2label), pictures, find, **options)
+
+
+def detr(folder, pictures):
+    name = "facebook/detr-resnet-50"
+    model = transformers.AutoModelForObjectDetection.from_pretrained(name)
+    processor = transformers.AutoImageProcessor.from_pretrained(name)
+    every_photo = sorted(pictures[0].parent.glob("*.jpg"))
+    return transformers_model(model, processor, "detr", folder, every_photo, scoreThreshold=0.5)
+
+
+def rt_detr(name, classes, folder, pictures):
+    config = getattr(transformers, f"{name}Config")(num_labels=classes, decoder_layers=2)
+    model = getattr(transformers, f"{name}ForObjectDetection")(config)
+    for layer in model.model.backbone.modules():
+        if isinstance(layer, torch.nn.Conv2d):
+            torch.nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
+    calibrate(model.model, pictures, (480, 320))
+    processor = transformers.RTDetrImageProcessorPil(size={"height": 320, "width": 480})
+    return transformers_model(model.eval(), processor, "rt-detr", folder, pictures)
+
+
+yolo = partial(partial, ultralytics_model)
+vision = partial(partial, torchvision_model)
+SMALL = {"min_size": 256, "max_size": 384}
+MODELS = {
+    "yolo11-1": yolo("yolo11n.yaml", 1, (256, 416), "yolov8", simplify=True),
+    "yolov8-2-dynamic": yolo("yolov8n.yaml", 2, (320, 192), "yolov8", dynamic=True),
+    "yolov8-1000": yolo("yolov8n.yaml", 1000, (160, 256), "yolov8", opset=12),
+    "yolov8-2-batch3": yolo("yolov8n.yaml", 2, (160, 256), "yolov8", batch=3),
+    "yolo11-1-nms": yolo("yolo11n.yaml", 1, (256, 416), "yolov8-nms", nms=True),
+    "yolov8-1000-nms": yolo("yolov8n.yaml", 1000, (160, 256), "yolov8-nms", nms=True),
+    "yolov8-2-nms-dynamic": yolo("yolov8n.yaml", 2, (320, 192), "yolov8-nms", nms=True, dynamic=True),
+    "yolov10-2": yolo("yolov10n.yaml", 2, (256, 416), "yolov10", nms=False),
+    "yolo26-1-dynamic": yolo("yolo26n.yaml", 1, (320, 192), "yolov10", nms=False, dynamic=True),
+    "yolo26-1000": yolo("yolo26n.yaml", 1000, (160, 256), "yolov10", nms=False, simplify=False),
+    "ultralytics-rtdetr-2": yolo("rtdetr-l.yaml", 2, (256, 256), "ultralytics-rt-detr"),
+    "yolov8-seg": yolo("yolov8n-seg.yaml", 2, (96, 96), None),
+    "yolov8-pose": yolo("yolov8n-pose.yaml", 1, (96, 96), None),
+    "yolov8-obb": yolo("yolov8n-obb.yaml", 1, (96, 96), None),
+    "yolov8-pose-nms": yolo("yolov8n-pose.yaml", 1, (96, 96), None, nms=True),
+    "yolo26-obb": yolo("yolo26n-obb.yaml", 1, (160, 160), None, nms=False),
+    "ssdlite-2": vision("ssdlite320_mobilenet_v3_large", 2),
+    "faster-rcnn-91": vision("fasterrcnn_mobilenet_v3_large_320_fpn", 91, box_score_thresh=0.012),
+    "retinanet-3": vision("retinanet_resnet50_fpn", 3, score_thresh=0.005, **SMALL),
+    "fcos-1000": vision("fcos_resnet50_fpn", 1000, score_thresh=0.05, **SMALL),
+    "mask-rcnn": vision("maskrcnn_resnet50_fpn", 2, box_detections_per_img=5, **SMALL),
+    "detr": detr,
+    "rt-detr-2": partial(rt_detr, "RTDetr", 2),
+    "d-fine-4": partial(rt_detr, "DFine", 4),
+}
+
+
+def main(root, photos, *names):
+    torch.set_grad_enabled(False)
+    for name in names or MODELS:
+        folder = Path(root, name)
+        if (folder / "expected.json").exists():
+            continue
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir(parents=True)
+        torch.manual_seed(0)
+        expected = MODELS[name](folder, [Path(photos, photo) for photo in PHOTOS])
+        (folder / "expected.json").write_text(json.dumps(expected))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
