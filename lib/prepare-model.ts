@@ -3,16 +3,25 @@ import { MAX_INLINED_BYTES, pastLimit } from './graph/io/limits';
 import type { Change, Device, GraphOptions, ModelSource } from './types';
 import { checkObject } from './validate';
 import { inWorker } from './worker/client';
+import type { PreparedModel } from './worker/tasks';
+
+/** As prepareModel, with all that the worker found. */
+export async function prepareOneFile(
+  model: ModelSource,
+  options: GraphOptions & { device?: Device },
+): Promise<PreparedModel> {
+  checkObject('options', options);
+  checkDevice(options.device);
+  const prepared = await inWorker('prepare', model, checkGraphOptions(options));
+  if (!prepared.folder) return prepared;
+  throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
+}
 
 /** Rewrites a model for halfbox, off the event loop. Its inputs and outputs stay as they are. */
 export async function prepareModel(
   model: ModelSource,
   options: GraphOptions & { device?: Device } = {},
 ): Promise<{ model: Uint8Array; changes: Change[] }> {
-  checkObject('options', options);
-  checkDevice(options.device);
-  const { bytes, changes, folder } = await inWorker('prepare', model, checkGraphOptions(options));
-  if (folder)
-    throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
+  const { bytes, changes } = await prepareOneFile(model, options);
   return { model: bytes, changes };
 }

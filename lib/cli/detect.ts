@@ -5,8 +5,9 @@ import { decodeImage } from '../image/decode';
 import { printable } from '../printable';
 import type { DetectorOptions, DetectResult } from '../types';
 import { Drawings } from './drawings';
+import { addGraphFlags } from './graph-flags';
 import { readLabels } from './labels';
-import { formatTable, printError } from './output';
+import { counted, formatTable, printError } from './output';
 import { parseClasses, parseNumber, parseSize } from './parse';
 import { listPictures } from './pictures';
 
@@ -20,7 +21,7 @@ type Found = DetectResult & { file: string; drawing?: string };
 type Failed = { file: string; error: { code: string; message: string } };
 
 function printFound({ file, width, height, detections, drawing }: Found): void {
-  const count = `${detections.length} ${detections.length === 1 ? 'detection' : 'detections'}`;
+  const count = counted(detections.length, 'detection');
   const rows = detections.map(({ label, score, box }) => [
     printable(label),
     score.toFixed(2),
@@ -75,7 +76,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
 }
 
 export function detectCommand(): Command {
-  return new Command('detect')
+  return addGraphFlags(new Command('detect'))
     .description('find objects in pictures')
     .argument('<model>', 'an ONNX file')
     .argument('<pictures...>', 'picture files, or folders of them')
@@ -90,10 +91,8 @@ export function detectCommand(): Command {
     .option('--multi-label', 'let one box have several classes')
     .option('--no-multi-label', 'give each box only its best class')
     .option('--labels <file>', 'a text file with the name of one class on each line')
-    .option('--family <name>', 'yolort, yolov5 or yolov8, for a model that is not recognised')
+    .option('--family <name>', 'the family of a model that is not recognised')
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
-    .option('--kernels <name>', 'auto, all or none (default: auto)')
-    .option('--device <name>', 'only cpu is supported')
     .option('--threads <count>', 'threads for inference (default: one per core)', parseNumber)
     .action(run);
 }

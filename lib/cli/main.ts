@@ -1,7 +1,9 @@
 import { Command } from 'commander';
 import { codeOf, HalfboxError, messageOf } from '../errors';
 import { benchCommand } from './bench';
+import { convertCommand } from './convert';
 import { detectCommand } from './detect';
+import { inspectCommand } from './inspect';
 import { printError } from './output';
 
 export async function main(argv: string[]): Promise<void> {
@@ -20,6 +22,8 @@ export async function main(argv: string[]): Promise<void> {
     .description('Run ONNX object detectors.')
     .version(version)
     .addCommand(detectCommand())
+    .addCommand(inspectCommand())
+    .addCommand(convertCommand())
     .addCommand(benchCommand());
   try {
     await program.parseAsync(argv);

@@ -1,9 +1,12 @@
 import type { HalfboxError } from '../errors';
 import { printable } from '../printable';
+import type { Change } from '../types';
+
+export const oneLine = (message: string): string => printable(message.replace(/\s*\n\s*/g, ' '));
 
 /** Also makes the command's exit status a failure. */
 export function printError({ code, message }: HalfboxError): void {
-  console.error(`halfbox: ${printable(message.replace(/\s*\n\s*/g, ' '))} [${code}]`);
+  console.error(`halfbox: ${oneLine(message)} [${code}]`);
   process.exitCode = 1;
 }
 
@@ -16,4 +19,20 @@ export function formatTable(rows: readonly string[][], textColumns: number): str
   return rows.map((row) =>
     row.map((cell, i) => cell[i < textColumns ? 'padEnd' : 'padStart'](widths[i]!)).join('  '),
   );
+}
+
+export const counted = (count: number, noun: string): string =>
+  `${count} ${noun}${count === 1 ? '' : 's'}`;
+
+/** The first few, for a person. --json has them all. */
+export function abridged(items: readonly string[], shown: number): string {
+  const rest = items.length > shown ? `, and ${items.length - shown} more` : '';
+  return items.slice(0, shown).map(printable).join(', ') + rest;
+}
+
+export function formatChanges(changes: readonly Change[]): string[] {
+  return changes.flatMap(({ code, message, nodes }) => [
+    `${code}: ${printable(message)}`,
+    ...(nodes.length > 0 ? [`  at ${abridged(nodes, 3)}`] : []),
+  ]);
 }

@@ -18,7 +18,10 @@ function addOnes(builder: Builder, { name, type, dims = [] }: Value, picture: Va
     const side = builder.constant(int64, [1], [rank - dims.length + axis]);
     return builder.value('Gather', [builder.value('Shape', [picture.name]), side]);
   });
-  const shape = dims.length > 0 ? builder.value('Concat', lengths, { axis: int(0) }) : builder.constant(int64, [0], []);
+  const shape =
+    dims.length > 0
+      ? builder.value('Concat', lengths, { axis: int(0) })
+      : builder.constant(int64, [0], []);
   const ones = builder.value('Expand', [builder.constant(float32, [], [1]), shape]);
   builder.node('Cast', [ones], [name], { to: int(type ?? float32) });
 }

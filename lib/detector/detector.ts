@@ -4,7 +4,7 @@ import { decodeImage } from '../image/decode';
 import { isRawImage, type Pixels, toPixels } from '../image/pixels';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { Session, throwIfAborted } from '../runtime/session';
-import { toSessionSettings } from '../runtime/settings';
+import { LOG_ONLY_FATAL, toSessionSettings } from '../runtime/settings';
 import type {
   DetectOptions,
   DetectorOptions,
@@ -26,9 +26,6 @@ interface Loaded {
   selection: ResolvedSelection;
   info: ModelInfo;
 }
-
-/** The runtime's failures reach the caller as errors, so it need not print them too. */
-const LOG_ONLY_FATAL = 4;
 
 async function load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
   const compileOptions = toCompileOptions(options);

@@ -41,12 +41,21 @@ const checkStrides: Check = (name, value) => {
 };
 
 const checkDeviations: Check = (name, value) => {
-  if (checkTriple(name, value).includes(0)) throw invalid(name, 'three numbers other than 0', value);
+  if (checkTriple(name, value).includes(0))
+    throw invalid(name, 'three numbers other than 0', value);
   return checkTriple(name, value);
 };
 
-const SELECTION = ['scoreThreshold', 'iouThreshold', 'maxDetections', 'classAgnostic', 'multiLabel'];
-const checkDefaults = fields(Object.fromEntries(SELECTION.map((key) => [key, (_, value) => value])));
+const SELECTION = [
+  'scoreThreshold',
+  'iouThreshold',
+  'maxDetections',
+  'classAgnostic',
+  'multiLabel',
+];
+const checkDefaults = fields(
+  Object.fromEntries(SELECTION.map((key) => [key, (_, value) => value])),
+);
 
 const checkFields = fields(
   {
@@ -81,10 +90,15 @@ const checkFields = fields(
 
 export function checkFamilyDescription(value: unknown): FamilyDescription {
   const description = checkFields('family', value) as FamilyDescription;
-  const { layout, boxFormat, strides, scores, activation, background, objectness } = description.head;
+  const { layout, boxFormat, strides, scores, activation, background, objectness } =
+    description.head;
   if (boxFormat === 'cells') checkStrides('family.head.strides', strides);
   if (layout === 'boxes' && (scores ?? activation ?? background ?? objectness)) {
-    throw invalid('family.head', "without fields about class scores, for layout 'boxes'", description.head);
+    throw invalid(
+      'family.head',
+      "without fields about class scores, for layout 'boxes'",
+      description.head,
+    );
   }
   return description;
 }

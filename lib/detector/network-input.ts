@@ -37,7 +37,13 @@ export function findNetworkInput(scope: Scope): NetworkInput {
   }
   const [height, width] = value.dims!.slice(-2);
   const others = inputs.filter((input) => input !== value && !twins.includes(input));
-  return { value, batch, fixedSize: height && width ? { width, height } : undefined, twins, others };
+  return {
+    value,
+    batch,
+    fixedSize: height && width ? { width, height } : undefined,
+    twins,
+    others,
+  };
 }
 
 /** The size to which a graph with its own pre-processing brings a square picture. */
@@ -58,7 +64,12 @@ function sizeInMetadata(scope: Scope): Size | undefined {
 }
 
 /** The size for a model that leaves at least one side open. */
-function openInputSize(scope: Scope, { value }: NetworkInput, wanted: Size | undefined, fallback: Size): Size {
+function openInputSize(
+  scope: Scope,
+  { value }: NetworkInput,
+  wanted: Size | undefined,
+  fallback: Size,
+): Size {
   const stride = Number(scope.model.metadata.get('stride')) || 32;
   if (wanted && (wanted.width % stride !== 0 || wanted.height % stride !== 0)) {
     throw invalid('inputSize', `a multiple of the model's stride, ${stride}`, wanted);
@@ -77,7 +88,10 @@ export function chooseFit(
 ): { fit: Recipe['fit']; inputSize: Size } {
   const isOpen = input.value.dims!.slice(-2).every((side) => side === undefined);
   if (recipe.fit === 'shorter-side' && isOpen && !wanted) {
-    return { fit: recipe.fit, inputSize: { width: recipe.size.height, height: recipe.size.height } };
+    return {
+      fit: recipe.fit,
+      inputSize: { width: recipe.size.height, height: recipe.size.height },
+    };
   }
   const resizesItself = !input.fixedSize && (!input.batch || recipe.fit === 'own');
   const inputSize = resizesItself

@@ -1,14 +1,7 @@
 import { HalfboxError } from '../errors';
 import { checkDevice, checkGraphOptions } from '../graph-options';
 import type { DetectOptions, DetectorOptions } from '../types';
-import {
-  checkChoice,
-  checkObject,
-  checkSize,
-  checkString,
-  invalid,
-  optional,
-} from '../validate';
+import { checkChoice, checkObject, checkSize, checkString, invalid, optional } from '../validate';
 import type { CompileOptions } from './compile';
 import { checkFamilyDescription } from './family-description';
 
@@ -24,7 +17,10 @@ export function toCompileOptions(options: DetectorOptions): CompileOptions {
   return {
     // x86 has no fp16 convolution, so fp16 only adds Casts there.
     ...checkGraphOptions({ ...options, precision: chosen === 'auto' ? 'fp32' : chosen }),
-    family: typeof options.family === 'object' ? checkFamilyDescription(options.family) : optional(checkString, 'family', options.family),
+    family:
+      typeof options.family === 'object'
+        ? checkFamilyDescription(options.family)
+        : optional(checkString, 'family', options.family),
     labels: optional(checkLabels, 'labels', options.labels),
     inputSize: optional(checkSize, 'inputSize', options.inputSize),
   };

@@ -21,7 +21,9 @@ function findLastNms(root: Scope, classIds: string): { scope: Scope; node: Node 
 
 /** There may be one for each class or level. */
 function findScoreTests(scope: Scope, nms: Node): Node[] {
-  const nonZeros = [...scope.upstream(nms.inputs, endsTail)].filter((n) => isStandard(n, 'NonZero'));
+  const nonZeros = [...scope.upstream(nms.inputs, endsTail)].filter((n) =>
+    isStandard(n, 'NonZero'),
+  );
   return [...new Set(nonZeros.flatMap((n) => scope.producerOfType(n.inputs[0], 'Greater') ?? []))];
 }
 

@@ -22,7 +22,11 @@ function findHead(scope: Scope, described: FamilyDescription['head']): Head {
   const firstClass = separate ? 0 : 4 + Number(!!format.objectness);
   const classes = values && values - firstClass - Number(background === 'last');
   if (format.layout === 'boxes' ? (values ?? 6) !== 6 : (classes ?? 1) < 1) {
-    throw invalid('family.head.layout', `one that fits ${values} values for each box`, format.layout);
+    throw invalid(
+      'family.head.layout',
+      `one that fits ${values} values for each box`,
+      format.layout,
+    );
   }
   if (format.layout === 'boxes' || !(separate ?? activation ?? background)) {
     const counted = format.layout === 'boxes' ? undefined : classes;

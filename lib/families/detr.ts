@@ -7,7 +7,8 @@ import { readPreprocessor } from './transformers-config';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function findHead(evidence: Evidence): Head | undefined {
-  const isUsual = (logits: number | undefined): boolean => logits === COCO_CATEGORY_LABELS.length + 1;
+  const isUsual = (logits: number | undefined): boolean =>
+    logits === COCO_CATEGORY_LABELS.length + 1;
   const found = findQueries(evidence, ['detr', 'table-transformer'], isUsual);
   if (!found) return undefined;
   const { logits, boxes, config } = found;

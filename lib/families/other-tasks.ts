@@ -26,5 +26,7 @@ export function detectsMoreThanBoxes(scope: Scope): boolean {
   if (hasMasks || (outputs.length > 3 && hasOp(nodes, 'RoiAlign'))) return true;
   const tail = tailOf(scope, outputs[0]?.name);
   const isRawYolov5 = outputs[0]?.dims?.length === 3 && tail.some(splitsAnchors);
-  return tail.some((node) => extendsUltralytics(scope, node) || (isRawYolov5 && extendsYolov5(node)));
+  return tail.some(
+    (node) => extendsUltralytics(scope, node) || (isRawYolov5 && extendsYolov5(node)),
+  );
 }

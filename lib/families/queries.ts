@@ -31,6 +31,8 @@ export function findQueries(
   const isActivated = ['Softmax', 'Sigmoid'].some((op) => producer(scope, logits.name, op));
   if (isActivated || !(trusted || hasOp(scope.graph.nodes, 'MatMul'))) return undefined;
   const config = readModelConfig(folder);
-  const fits = config?.modelType ? modelTypes.includes(config.modelType) : isUsual(logits.dims?.[2]);
+  const fits = config?.modelType
+    ? modelTypes.includes(config.modelType)
+    : isUsual(logits.dims?.[2]);
   return fits || trusted ? { logits, boxes: boxes.name, config } : undefined;
 }

@@ -30,14 +30,18 @@ export interface Recognised {
   head: Head;
 }
 
-const listNames = (families: Family[]): string => families.map(({ name }) => `'${name}'`).join(', ');
+const listNames = (families: Family[]): string =>
+  families.map(({ name }) => `'${name}'`).join(', ');
 
 function listShapes(values: readonly Value[]): string {
   const shape = ({ dims }: Value): string => dims?.map((length) => length ?? '?').join(', ') ?? '?';
   return values.map((value) => `[${shape(value)}]`).join(', ');
 }
 
-export function unknownFamily(reason: string, remedy = 'No value of the family option fits it.'): HalfboxError {
+export function unknownFamily(
+  reason: string,
+  remedy = 'No value of the family option fits it.',
+): HalfboxError {
   const message = `${reason} ${remedy} InferenceSession runs any ONNX model.`;
   return new HalfboxError('UNKNOWN_FAMILY', message);
 }

@@ -15,7 +15,9 @@ function findSelected({ scope, trusted }: Evidence): Head | undefined {
   const sizes = fedInputs(scope.graph)[1];
   if (!classIds || !scores || !mayBeRows(boxes, 4) || more.length > 0) return undefined;
   if (scope.type(classIds.name) !== DataType.int64 || sizes?.dims?.[1] !== 2) return undefined;
-  const selecting = [...scope.upstream([classIds.name], (node) => isStandard(node, 'TopK', 'Shape'))];
+  const selecting = [
+    ...scope.upstream([classIds.name], (node) => isStandard(node, 'TopK', 'Shape')),
+  ];
   const fits = hasOp(selecting, 'TopK') && hasOp(scope.graph.nodes, 'GridSample');
   if (!fits && !trusted) return undefined;
   // A label is the position of its score, modulo the number of classes.

@@ -3,7 +3,14 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HalfboxError, messageOf } from '../errors';
 import { decodeText, readError } from '../files';
-import { checkInteger, checkNumber, checkObject, checkString, checkTriple, invalid } from '../validate';
+import {
+  checkInteger,
+  checkNumber,
+  checkObject,
+  checkString,
+  checkTriple,
+  invalid,
+} from '../validate';
 import type { Recipe } from './family';
 
 type Fields = Record<string, unknown>;
@@ -15,7 +22,11 @@ export interface TransformersConfig {
 }
 
 /** Returns nothing if the file is not there. The Hub keeps ONNX files one folder further down. */
-function readConfig<T>(folder: string | undefined, name: string, read: (fields: Fields) => T): T | undefined {
+function readConfig<T>(
+  folder: string | undefined,
+  name: string,
+  read: (fields: Fields) => T,
+): T | undefined {
   if (folder === undefined) return undefined;
   const folders = basename(folder) === 'onnx' ? [folder, dirname(folder)] : [folder];
   const path = folders.map((each) => join(each, name)).find((each) => existsSync(each));
@@ -41,7 +52,10 @@ function readLabels(byId: unknown): string[] {
   checkObject('id2label', byId);
   const labels: (string | undefined)[] = [];
   for (const [id, label] of Object.entries(byId as Fields)) {
-    labels[checkInteger('an id of id2label', Number(id), 0, 100_000)] = checkString('a label', label);
+    labels[checkInteger('an id of id2label', Number(id), 0, 100_000)] = checkString(
+      'a label',
+      label,
+    );
   }
   return Array.from(labels, (label, id) => label ?? String(id));
 }
@@ -59,12 +73,18 @@ function readSize({ size, max_size }: Fields): Partial<Recipe> {
   // Older files have a number, for the shorter side.
   const given = (typeof size === 'number' ? { shortest_edge: size } : (size ?? {})) as Fields;
   if (given.height) {
-    const exact = { width: side('size.width', given.width), height: side('size.height', given.height) };
+    const exact = {
+      width: side('size.width', given.width),
+      height: side('size.height', given.height),
+    };
     return { fit: 'stretch', size: exact };
   }
   if (given.shortest_edge) {
     const longer = side('the longest edge', given.longest_edge ?? max_size ?? 1333);
-    return { fit: 'shorter-side', size: { width: longer, height: side('size', given.shortest_edge) } };
+    return {
+      fit: 'shorter-side',
+      size: { width: longer, height: side('size', given.shortest_edge) },
+    };
   }
   if (size) throw invalid('size', 'a height and a width, or a shortest_edge', size);
   return {};
@@ -84,9 +104,10 @@ export function readPreprocessor(
       const values = checkTriple(name, typeof given === 'number' ? [given, given, given] : given);
       return values.map((value) => value * levels);
     };
-    const colours = (fields.do_normalize ?? normalises)
-      ? { mean: statistic('image_mean', usual.mean), std: statistic('image_std', usual.std) }
-      : { mean: [0, 0, 0], std: [levels, levels, levels] };
+    const colours =
+      (fields.do_normalize ?? normalises)
+        ? { mean: statistic('image_mean', usual.mean), std: statistic('image_std', usual.std) }
+        : { mean: [0, 0, 0], std: [levels, levels, levels] };
     return { ...colours, ...(fields.do_resize === false ? { fit: 'own' } : readSize(fields)) };
   });
 }

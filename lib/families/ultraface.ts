@@ -17,7 +17,9 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
   // One export leaves the boxes as offsets from priors that the file does not hold.
   if (!hasOp(tailOf(scope, boxes.name), 'Exp')) return undefined;
   const fits =
-    producer(scope, scores.name, 'Softmax') && inputSize && boxes.dims?.[1] === priorCount(inputSize);
+    producer(scope, scores.name, 'Softmax') &&
+    inputSize &&
+    boxes.dims?.[1] === priorCount(inputSize);
   if (!fits && !trusted) return undefined;
   return {
     kind: 'dense',

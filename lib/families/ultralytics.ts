@@ -30,7 +30,10 @@ export function countClasses(scope: Scope, join: Node | undefined): number | und
 }
 
 /** The head behind an output of selected boxes, [batch, cap, 6], with the nodes that select. */
-export function findSelectedHead({ scope, namedClasses }: Evidence): { head: Head; tail: Node[] } | undefined {
+export function findSelectedHead({
+  scope,
+  namedClasses,
+}: Evidence): { head: Head; tail: Node[] } | undefined {
   const output = soleOutput(scope);
   if (!mayBeRows(output, 6)) return undefined;
   const tail = tailOf(scope, output.name);

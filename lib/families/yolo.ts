@@ -48,7 +48,11 @@ export function splitsAnchors(node: Node): boolean {
 }
 
 /** The strides for which `count` is one proposal per anchor and grid cell of the input. */
-export function stridesFilledBy({ inputSize }: Evidence, count: number | undefined, anchors = 1): number[] | undefined {
+export function stridesFilledBy(
+  { inputSize }: Evidence,
+  count: number | undefined,
+  anchors = 1,
+): number[] | undefined {
   if (!inputSize) return undefined;
   const proposals = (strides: number[]): number =>
     strides.reduce((sum, stride) => sum + anchors * cellCount(inputSize, stride), 0);

@@ -25,7 +25,8 @@ function findHead(evidence: Evidence): Head | undefined {
   const levels = producer(scope, output.name, 'Concat')?.inputs ?? [output.name];
   const isDecoded =
     levels.every((level) => producer(scope, level, 'Reshape')) &&
-    hasOp(tail, 'Sigmoid') && hasOp(tail, 'Mul');
+    hasOp(tail, 'Sigmoid') &&
+    hasOp(tail, 'Mul');
   const fits = tail.some(splitsAnchors) ? isDecoded : stridesFilledBy(evidence, proposals, 3);
   return fits && classes === (namedClasses ?? classes) ? head : undefined;
 }

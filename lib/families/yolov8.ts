@@ -2,7 +2,13 @@
 import type { Evidence, Family, Head } from './family';
 import { hasOp, producer } from './structure';
 import { boxFormatOf, countClasses, startsWithDetections, ULTRALYTICS_INPUT } from './ultralytics';
-import { confirmsClasses, findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS } from './yolo';
+import {
+  confirmsClasses,
+  findRawOutput,
+  splitsAnchors,
+  stridesFilledBy,
+  YOLO_DEFAULTS,
+} from './yolo';
 
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;

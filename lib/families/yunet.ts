@@ -32,7 +32,14 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
 
 export const yunet: Family = {
   name: 'yunet',
-  input: { ...YOLO_INPUT, fit: 'top-left', undo: 'rounded', order: 'bgr', std: [1, 1, 1], padding: 0 },
+  input: {
+    ...YOLO_INPUT,
+    fit: 'top-left',
+    undo: 'rounded',
+    order: 'bgr',
+    std: [1, 1, 1],
+    padding: 0,
+  },
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 0.5, maxDetections: NO_CAP },
   findHead,
 };

@@ -2,6 +2,7 @@
 // it converts constants, adds Casts and corrects declarations, in subgraphs too.
 import { Builder, int, tensor } from './build';
 import { bodyInputs, carriedValues, resultsBehind } from './control-flow';
+import { type ConstantRole, convertConstant } from './convert-constant';
 import { bindPorts, outputTypes } from './element-types';
 import {
   attribute,
@@ -16,7 +17,7 @@ import {
 import { renameValues } from './rename';
 import type { Scope } from './scope';
 import { forbidsHalf, isShared, signatureOf, wider } from './signatures';
-import { convertTensor, widenSetting } from './stored-tensor';
+import { convertTensor } from './stored-tensor';
 
 const { float16, float32 } = DataType;
 
@@ -122,8 +123,14 @@ class Retyper {
     }
     const inputs = node.inputs.map((name, position) => {
       const port = signature?.input(position) ?? '?';
-      if (forbidsHalf(port)) return this.#convert(name, float32, conversions, true);
-      return this.#convert(name, isShared(port) ? bound.get(port) : typeOf(name), conversions);
+      if (forbidsHalf(port)) return this.#convert(name, float32, conversions, 'setting');
+      const role = isStandard(node, 'Conv') && position === 1 ? 'kernels' : 'other';
+      return this.#convert(
+        name,
+        isShared(port) ? bound.get(port) : typeOf(name),
+        conversions,
+        role,
+      );
     });
     this.#rewire(node, inputs);
     return outputTypes(node, signature, this.#typeOf, bound);
@@ -183,20 +190,24 @@ class Retyper {
     scope.graph.nodes.push(...this.#builder.take());
   }
 
-  /** `isSetting` marks a scale or a threshold, which someone wrote as a round number. */
-  #convert(name: string, type: number | undefined, into: Conversions, isSetting = false): string {
+  #convert(
+    name: string,
+    type: number | undefined,
+    into: Conversions,
+    role: ConstantRole = 'other',
+  ): string {
     const actual = this.#typeOf(name);
     if (!isHalfOrSingle(type) || !isHalfOrSingle(actual) || actual === type) return name;
-    const key = `${isSetting}${name}`;
-    const converted = into.find(key) ?? this.#newConversion(name, type, into.scope, isSetting);
+    const key = `${role} ${name}`;
+    const converted = into.find(key) ?? this.#newConversion(name, type, into.scope, role);
     into.made.set(key, converted);
     this.#types.set(converted, type);
     return converted;
   }
 
-  #newConversion(name: string, type: number, scope: Scope, isSetting: boolean): string {
+  #newConversion(name: string, type: number, scope: Scope, role: ConstantRole): string {
     const constant = scope.constant(name);
-    const stored = constant && (isSetting ? widenSetting(constant) : convertTensor(constant, type));
+    const stored = constant && convertConstant(constant, type, role);
     if (stored) {
       // Below IR version 4, an initializer would have to be an input too.
       if (scope.model.irVersion < 4) {

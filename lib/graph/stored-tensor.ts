@@ -1,4 +1,4 @@
-import { fromHalf, fromHalves, toHalf, toHalves } from '../half';
+import { fromHalves, toHalves } from '../half';
 import { DataType, elementCount, type StoredTensor } from './ir';
 
 type Numbers = ArrayLike<number> & Iterable<number>;
@@ -84,20 +84,4 @@ export function convertTensor(tensor: StoredTensor, type: number): StoredTensor 
     offset += converted.length;
   }
   return { type, dims: tensor.dims, bytes };
-}
-
-/** A scale of 1.6 is 1.5996 in fp16, which would make five pixels seven. */
-function simplestFraction(half: number): number {
-  for (let denominator = 1; denominator <= 32; denominator++) {
-    const fraction = Math.round(half * denominator) / denominator;
-    if (fromHalf(toHalf(fraction)) === half) return fraction;
-  }
-  return half;
-}
-
-/** Widens fp16 scales or a threshold to the round numbers that they were written as. */
-export function widenSetting(tensor: StoredTensor): StoredTensor | undefined {
-  const values = elementCount(tensor.dims) <= 8 ? numbersOf(tensor) : undefined;
-  if (!values) return convertTensor(tensor, DataType.float32);
-  return storedTensor(DataType.float32, tensor.dims, Array.from(values, simplestFraction));
 }

@@ -14,6 +14,9 @@ import {
 } from '../validate';
 import type { RunSettings, SessionSettings } from './addon';
 
+/** The runtime's failures reach the caller as errors, so it need not print them too. */
+export const LOG_ONLY_FATAL = 4;
+
 const OPTIMIZATION_LEVELS = { disabled: 0, basic: 1, extended: 2, layout: 3, all: 99 };
 type LevelName = keyof typeof OPTIMIZATION_LEVELS;
 

@@ -25,10 +25,12 @@ const TYPES: Record<Tensor.Type, [number, ArrayOf?]> = {
   int4: [22, Int8Array],
 };
 
-const NAMES = new Map(Object.entries(TYPES).map(([name, [id]]) => [id, name as Tensor.Type]));
+export const TYPE_NAMES = new Map(
+  Object.entries(TYPES).map(([name, [id]]) => [id, name as Tensor.Type]),
+);
 
 function typeName(id: number): Tensor.Type {
-  const name = NAMES.get(id);
+  const name = TYPE_NAMES.get(id);
   if (name) return name;
   throw new HalfboxError('UNSUPPORTED_TYPE', `Tensors of ONNX type ${id} are not supported.`);
 }

@@ -8,6 +8,7 @@ import type { Change, GraphOptions } from '../types';
 export interface PreparedModel {
   bytes: Uint8Array;
   changes: Change[];
+  weightFiles: string[];
   /** Where the runtime should look for weights that are too large to be inside `bytes`. */
   folder: string | undefined;
 }
@@ -15,7 +16,8 @@ export interface PreparedModel {
 async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promise<PreparedModel> {
   const { model, weights } = file;
   const bytes = isNew || weights.paths.length > 0 ? await encodeModel(model) : file.bytes;
-  return { bytes, changes, folder: weights.inlined ? undefined : file.folder };
+  const folder = weights.inlined ? undefined : file.folder;
+  return { bytes, changes, weightFiles: weights.paths, folder };
 }
 
 export const tasks = {

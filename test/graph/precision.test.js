@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
 const { computeTypes, runStock, Sketch } = require('../helpers/graph');
-const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
+const { assertClose, assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
 const DIMS = [1, 2, 4, 4];
 
@@ -91,6 +91,16 @@ describe('precision', () => {
       g.op('SequenceAt', [g.op('SequenceConstruct', [x]), g.int64(0)]),
     );
     assert.ok((await convert(foreign, 'float32', 'fp16', 1e-3)).types.includes('Mul float32'));
+  });
+
+  it("'fp16' rounds a kernel so that its sum stays right", async () => {
+    const g = new Sketch();
+    const weights = g.constant('float32', [...Array(8).fill(1.0004), -8], [1, 1, 3, 3]);
+    g.output('y', 'float32', g.op('Conv', [g.input('x', 'float32', [1, 1, 3, 3]), weights]));
+    const { model } = await prepareModel(await g.bytes(), { precision: 'fp16' });
+    const { y } = await runStock(model, { x: noise('float32', [1, 1, 3, 3], 1, [1, 1]) });
+    // Rounding each weight by itself gives 0.
+    assertClose(numbers(y), [0.0032], 1e-3);
   });
 
   it('converts the layers inside a Loop, both ways', async () => {

@@ -83,6 +83,12 @@ def torchvision_model(name, classes, folder, pictures, **settings):
     build = getattr(torchvision.models.detection, name)
     model = build(weights_backbone=None, num_classes=classes, **settings)
     calibrate(model.backbone, pictures, (320, 320))
+    if "rcnn" in name:
+        # Saturated scores tie, and wild proposals make every later step chaotic.
+        for weights in model.roi_heads.box_predictor.parameters():
+            weights *= 0.1
+        model.rpn.head.bbox_pred.weight *= 0.001
+        model.rpn.head.cls_logits.weight *= 0.1
     model.eval()
     first = to_tensor(Image.open(pictures[0]))
     axes = {"image": {1: "height", 2: "width"}}
@@ -143,7 +149,7 @@ def transformers_model(model, processor, family, folder, pictures, **options):
 def detr(folder, pictures):
     name = "facebook/detr-resnet-50"
     model = transformers.AutoModelForObjectDetection.from_pretrained(name)
-    processor = transformers.AutoImageProcessor.from_pretrained(name)
+    processor = transformers.DetrImageProcessorPil.from_pretrained(name)
     every_photo = sorted(pictures[0].parent.glob("*.jpg"))
     return transformers_model(model, processor, "detr", folder, every_photo, scoreThreshold=0.5)
 

@@ -5,15 +5,17 @@
 // repacks them. No Node API can override one.
 import type { Change } from '../../types';
 import { fedInputs, isStandard, type Model } from '../ir';
+import { Scope } from '../scope';
 
-export function freezeWeights({ graph, irVersion }: Model): Change[] {
+export function freezeWeights(model: Model): Change[] {
+  const { graph } = model;
   const listed = new Set(
     graph.inputs.map(({ name }) => name).filter((n) => graph.initializers.has(n)),
   );
-  const listsLayers = graph.nodes.some(
-    (node) => isStandard(node, 'Conv', 'Gemm', 'MatMul') && listed.has(node.inputs[1] ?? ''),
-  );
-  if (irVersion < 4 || !listsLayers) return [];
+  if (model.irVersion < 4 || listed.size === 0) return [];
+  const scope = new Scope(model);
+  const layers = graph.nodes.filter((node) => isStandard(node, 'Conv', 'Gemm', 'MatMul'));
+  if (!layers.some(({ inputs }) => listed.has(scope.beforeCasts(inputs[1]) ?? ''))) return [];
   graph.inputs = fedInputs(graph);
   const message = 'Made constants of weights that were listed as inputs, so they can be optimised.';
   return [{ code: 'FREEZE_WEIGHTS', message, nodes: [...listed] }];

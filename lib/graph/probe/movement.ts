@@ -168,9 +168,18 @@ export const MOVEMENT: Record<string, Operator> = {
   Tile(_, input, given) {
     const repeats = valuesOf(given);
     expect(repeats.length === input.dims.length && repeats.every((count) => count >= 0));
-    const apart = reshaped(input, input.dims.flatMap((length) => [1, length]));
-    const repeated = broadcast(apart, input.dims.flatMap((length, i) => [repeats[i]!, length]));
-    return reshaped(repeated, input.dims.map((length, i) => length * repeats[i]!));
+    const apart = reshaped(
+      input,
+      input.dims.flatMap((length) => [1, length]),
+    );
+    const repeated = broadcast(
+      apart,
+      input.dims.flatMap((length, i) => [repeats[i]!, length]),
+    );
+    return reshaped(
+      repeated,
+      input.dims.map((length, i) => length * repeats[i]!),
+    );
   },
   ConstantOfShape(node, shape) {
     const stored = attribute(node, 'value', 'tensor');

@@ -36,7 +36,11 @@ export function mappingBetween(from: number[], to: number[]): Mapping {
 }
 
 /** The picture and the canvas, if the tail's nodes measure anything ahead of the network. */
-export function findMeasured({ root, heads }: Site, nodes: readonly Node[], kind: Measured['kind']): Measured | undefined {
+export function findMeasured(
+  { root, heads }: Site,
+  nodes: readonly Node[],
+  kind: Measured['kind'],
+): Measured | undefined {
   const features = new Set(heads.map(({ conv }) => root.beforeCasts(conv.inputs[0])));
   const isConv = (node: Node): boolean => isStandard(node, 'Conv');
   const isFromHeads = (name: string): boolean =>

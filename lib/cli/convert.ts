@@ -1,0 +1,82 @@
+import { randomUUID } from 'node:crypto';
+import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
+import { dirname, join } from 'node:path';
+import { Command } from 'commander';
+import { HalfboxError, messageOf } from '../errors';
+import { toPath } from '../files';
+import { decodeModel } from '../graph/io/decode';
+import { DOMAIN } from '../graph/ir';
+import { prepareOneFile } from '../prepare-model';
+import { printable } from '../printable';
+import type { GraphOptions } from '../types';
+import { invalid } from '../validate';
+import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
+import { counted, formatChanges } from './output';
+import { tryLoading } from './try-loading';
+
+interface Flags extends GraphOptions {
+  output?: string;
+  json?: boolean;
+}
+
+/** Compares files and not names, which links and letter case could disguise. */
+async function checkReplaceable(target: string, sources: string[]): Promise<void> {
+  const existing = await stat(target, { bigint: true }).catch(() => undefined);
+  if (!existing) return;
+  if (!existing.isFile()) throw invalid('the output', "a file's path", target);
+  for (const source of sources) {
+    const { dev, ino } = await stat(source, { bigint: true });
+    if (dev === existing.dev && ino === existing.ino) {
+      throw invalid('the output', 'another file than the model and its weights', target);
+    }
+  }
+}
+
+/** A failed write leaves an earlier file of that name whole. */
+async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const draft = join(dirname(target), `.${randomUUID()}.tmp`);
+  try {
+    await writeFile(draft, bytes, { flag: 'wx' });
+    await rename(draft, target);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    const reason = messageOf(cause).split(', ')[0];
+    throw new HalfboxError('FILE_UNWRITABLE', `Cannot write ${path}: ${reason}`, { cause });
+  }
+}
+
+async function run(model: string, argument: string | undefined, flags: Flags): Promise<void> {
+  const [given, ...more] = [argument, flags.output].filter((path) => path !== undefined);
+  if (!given || more.length > 0)
+    throw invalid('the output', 'one path, after the model or --output', given);
+  const output = toPath('the output', given);
+  const prepared = await prepareOneFile(model, flags);
+  const { bytes, changes, weightFiles } = prepared;
+  const standard = !(await decodeModel(bytes)).opsets.has(DOMAIN);
+  if (!standard && flags.kernels === 'none') {
+    const message =
+      "The model already has halfbox's operators. Convert the file that it was made from.";
+    throw new HalfboxError('UNSUPPORTED_OPTION', message);
+  }
+  await checkReplaceable(output, [toPath('the model', model), ...weightFiles]);
+  await tryLoading(prepared);
+  await writeWhole(output, bytes);
+
+  const report = { file: given, bytes: bytes.length, standard, changes };
+  if (flags.json) return console.log(JSON.stringify(report, null, 2));
+  for (const line of formatChanges(changes)) console.log(line);
+  const needs = standard ? 'It is standard ONNX.' : "It needs halfbox's operators.";
+  console.error(`Saved ${printable(given)} with ${counted(changes.length, 'change')}. ${needs}`);
+}
+
+export function convertCommand(): Command {
+  return addGraphFlags(new Command('convert'))
+    .description('write the prepared model; with --kernels none it is standard ONNX')
+    .argument('<model>', 'an ONNX file, which stays as it is')
+    .argument('[output]', 'the file to write')
+    .option('-o, --output <file>', 'the same as the second argument')
+    .option(...PRECISION_FLAG)
+    .option('--json', 'print JSON')
+    .action(run);
+}

@@ -1,0 +1,80 @@
+import { Command } from 'commander';
+import { printable } from '../printable';
+import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
+import {
+  type Cast,
+  inspect,
+  type Inspection,
+  type InspectOptions,
+  type Port,
+  type Verdict,
+} from './inspection';
+import { abridged, formatChanges, formatTable, oneLine } from './output';
+
+function formatPorts(ports: Port[]): string[] {
+  const rows = ports.map(({ name, type, shape }) => [
+    name,
+    type,
+    shape ? `[${shape.join(', ')}]` : '',
+  ]);
+  return formatTable(
+    rows.map((row) => row.map(printable)),
+    3,
+  );
+}
+
+function formatVerdict({ loads, error = '' }: Verdict): string {
+  return loads ? 'loads it' : `refuses it: ${oneLine(error)}`;
+}
+
+function formatCasts(casts: Cast[] | null): string {
+  if (!casts?.length) return casts ? 'none' : 'not known';
+  return `${casts.length} (${abridged(
+    casts.map(({ node, to }) => `${node} to ${to}`),
+    3,
+  )})`;
+}
+
+function print(report: Inspection): void {
+  const { family, familyError = '', inputSize, labels, changes, casts } = report;
+  const sections = {
+    Inputs: formatPorts(report.inputs),
+    Outputs: formatPorts(report.outputs),
+    Family: [
+      family
+        ? `${family}, at ${inputSize?.width} × ${inputSize?.height}`
+        : `none: ${oneLine(familyError)}`,
+    ],
+    Labels: labels.length > 0 ? [`${labels.length}: ${abridged(labels, 8)}`] : [],
+    Loading: [
+      `stock onnxruntime-node ${formatVerdict(report.stock)}`,
+      `halfbox ${formatVerdict(report.halfbox)}`,
+    ],
+    Changes: formatChanges(changes),
+    'Casts between fp16 and fp32': [
+      `in the prepared graph: ${formatCasts(casts.graph)}`,
+      `added by the runtime: ${formatCasts(casts.runtime)}`,
+    ],
+  };
+  console.log(`${printable(report.file)}, opset ${report.opset ?? 'none'}`);
+  for (const [heading, lines] of Object.entries(sections)) {
+    console.log(`\n${heading}`);
+    for (const line of lines.length > 0 ? lines : ['none']) console.log(`  ${line.trimEnd()}`);
+  }
+}
+
+async function run(model: string, flags: InspectOptions & { json?: boolean }): Promise<void> {
+  const report = await inspect(model, flags);
+  if (flags.json) console.log(JSON.stringify(report, null, 2));
+  else print(report);
+}
+
+export function inspectCommand(): Command {
+  return addGraphFlags(new Command('inspect'))
+    .description('show what a model is, and what halfbox changes in it')
+    .argument('<model>', 'an ONNX file')
+    .option(...PRECISION_FLAG)
+    .option('--family <name>', 'the family of a model that is not recognised')
+    .option('--json', 'print JSON')
+    .action(run);
+}

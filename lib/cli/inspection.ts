@@ -1,0 +1,151 @@
+// Gathers what `halfbox inspect` reports.
+import { mkdtemp, rm } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { toCompileOptions } from '../detector/options';
+import { HalfboxError, messageOf } from '../errors';
+import { toPath } from '../files';
+import { checkDevice, checkGraphOptions } from '../graph-options';
+import { decodeModel } from '../graph/io/decode';
+import { readModel } from '../graph/io/read-model';
+import {
+  DataType,
+  fedInputs,
+  isHalfOrSingle,
+  isStandard,
+  type Model,
+  nameOf,
+  type Value,
+} from '../graph/ir';
+import { sortNodes } from '../graph/passes/sort-nodes';
+import { Scope } from '../graph/scope';
+import { LOG_ONLY_FATAL } from '../runtime/settings';
+import { TYPE_NAMES } from '../runtime/tensors';
+import type { Change, Device, GraphOptions, Size } from '../types';
+import { inWorker } from '../worker/client';
+import type { PreparedModel } from '../worker/tasks';
+import { tryLoading } from './try-loading';
+
+export interface InspectOptions extends GraphOptions {
+  device?: Device;
+  family?: string;
+}
+
+export interface Port {
+  name: string;
+  type: string;
+  /** An open length has its name, or "?". */
+  shape: (number | string)[] | null;
+}
+
+export interface Cast {
+  node: string;
+  to: 'fp16' | 'fp32';
+}
+
+export interface Verdict {
+  loads: boolean;
+  error?: string;
+}
+
+export interface Inspection {
+  file: string;
+  opset: number | null;
+  inputs: Port[];
+  outputs: Port[];
+  family: string | null;
+  /** Why Detector would refuse the model. */
+  familyError?: string;
+  labels: string[];
+  inputSize: Size | null;
+  stock: Verdict;
+  halfbox: Verdict;
+  changes: Change[];
+  /** Between fp16 and fp32: those in the prepared graph, and those that the runtime adds. */
+  casts: { graph: Cast[]; runtime: Cast[] | null };
+}
+
+function toPort({ name, type, dims, source }: Value): Port {
+  const declared = source?.type?.value;
+  const axes = declared?.case === 'tensorType' ? declared.value.shape?.dim : undefined;
+  const openName = (axis: number): string => {
+    const given = axes?.[axis]?.value;
+    return (given?.case === 'dimParam' && given.value) || '?';
+  };
+  const shape = dims?.map((length, axis) => length ?? openName(axis)) ?? null;
+  return { name, type: TYPE_NAMES.get(type ?? 0) ?? 'other', shape };
+}
+
+function precisionCasts(model: Model, isListed: (name: string) => boolean = () => true): Cast[] {
+  sortNodes(model);
+  const casts = new Scope(model).findNodes(
+    (node) => isStandard(node, 'Cast') && isListed(node.name),
+  );
+  return casts.flatMap(({ scope, node }) => {
+    const [from, to] = [scope.type(node.inputs[0]), scope.type(node.outputs[0])];
+    // What follows one of the runtime's own operators has no known type.
+    if (!isHalfOrSingle(to) || from === to || !isHalfOrSingle(from ?? to)) return [];
+    return [{ node: nameOf(node), to: to === DataType.float16 ? 'fp16' : 'fp32' }];
+  });
+}
+
+async function loadPrepared(prepared: PreparedModel): Promise<[Verdict, Cast[] | null]> {
+  const folder = await mkdtemp(join(tmpdir(), 'halfbox-'));
+  // Weights that stayed outside the model are too large to save with it.
+  const path = prepared.folder ? undefined : join(folder, 'optimised.onnx');
+  try {
+    await tryLoading(prepared, path);
+    const isInserted = (name: string): boolean => name.startsWith('InsertedPrecisionFreeCast');
+    return [
+      { loads: true },
+      path ? precisionCasts((await readModel(path)).model, isInserted) : null,
+    ];
+  } catch (error) {
+    if (!(error instanceof HalfboxError) || error.code !== 'MODEL_LOAD_FAILED') throw error;
+    return [{ loads: false, error: error.message }, null];
+  } finally {
+    await rm(folder, { recursive: true, force: true });
+  }
+}
+
+async function loadOnStock(path: string): Promise<Verdict> {
+  const { InferenceSession } = await import('onnxruntime-node');
+  try {
+    const options = { logSeverityLevel: LOG_ONLY_FATAL, intraOpNumThreads: 1 } as const;
+    await (await InferenceSession.create(path, options)).release();
+    return { loads: true };
+  } catch (error) {
+    return { loads: false, error: messageOf(error).replace(`Load model from ${path} failed:`, '') };
+  }
+}
+
+type Recognition = Pick<Inspection, 'family' | 'familyError' | 'labels' | 'inputSize'>;
+
+async function recognise(file: string, options: InspectOptions): Promise<Recognition> {
+  try {
+    const { plan } = await inWorker('compile', file, toCompileOptions(options));
+    return { family: plan.family, labels: plan.labels, inputSize: plan.inputSize };
+  } catch (error) {
+    if (!(error instanceof HalfboxError) || error.code === 'INVALID_ARGUMENT') throw error;
+    return { family: null, familyError: error.message, labels: [], inputSize: null };
+  }
+}
+
+export async function inspect(file: string, options: InspectOptions): Promise<Inspection> {
+  checkDevice(options.device);
+  const prepared = await inWorker('prepare', file, checkGraphOptions(options));
+  const model = await decodeModel(prepared.bytes);
+  // Ours loads first, as that is what turns the runtime's telemetry off.
+  const [halfbox, runtime] = await loadPrepared(prepared);
+  return {
+    file,
+    opset: model.opsets.get('') ?? null,
+    inputs: fedInputs(model.graph).map(toPort),
+    outputs: model.graph.outputs.map(toPort),
+    ...(await recognise(file, options)),
+    stock: await loadOnStock(toPath('the model', file)),
+    halfbox,
+    changes: prepared.changes,
+    casts: { graph: precisionCasts(model), runtime },
+  };
+}
