@@ -28,6 +28,16 @@ install_conda() {
   touch "$prefix/.complete"
 }
 
+# install_python NAME PACKAGES...: puts packages from PyPI in the environment $tools/NAME.
+install_python() {
+  local prefix=$tools/$1
+  shift
+  [ -e "$prefix/.complete" ] && return
+  python3 -m venv --clear "$prefix"
+  "$prefix/bin/pip" install -qq "$@"
+  touch "$prefix/.complete"
+}
+
 # build_native NAME ARGUMENTS...: builds CMakeLists.txt in cmake-build/NAME.
 build_native() {
   local name=$1

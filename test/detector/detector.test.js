@@ -112,7 +112,7 @@ describe('Detector', () => {
       [{ labels: ['one'] }, 'INVALID_ARGUMENT'],
       [{ classes: ['bird'] }, 'INVALID_ARGUMENT'],
       [{ family: 'resnet' }, 'INVALID_ARGUMENT'],
-      [{ family: {} }, 'UNSUPPORTED_OPTION'],
+      [{ family: {} }, 'INVALID_ARGUMENT'],
       [{ inputSize: { width: 32, height: 32 } }, 'UNSUPPORTED_OPTION'],
       [{ device: 'cuda' }, 'CUDA_UNAVAILABLE'],
       [null, 'INVALID_ARGUMENT'],

@@ -61,7 +61,12 @@ describe('recognising a model', () => {
   });
 
   it('never reads keypoints, masks or angles as classes', async () => {
-    await assert.rejects(infoOf(ultralytics(1, { extra: 51 })), unknown);
+    const named = { ...unknown, message: /segmentation, pose or oriented.*family option/ };
+    const angles = (g, joined) => g.op('Concat', [joined, g.slice(joined, 0, 1, 1)], { axis: 1 });
+    for (const options of [{}, { family: 'yolov8' }]) {
+      await assert.rejects(infoOf(ultralytics(1, { extra: 51 }), options), named);
+      await assert.rejects(infoOf(ultralytics(15, { then: angles }), options), named);
+    }
     await assert.rejects(infoOf(head('yolov5', 34, { names: "['a', 'b']" })), unknown);
     await assert.rejects(infoOf(head('yolov8', 80, { task: 'pose' }), { family: 'yolov8' }), {
       code: 'UNKNOWN_FAMILY',
@@ -70,7 +75,10 @@ describe('recognising a model', () => {
   });
 
   it('names the family option when the shape is all there is, and then trusts it', async () => {
-    await assert.rejects(infoOf(head('yolov8', 7)), unknown);
+    await assert.rejects(infoOf(head('yolov8', 7)), {
+      ...unknown,
+      message: /'yolov8'.*family option/,
+    });
     assert.equal((await infoOf(head('yolov8', 7), { family: 'yolov8' })).labels.length, 7);
     await assert.rejects(infoOf(head('yolov8', 7), { family: 'yolort' }), unknown);
   });

@@ -1,4 +1,6 @@
 // Models whose head is a constant, so that a test knows every box that should come out.
+const { DataType } = require('../../dist/graph/ir');
+const { Scope } = require('../../dist/graph/scope');
 const { Sketch } = require('./graph');
 
 const SIDE = 64;
@@ -27,6 +29,21 @@ function rawHeadModel(
   return g.bytes();
 }
 
+/** `outputs` maps each name to [dims, values]. `finish` may pass a constant through more nodes. */
+function constantModel(outputs, { input = [1, 3, SIDE, SIDE], finish = (_, value) => value } = {}) {
+  const g = new Sketch();
+  const mean = g.op('ReduceMean', [g.input('images', 'float32', input)], { keepdims: 0 });
+  const zero = g.op('Mul', [mean, g.constant('float32', 0)]);
+  for (const [name, [dims, values]] of Object.entries(outputs)) {
+    const value = finish(g, g.op('Add', [g.constant('float32', values, dims), zero]), name);
+    const type = Object.keys(DataType).find(
+      (key) => DataType[key] === new Scope(g.model).type(value),
+    );
+    g.output(name, type, value, dims);
+  }
+  return g;
+}
+
 const blank = (width = SIDE, height = SIDE) => ({
   data: new Uint8Array(width * height),
   width,
@@ -39,4 +56,4 @@ const brief = ({ label, score, box }) => [
   ...[score, box.x1, box.y1, box.x2, box.y2].map((value) => Number(value.toFixed(3))),
 ];
 
-module.exports = { blank, brief, rawHeadModel };
+module.exports = { blank, brief, constantModel, rawHeadModel };

@@ -5,14 +5,14 @@ const { ourSession, sessionCache, Sketch } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { numbers, tensor } = require('../helpers/tensors');
 
-// Sizes before and after, and a digest of what cv2.resize gives, from test/reference/letterbox.py.
-const OPENCV = [
-  [37, 53, 64, 91, '6275eb1b2b1d5ee1'],
-  [120, 90, 47, 35, '515df3932d6dbe74'],
-  [64, 96, 32, 48, 'e0f8903e2681b2d7'],
-  [90, 150, 30, 50, 'f3c877f7f62c7320'],
-  [1, 1, 9, 20, '5d3dcdc26c303ec6'],
-  [300, 7, 64, 1, '01a0eea060fce372'],
+// Sizes before and after, and digests of OpenCV's and Pillow's levels: test/reference/letterbox.py.
+const DIGESTS = [
+  [37, 53, 64, 91, '6275eb1b2b1d5ee1', 'daf9fbdaaad6d563'],
+  [120, 90, 47, 35, '515df3932d6dbe74', '0db346248c7849d9'],
+  [64, 96, 32, 48, 'e0f8903e2681b2d7', '4b3034694568c701'],
+  [90, 150, 30, 50, 'f3c877f7f62c7320', '0844d68b62f02b6f'],
+  [1, 1, 9, 20, '5d3dcdc26c303ec6', '5d3dcdc26c303ec6'],
+  [300, 7, 64, 1, '01a0eea060fce372', '6ab9a67b956f395e'],
 ];
 
 describe('Letterbox', () => {
@@ -22,19 +22,16 @@ describe('Letterbox', () => {
     pixels,
     format,
     placement,
-    [mean, std] = [
-      [0, 0, 0],
-      [1, 1, 1],
-    ],
+    { mean = [0, 0, 0], std = [1, 1, 1], antialias = 0 } = {},
   ) {
-    const session = await cached([mean, std], async () => {
+    const session = await cached([mean, std, antialias], async () => {
       const g = new Sketch();
       const inputs = [
         g.input('pixels', 'uint8'),
         g.input('format', 'int64'),
         g.input('placement', 'int64'),
       ];
-      const attributes = { mean: floats(mean), std: floats(std), padding: float(114) };
+      const attributes = { mean: floats(mean), std: floats(std), padding: float(114), antialias };
       const [single, half] = g.multi('halfbox.Letterbox', inputs, 2, attributes);
       return ourSession(
         await g.output('single', 'float32', single).output('half', 'float16', half).bytes(),
@@ -49,33 +46,34 @@ describe('Letterbox', () => {
     return numbers(single);
   }
 
-  itOnEachSet("gives OpenCV's levels exactly", async () => {
-    for (const [height, width, newHeight, newWidth, digest] of OPENCV) {
+  itOnEachSet("gives OpenCV's levels exactly, or with antialias Pillow's", async () => {
+    for (const [height, width, newHeight, newWidth, ...digests] of DIGESTS) {
       const pixels = Array.from(
         { length: height * width * 3 },
         (_, i) => ((i * i * 7) % 1009) % 256,
       );
       const placement = [newHeight, newWidth, 0, 0, newHeight, newWidth];
-      const levels = await letterbox(pixels, [height, width, 3, width * 3, 0], placement);
-      assert.equal(
-        createHash('sha256').update(new Uint8Array(levels)).digest('hex').slice(0, 16),
-        digest,
-      );
+      for (const [antialias, digest] of digests.entries()) {
+        const levels = await letterbox(pixels, [height, width, 3, width * 3, 0], placement, {
+          antialias,
+        });
+        const hash = createHash('sha256').update(new Uint8Array(levels));
+        assert.equal(hash.digest('hex').slice(0, 16), digest);
+      }
     }
   });
 
   itOnEachSet('pads, reverses channels, ignores the fourth and normalises', async () => {
-    const normalisation = [
-      [0, 10, 14],
-      [1, 2, 4],
-    ];
-    const planes = await letterbox(
-      [10, 20, 30, 99],
-      [1, 1, 4, 4, 1],
-      [2, 2, 1, 0, 1, 1],
-      normalisation,
-    );
-    assert.deepEqual(planes, [114, 114, 30, 114, 52, 52, 5, 52, 25, 25, -1, 25]);
+    for (const antialias of [0, 1]) {
+      const attributes = { mean: [0, 10, 14], std: [1, 2, 4], antialias };
+      const planes = await letterbox(
+        [10, 20, 30, 99],
+        [1, 1, 4, 4, 1],
+        [2, 2, 1, 0, 1, 1],
+        attributes,
+      );
+      assert.deepEqual(planes, [114, 114, 30, 114, 52, 52, 5, 52, 25, 25, -1, 25]);
+    }
   });
 
   it('refuses a format that reaches past the pixels', async () => {

@@ -58,6 +58,20 @@ describe('version 1 of the halfbox operators', () => {
     assert.deepEqual(await run('HardSwish', [x], ['float16']), [[-0.375, 1.125]]);
   });
 
+  it("Resize with the rounding of Resize 10, and with PyTorch's arithmetic", async () => {
+    const ramp = ['float32', [...Array(14).keys()]];
+    const pick = async (attributes) =>
+      (
+        await run('Resize', [ramp, ['float32', [4 / 14]]], ['float32'], {
+          coordinate_transformation_mode: 'asymmetric',
+          ...attributes,
+        })
+      )[0];
+    assert.deepEqual(await pick({ nearest_mode: 'floor_or_ceil' }), [0, 4, 7, 11]);
+    assert.deepEqual(await pick({ nearest_mode: 'floor' }), [0, 3, 6, 10]);
+    assert.deepEqual(await pick({ nearest_mode: 'floor', arithmetic: 'pytorch' }), [0, 3, 7, 10]);
+  });
+
   // One anchor and two classes on a 1 × 2 grid, of the second picture. Only the right cell is alive.
   const logits = [0, 0, 0, 0, 0, 0, 0, 0, -30, 30, 0, 0, 0, 30];
   const head = ['float16', [...Array(14).fill(-30), ...logits], [2, 7, 1, 2]];
@@ -91,6 +105,35 @@ describe('version 1 of the halfbox operators', () => {
     ]);
     assert.deepEqual(await first([1, 6, 1], { layout: 'columns' }), [[1], [1], [3, 1, 5, 7]]);
     assert.deepEqual(await first([1, 1, 6], { layout: 'boxes' }), [[1], [0.5], [4, 4, 2, 6]]);
+  });
+
+  itOnEachSet('Detect on corners and cells, and with a stretched fit', async () => {
+    const boxes = async (values, attributes, inputs) =>
+      (
+        await detect(
+          [['float32', values, [1, values.length / 5, 5]]],
+          { layout: 'rows', ...attributes },
+          inputs,
+        )
+      )[2];
+    assert.deepEqual(await boxes([1, 2, 3, 4, 1], { box_format: 'corners' }), [1, 2, 3, 4]);
+    const sizes = { picture: [8, 32], canvas: [4, 8] };
+    assert.deepEqual(await boxes([4, 2, 2, 2, 1], { fit: 'stretched' }, sizes), [12, 2, 20, 6]);
+    // A 2 × 1 grid, then a 1 × 1 grid.
+    const cells = [0, 0, 0, 0, 0, 0.5, 0.25, 0, 0, 1, 1, 1, 0, 0, 0.5];
+    const grids = { box_format: 'cells', strides: floats([8, 16]) };
+    assert.deepEqual(await boxes(cells, grids, { canvas: [8, 16] }), [8, -2, 16, 6, 8, 8, 24, 24]);
+    await assert.rejects(boxes(cells, grids, { canvas: [16, 16] }), /do not fill a grid/);
+  });
+
+  itOnEachSet('Detect with inclusive edges, and with a cap on candidates', async () => {
+    // The IoU is 0.5, and 0.67 with both edges' pixels.
+    const pair = ['float32', [0, 0, 1, 1, 0.75, 0, 0, 2, 1, 1], [1, 2, 5]];
+    const scores = async (attributes) =>
+      (await detect([pair], { layout: 'rows', box_format: 'corners', ...attributes }))[1];
+    assert.deepEqual(await scores({}), [1, 0.75]);
+    assert.deepEqual(await scores({ inclusive_edges: 1 }), [1]);
+    assert.deepEqual(await scores({ max_candidates: 1 }), [1]);
   });
 
   it('Detect refuses what does not fit', async () => {

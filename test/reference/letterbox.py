@@ -1,9 +1,10 @@
-"""Prints the digests in test/kernels/letterbox.test.js. Needs numpy and opencv-python."""
+"""Prints the digests in test/kernels/letterbox.test.js. Needs opencv-python and pillow."""
 
 import hashlib
 
 import cv2
 import numpy as np
+from PIL import Image
 
 SIZES = [
     (37, 53, 64, 91),
@@ -20,7 +21,14 @@ def picture(height: int, width: int) -> np.ndarray:
     return (index * index * 7 % 1009 % 256).astype(np.uint8).reshape(height, width, 3)
 
 
+def digest(levels: np.ndarray) -> str:
+    return hashlib.sha256(levels.transpose(2, 0, 1).tobytes()).hexdigest()[:16]
+
+
 for height, width, new_height, new_width in SIZES:
-    resized = cv2.resize(picture(height, width), (new_width, new_height))
-    digest = hashlib.sha256(resized.transpose(2, 0, 1).tobytes()).hexdigest()[:16]
-    print(f"  [{height}, {width}, {new_height}, {new_width}, '{digest}'],")
+    pixels, size = picture(height, width), (new_width, new_height)
+    opencv = digest(cv2.resize(pixels, size))
+    # The width first, as Pillow always took it until version 13.
+    narrow = Image.fromarray(pixels).resize((new_width, height), Image.Resampling.BILINEAR)
+    pillow = digest(np.asarray(narrow.resize(size, Image.Resampling.BILINEAR)))
+    print(f"  [{height}, {width}, {new_height}, {new_width}, '{opencv}', '{pillow}'],")

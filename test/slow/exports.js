@@ -1,0 +1,65 @@
+// Run by mocha, on the folder HALFBOX_EXPORTS that test/reference/export_models.py has filled.
+const assert = require('node:assert/strict');
+const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { decodeModel } = require('../../dist/graph/io/decode');
+const { encodeModel } = require('../../dist/graph/io/encode');
+const { assertFindsAll, EXACT, HALF, within } = require('../helpers/boxes');
+const { corpus, scratchFolder } = require('../helpers/data');
+const { infoOf, withDetector } = require('../helpers/detect');
+
+const FOLDER = process.env.HALFBOX_EXPORTS;
+
+// Random weights magnify the runtime's rounding, and Ultralytics 8.4.190 undoes the letterbox by
+// each axis's rounded scale, which is up to half a canvas pixel from the one scale that we undo.
+const RANDOM = within(0.5, 0.01, 0.01);
+
+describe('fresh exports', function () {
+  this.timeout(300_000);
+  const scratch = scratchFolder();
+  const folders = readdirSync(FOLDER, { withFileTypes: true }).filter((entry) =>
+    entry.isDirectory(),
+  );
+  it('are there', () => assert.ok(folders.length >= 24));
+
+  for (const { name } of folders) {
+    const model = join(FOLDER, name, 'model.onnx');
+    const { refused, family, classes, options, images } = JSON.parse(
+      readFileSync(join(FOLDER, name, 'expected.json')),
+    );
+
+    async function withoutMetadata() {
+      const decoded = await decodeModel(readFileSync(model));
+      decoded.source.metadataProps = [];
+      writeFileSync(scratch('bare.onnx'), await encodeModel(decoded));
+      return scratch('bare.onnx');
+    }
+
+    const finds = (precision, tolerance) =>
+      withDetector(model, { ...options, precision }, async (detector) => {
+        const info = await detector.ready;
+        assert.deepEqual([info.family, info.labels.length], [family, classes]);
+        const locate = (photo) => corpus('images', photo);
+        await assertFindsAll(detector, images, locate, options.scoreThreshold, tolerance);
+      });
+
+    if (refused) {
+      it(`${name} is refused, with or without its metadata`, async () => {
+        const refusal = { code: 'UNKNOWN_FAMILY', message: new RegExp(refused) };
+        await assert.rejects(infoOf(model), refusal);
+        await assert.rejects(infoOf(withoutMetadata(), { family: 'yolov8' }), refusal);
+      });
+    } else if (name === 'detr') {
+      it("detr gives its pipeline's boxes", () => finds('fp32', EXACT));
+      it('detr does so in fp16', () => finds('fp16', HALF));
+    } else {
+      it(`${name} gives its own code's boxes`, () => finds('fp32', RANDOM));
+    }
+    if (family?.startsWith('yolo')) {
+      it(`${name} is known by its structure alone`, async () => {
+        const info = await infoOf(withoutMetadata());
+        assert.deepEqual([info.family, info.labels.length], [family, classes]);
+      });
+    }
+  }
+});
