@@ -1,6 +1,7 @@
 // Points the constants of a tail that keeps its own nodes at the Detector's feeds.
 import type { Selection } from '../families/family';
 import type { Builder } from '../graph/build';
+import { endsTail } from '../graph/convs';
 import { DataType, isStandard, type Node } from '../graph/ir';
 import { isNms } from '../graph/regions';
 import type { Scope } from '../graph/scope';
@@ -8,8 +9,6 @@ import { findCap } from '../graph/yolort/landmarks';
 import type { FeedNames } from './plan';
 
 const { float32, int64 } = DataType;
-
-const endsTail = (node: Node): boolean => isStandard(node, 'Conv', 'Gemm', 'Shape');
 
 /** A two-stage detector has an earlier NMS, for its proposals, and a fixed batch one per picture. */
 function findLastNms(root: Scope, classIds: string): { scope: Scope; node: Node } | undefined {

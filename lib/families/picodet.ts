@@ -1,8 +1,8 @@
 // PaddleDetection's PicoDet with NMS. Detect reads what the graph's NMS reads, with its constants.
+import { convChannels } from '../graph/convs';
 import { attribute, isStandard, type Node } from '../graph/ir';
 import { isNms } from '../graph/regions';
 import type { Scope } from '../graph/scope';
-import { convChannels } from '../graph/yolort/heads';
 import type { Evidence, Family, Head } from './family';
 import { IMAGENET } from './imagenet';
 import { hasOp, producer, tailOf } from './structure';

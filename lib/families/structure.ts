@@ -1,16 +1,12 @@
 // Questions that recognisers ask of a graph.
-import { isStandard, type Node, type Value } from '../graph/ir';
+import { beforeQuantisation, isConvOrShape } from '../graph/convs';
+import type { Node, Value } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import { isConvOrShape } from '../graph/yolort/heads';
 import type { Size } from '../types';
 
 /** The node of this type that computes a value, looking through Casts and quantisation. */
 export function producer(scope: Scope, name: string | undefined, op: string): Node | undefined {
-  let node = scope.producer(scope.beforeCasts(name));
-  while (isStandard(node, 'QuantizeLinear', 'DequantizeLinear')) {
-    node = scope.producer(scope.beforeCasts(node?.inputs[0]));
-  }
-  return isStandard(node, op) ? node : undefined;
+  return scope.producerOfType(beforeQuantisation(scope, name), op);
 }
 
 /** The nodes between the last Convs and the values. */
@@ -31,6 +27,14 @@ export function soleOutput({ graph }: Scope): Value | undefined {
 export function mayBeRows(value: Value | undefined, values?: number): value is Value {
   const dims = value?.dims ?? [undefined, undefined, undefined];
   return !!value && dims.length === 3 && (values === undefined || (dims[2] ?? values) === values);
+}
+
+/** Heads view their channels as [batch, anchors, values, height, width] and then transpose them. */
+export function valuesPerAnchor(scope: Scope, transpose: Node | undefined): number | undefined {
+  const shape = producer(scope, transpose?.inputs[0], 'Reshape')?.inputs[1];
+  const count =
+    scope.numbers(shape)?.[2] ?? scope.scalar(producer(scope, shape, 'Concat')?.inputs[2]);
+  return count !== undefined && count > 0 ? count : undefined;
 }
 
 export function cellCount({ width, height }: Size, stride: number): number {

@@ -1,11 +1,12 @@
 // torchvision's SSD, SSDLite, RetinaNet, FCOS and Faster R-CNN. They resize the picture and run NMS
 // themselves, and give boxes first, then scores and labels in either order.
+import { endsTail } from '../graph/convs';
 import { attribute, DataType, isFloat, isStandard, type Node } from '../graph/ir';
 import { isNms } from '../graph/regions';
 import type { Scope } from '../graph/scope';
 import { COCO_CATEGORY_LABELS } from './coco';
 import type { Evidence, Family, Head } from './family';
-import { hasOp, producer } from './structure';
+import { hasOp, producer, valuesPerAnchor } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 /** The background counts as a class. */
@@ -14,10 +15,8 @@ function countClasses(scope: Scope, scoring: Node[]): number | undefined {
   const linear = producer(scope, softmax?.inputs[0], 'Gemm');
   if (linear) return scope.constant(scope.beforeCasts(linear.inputs[2]))?.dims[0];
 
-  // One-stage heads view their logits as [batch, anchors, classes, height, width].
   const turn = scoring.find((node) => attribute(node, 'perm', 'ints')?.join() === '0,3,4,1,2');
-  const shape = producer(scope, turn?.inputs[0], 'Reshape')?.inputs[1];
-  return scope.numbers(shape)?.[2] ?? scope.scalar(producer(scope, shape, 'Concat')?.inputs[2]);
+  return valuesPerAnchor(scope, turn);
 }
 
 function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
@@ -27,8 +26,7 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
   if (!boxes || (boxes.dims?.length ?? 2) !== 2 || others.length !== 2) return undefined;
   if (!scores || !classIds || scope.findNodes(isNms).length === 0) return undefined;
 
-  const isEnd = (node: Node): boolean => isStandard(node, 'Conv', 'Gemm', 'Shape');
-  const scoring = [...scope.upstream([scores], isEnd)];
+  const scoring = [...scope.upstream([scores], endsTail)];
   const classes = countClasses(scope, scoring);
   if (classes === undefined && !trusted) return undefined;
   // Where the export fixed its size: SSD stretches its input anyway, and the others keep its shape.

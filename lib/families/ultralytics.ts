@@ -1,8 +1,8 @@
 // Ultralytics' detection head, which its raw, NMS and NMS-free exports all contain:
 // Concat(boxes * strides, Sigmoid(logits)), of shape [batch, 4 + classes, proposals].
+import { convChannels, isConv } from '../graph/convs';
 import { attribute, isStandard, type Node } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import { convChannels } from '../graph/yolort/heads';
 import type { Evidence, Head, Recipe } from './family';
 import { mayBeRows, producer, soleOutput, tailOf } from './structure';
 import { YOLO_INPUT } from './yolo';
@@ -25,7 +25,7 @@ export function boxFormatOf(scope: Scope, join: Node): 'centres' | 'corners' {
 /** For an export whose output shape does not show them. */
 export function countClasses(scope: Scope, join: Node | undefined): number | undefined {
   // Where the box branch is concatenated in and split off again, the class branch comes second.
-  const conv = tailOf(scope, join?.inputs[1]).findLast((node) => isStandard(node, 'Conv'));
+  const conv = tailOf(scope, join?.inputs[1]).findLast(isConv);
   return convChannels(scope, conv?.outputs[0]);
 }
 

@@ -1,9 +1,10 @@
 // What the YOLO families share.
 import { attribute, isStandard, type Node, type Value } from '../graph/ir';
 import type { Scope } from '../graph/scope';
+import { countClasses } from '../graph/yolort/heads';
 import { COCO_LABELS } from './coco';
 import type { Evidence, Recipe, Selection } from './family';
-import { cellCount, hasOp, tailOf } from './structure';
+import { cellCount, hasOp, tailOf, valuesPerAnchor } from './structure';
 
 export const YOLO_INPUT: Recipe = {
   fit: 'centre',
@@ -45,6 +46,11 @@ export function findRawOutput(scope: Scope): { output: Value; tail: Node[] } | u
 /** The Transpose that puts each anchor's values last, which only an anchor-based head has. */
 export function splitsAnchors(node: Node): boolean {
   return isStandard(node, 'Transpose') && attribute(node, 'perm', 'ints')?.join() === '0,1,3,4,2';
+}
+
+export function countAnchorClasses(scope: Scope, output: string): number | undefined {
+  const values = valuesPerAnchor(scope, tailOf(scope, output).find(splitsAnchors));
+  return values ? values - 5 : countClasses(scope, output);
 }
 
 /** The strides for which `count` is one proposal per anchor and grid cell of the input. */

@@ -1,4 +1,5 @@
 // yolort: YOLOv5 with NMS in the graph, giving scores, labels and boxes.
+import { convChannels } from '../graph/convs';
 import { readDetect } from '../graph/detect-node';
 import {
   allGraphs,
@@ -10,9 +11,8 @@ import {
   type Node,
 } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import { convChannels, countClasses } from '../graph/yolort/heads';
 import type { Evidence, Family, Head } from './family';
-import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+import { countAnchorClasses, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function fusedHead(scope: Scope, detect: Node): Head {
   const { heads } = readDetect(detect);
@@ -32,7 +32,7 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
     isFloat(scope.type(scores)) &&
     scope.type(classIds) === DataType.int64 &&
     isFloat(scope.type(boxes));
-  const classes = countClasses(scope, scores);
+  const classes = countAnchorClasses(scope, scores);
   const nodes = allGraphs(scope.graph).flatMap((graph) => graph.nodes);
   const looksRight =
     classes !== undefined &&

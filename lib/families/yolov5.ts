@@ -1,8 +1,14 @@
 // YOLOv5's export: [batch, proposals, 5 + classes], with three anchors to a grid cell.
-import { countClasses } from '../graph/yolort/heads';
 import type { Evidence, Family, Head } from './family';
 import { hasOp, producer } from './structure';
-import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+import {
+  countAnchorClasses,
+  findRawOutput,
+  splitsAnchors,
+  stridesFilledBy,
+  YOLO_DEFAULTS,
+  YOLO_INPUT,
+} from './yolo';
 
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;
@@ -10,7 +16,7 @@ function findHead(evidence: Evidence): Head | undefined {
   if (!raw) return undefined;
   const { output, tail } = raw;
   const [, proposals, values] = output.dims ?? [];
-  const classes = values === undefined ? countClasses(scope, output.name) : values - 5;
+  const classes = values === undefined ? countAnchorClasses(scope, output.name) : values - 5;
   if (classes !== undefined && classes < 1) return undefined;
   const head: Head = {
     kind: 'dense',

@@ -1,7 +1,7 @@
 // YOLOX: [batch, cells, 5 + classes], with boxes relative to their cells unless the export decodes.
+import { convBehind, convChannels } from '../graph/convs';
 import { isStandard, type Node } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import { convChannels } from '../graph/yolort/heads';
 import { type Evidence, type Family, type Head, NO_CAP } from './family';
 import { hasOp, producer } from './structure';
 import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
@@ -11,7 +11,7 @@ function joinsLevel(scope: Scope, node: Node): boolean {
   const [boxes, ...scores] = node.inputs;
   return (
     isStandard(node, 'Concat') &&
-    !!producer(scope, boxes, 'Conv') &&
+    !!convBehind(scope, boxes) &&
     scores.length === 2 &&
     scores.every((name) => producer(scope, name, 'Sigmoid'))
   );

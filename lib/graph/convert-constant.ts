@@ -1,7 +1,7 @@
 // Constants for which plain rounding is not the best change of precision.
 import { fromHalf, toHalf } from '../half';
 import { DataType, elementCount, type StoredTensor } from './ir';
-import { chunksOf, convertTensor, numbersOf, storedTensor } from './stored-tensor';
+import { convertTensor, mapTensor, numbersOf, storedTensor } from './stored-tensor';
 
 export type ConstantRole = 'setting' | 'kernels' | 'other';
 
@@ -26,19 +26,17 @@ function widenSetting(tensor: StoredTensor): StoredTensor | undefined {
  * takes on the error of the one before it, and the kernel's sum stays right.
  */
 function narrowKernels(tensor: StoredTensor): StoredTensor | undefined {
-  const chunks = chunksOf(tensor);
-  if (!chunks) return undefined;
   const taps = elementCount(tensor.dims.slice(2));
-  const halves = new Uint16Array(elementCount(tensor.dims));
-  let [position, error] = [0, 0];
-  for (const chunk of chunks) {
-    for (let i = 0; i < chunk.length; i++, position++) {
-      const wanted = chunk[i]! + (position % taps === 0 ? 0 : error);
-      halves[position] = toHalf(wanted);
-      error = Number.isFinite(wanted) ? wanted - fromHalf(halves[position]!) : 0;
+  let error = 0;
+  return mapTensor(tensor, DataType.float16, (chunk, start) => {
+    const halves = new Uint16Array(chunk.length);
+    for (let i = 0; i < chunk.length; i++) {
+      const wanted = chunk[i]! + ((start + i) % taps === 0 ? 0 : error);
+      halves[i] = toHalf(wanted);
+      error = Number.isFinite(wanted) ? wanted - fromHalf(halves[i]!) : 0;
     }
-  }
-  return { type: DataType.float16, dims: tensor.dims, bytes: new Uint8Array(halves.buffer) };
+    return halves;
+  });
 }
 
 /** Between fp16 and fp32. Returns nothing if the data cannot be read. */

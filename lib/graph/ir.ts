@@ -26,11 +26,19 @@ export function isFloat(type: number | undefined): type is number {
   return isHalfOrSingle(type) || type === DataType.float64;
 }
 
+/** Bytes that are computed when they are written, so that they need not be in memory twice. */
+export interface DeferredBytes {
+  readonly length: number;
+  writeTo(target: Uint8Array): void;
+}
+
 export interface StoredTensor {
   readonly type: number;
   readonly dims: readonly number[];
   /** Little-endian. Absent when the data is external, or of a type that no pass reads. */
   readonly bytes?: Uint8Array;
+  /** Where this is present, each reading of `bytes` computes them. */
+  readonly deferred?: DeferredBytes;
   readonly source?: Proto.TensorProto;
 }
 

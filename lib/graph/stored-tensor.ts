@@ -1,5 +1,5 @@
 import { fromHalves, toHalves } from '../half';
-import { DataType, elementCount, type StoredTensor } from './ir';
+import { DataType, type DeferredBytes, elementCount, type StoredTensor } from './ir';
 
 type Numbers = ArrayLike<number> & Iterable<number>;
 
@@ -72,16 +72,42 @@ export function storedTensor(type: number, dims: readonly number[], values: Numb
   return { type, dims, bytes: new Uint8Array(format.write(values).buffer) };
 }
 
+function deferredTensor(
+  type: number,
+  dims: readonly number[],
+  writeTo: DeferredBytes['writeTo'],
+): StoredTensor {
+  const length = elementCount(dims) * elementSize(type)!;
+  return {
+    type,
+    dims,
+    deferred: { length, writeTo },
+    get bytes() {
+      const bytes = new Uint8Array(length);
+      writeTo(bytes);
+      return bytes;
+    },
+  };
+}
+
+/** `convert` gives the bytes for each chunk of numbers, and is told where that chunk starts. */
+export function mapTensor(
+  tensor: StoredTensor,
+  type: number,
+  convert: (chunk: Numbers, start: number) => ArrayBufferView,
+): StoredTensor | undefined {
+  if (!chunksOf(tensor)) return undefined;
+  const size = elementSize(type)!;
+  return deferredTensor(type, tensor.dims, (target) => {
+    let start = 0;
+    for (const chunk of chunksOf(tensor)!) {
+      target.set(new Uint8Array(convert(chunk, start).buffer), start * size);
+      start += chunk.length;
+    }
+  });
+}
+
 /** Returns nothing if the data cannot be read. */
 export function convertTensor(tensor: StoredTensor, type: number): StoredTensor | undefined {
-  const chunks = chunksOf(tensor);
-  if (!chunks) return undefined;
-  const bytes = new Uint8Array(elementCount(tensor.dims) * elementSize(type)!);
-  let offset = 0;
-  for (const chunk of chunks) {
-    const converted = storedTensor(type, [chunk.length], chunk).bytes!;
-    bytes.set(converted, offset);
-    offset += converted.length;
-  }
-  return { type, dims: tensor.dims, bytes };
+  return mapTensor(tensor, type, (chunk) => FORMATS.get(type)!.write(chunk));
 }

@@ -28,6 +28,8 @@ export function inWorker<Task extends keyof Tasks>(
       transferList: typeof source === 'string' ? [] : [source.buffer as ArrayBuffer],
       // The application's flags are not ours, and --input-type would stop the worker from starting.
       execArgv: [],
+      // Converted weights leave short-lived buffers, which a small nursery frees sooner.
+      resourceLimits: { maxYoungGenerationSizeMb: 3 },
     });
     worker.once('message', (reply: Reply) => {
       if ('result' in reply) resolve(reply.result);

@@ -8,22 +8,28 @@ const head = (family, classes, metadata) =>
   rawHeadModel(family, [Array((family === 'yolov5' ? 5 : 4) + classes).fill(0)], { metadata });
 
 /** The end of an Ultralytics export: boxes * strides, Sigmoid(scores), and any further parts. */
-function ultralytics(classes, { extra = 0, transposed = false, then } = {}) {
+function ultralytics(classes, { extra = 0, transposed = false, then, quantised = false } = {}) {
   const g = new Sketch();
   const image = g.input('images', 'float32', [1, 3, 64, 64]);
   const branch = (channels) => {
     const weights = g.constant('float32', Array(channels * 3).fill(0.1), [channels, 3, 1, 1]);
-    return g.op('Reshape', [
-      g.op('Conv', [image, weights], { strides: [8, 8] }),
-      g.int64([1, channels, -1]),
-    ]);
+    const integers = () => {
+      const [levels, scale] = g.multi('DynamicQuantizeLinear', [image], 3);
+      const ones = g.constant('uint8', Array(channels * 3).fill(1), [channels, 3, 1, 1]);
+      return g.op('Mul', [
+        g.cast(g.op('ConvInteger', [levels, ones], { strides: [8, 8] }), 'float32'),
+        scale,
+      ]);
+    };
+    const features = quantised ? integers() : g.op('Conv', [image, weights], { strides: [8, 8] });
+    return g.op('Reshape', [features, g.int64([1, channels, -1])]);
   };
   const parts = [
     g.op('Mul', [branch(4), g.constant('float32', 8)]),
     g.op('Sigmoid', [branch(classes)]),
   ];
   const joined = g.op('Concat', extra ? [...parts, branch(extra)] : parts, { axis: 1 });
-  const dims = [1, 4 + classes + extra, 64];
+  const dims = [1, quantised ? undefined : 4 + classes + extra, 64];
   if (!transposed) return g.output('output0', 'float32', then?.(g, joined) ?? joined, dims).bytes();
   return g
     .output('output0', 'float32', g.op('Transpose', [joined], { perm: [0, 2, 1] }), [
@@ -59,6 +65,9 @@ describe('recognising a model', () => {
     }
     assert.equal((await infoOf(ultralytics(3, { transposed: true }))).labels.length, 3);
   });
+
+  it('counts the classes of a quantised head whose shape is open', async () =>
+    assert.equal((await infoOf(ultralytics(7, { quantised: true }))).labels.length, 7));
 
   it('never reads keypoints, masks or angles as classes', async () => {
     const named = { ...unknown, message: /segmentation, pose or oriented.*family option/ };

@@ -78,7 +78,9 @@ class Encoder {
     return sequence(parts);
   }
 
-  #tensor({ type, dims, bytes, source }: StoredTensor, name?: string): Pieces {
+  #tensor(tensor: StoredTensor, name?: string): Pieces {
+    const { type, dims, source } = tensor;
+    const bytes = tensor.deferred ?? tensor.bytes;
     const { TensorProtoSchema } = this.#onnx;
     const message =
       source ?? this.#create(TensorProtoSchema, { dataType: type, dims: dims.map(BigInt) });

@@ -1,6 +1,7 @@
 // Takes the fields that hold weights out of a protobuf message, and puts them back. The library
 // would copy them at every level of nesting, and turn packed numbers into JavaScript arrays.
 import { BinaryReader, BinaryWriter, WireType } from '@bufbuild/protobuf/wire';
+import type { DeferredBytes } from '../ir';
 import { MAX_NODES, pastLimit } from './limits';
 
 /** The numbers of those fields in onnx.proto. */
@@ -60,7 +61,7 @@ export function joinViews(views: Uint8Array[]): Uint8Array {
 }
 
 /** Bytes that have not been copied together yet. */
-export type Pieces = Uint8Array | { length: number; parts: Pieces[] };
+export type Pieces = Uint8Array | DeferredBytes | { length: number; parts: Pieces[] };
 
 export function sequence(parts: Pieces[]): Pieces {
   return { length: parts.reduce((sum, { length }) => sum + length, 0), parts };
@@ -75,6 +76,7 @@ export function flatten(pieces: Pieces): Uint8Array {
   const bytes = new Uint8Array(pieces.length);
   const write = (piece: Pieces, offset: number): number => {
     if ('parts' in piece) piece.parts.reduce((at, part) => write(part, at), offset);
+    else if ('writeTo' in piece) piece.writeTo(bytes.subarray(offset, offset + piece.length));
     else bytes.set(piece, offset);
     return offset + piece.length;
   };

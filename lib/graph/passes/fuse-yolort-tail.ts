@@ -10,6 +10,9 @@ import { matchTail, type Tail } from '../yolort/tail';
 
 const { float32, float16, int64 } = DataType;
 
+/** A fixed batch has one for each picture. Each attempt to match may walk the whole graph. */
+const MAX_TAILS = 64;
+
 function fuse(scope: Scope, builder: Builder, tail: Tail): void {
   const { outputs, scaleBack, decoding } = tail;
   const { graph } = scope;
@@ -54,9 +57,11 @@ function fuse(scope: Scope, builder: Builder, tail: Tail): void {
 }
 
 export function fuseYolortTail(model: Model): Change[] {
+  if (model.graph.outputs.length > 3 * MAX_TAILS) return [];
   const root = new Scope(model);
   const tails = root
     .findNodes((node) => isOurs(node, 'NonMaxSuppression'))
+    .slice(0, MAX_TAILS)
     .flatMap(({ scope, node }) => matchTail(root, scope, node) ?? []);
   const builder = new Builder(model);
   return tails.map((tail) => {

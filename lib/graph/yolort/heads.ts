@@ -1,4 +1,5 @@
 // The last Convs of an anchor-based YOLO, and stand-ins for what they produce.
+import { convChannels, isConvOrShape } from '../convs';
 import { attribute, fedInputs, isStandard, type Node } from '../ir';
 import { type Bindings, Evaluator } from '../probe/evaluator';
 import { attempt, expect, type Probe, shapeOnly, variable } from '../probe/probe';
@@ -19,26 +20,20 @@ export interface Head {
   fixedGrid: Grid | undefined;
 }
 
-export function isConvOrShape(node: Node): boolean {
-  return isStandard(node, 'Conv', 'Shape');
-}
-
-/** The channels that a Conv produces, or nothing if the value does not come from a Conv. */
-export function convChannels(scope: Scope, name: string | undefined): number | undefined {
-  const weights = scope.producerOfType(scope.beforeCasts(name), 'Conv')?.inputs[1];
-  return scope.constant(scope.beforeCasts(weights))?.dims[0];
-}
-
 /** The Convs behind a value, in the order in which it concatenates them. */
 export function findHeads(scope: Scope, name: string | undefined): Head[] {
   const nodes = [...scope.upstream([name], isConvOrShape)];
+  const reshapes = new Map(
+    nodes
+      .filter((node) => isStandard(node, 'Reshape'))
+      .map((node) => [scope.beforeCasts(node.inputs[0]), node] as const)
+      .reverse(),
+  );
   return nodes
     .filter((node) => isStandard(node, 'Conv'))
     .map((conv) => {
       const output = conv.outputs[0]!;
-      const reshape = nodes.find(
-        (node) => isStandard(node, 'Reshape') && scope.beforeCasts(node.inputs[0]) === output,
-      );
+      const reshape = reshapes.get(output);
       const [height = 0, width = 0] = scope.numbers(reshape?.inputs[1])?.slice(3) ?? [];
       const fixedGrid = height > 0 && width > 0 ? { height, width } : undefined;
       return { conv, output, channels: convChannels(scope, output) ?? 0, reshape, fixedGrid };

@@ -1,7 +1,7 @@
 // The few nodes of a yolort tail that are found by type. All between them is matched by evaluation.
+import { isConvOrShape } from '../convs';
 import { isStandard, type Node, subgraphs } from '../ir';
 import type { Scope } from '../scope';
-import { isConvOrShape } from './heads';
 
 export interface Threshold {
   /** Compares every score with a constant. */

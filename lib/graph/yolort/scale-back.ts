@@ -1,4 +1,5 @@
 // How a tail takes boxes from the network's canvas back to the picture.
+import { isConv } from '../convs';
 import { fedInputs, isStandard, type Node } from '../ir';
 import { expect } from '../probe/probe';
 import type { Site } from './trial';
@@ -42,7 +43,6 @@ export function findMeasured(
   kind: Measured['kind'],
 ): Measured | undefined {
   const features = new Set(heads.map(({ conv }) => root.beforeCasts(conv.inputs[0])));
-  const isConv = (node: Node): boolean => isStandard(node, 'Conv');
   const isFromHeads = (name: string): boolean =>
     features.has(root.beforeCasts(name)) ||
     [...root.upstream([name], isConv)].some((n) => isConv(n) || features.has(n.inputs[0]));

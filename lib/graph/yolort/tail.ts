@@ -3,11 +3,12 @@
 // Exporters spell the same tail in many ways, and simplifiers fold parts of it, so this does not
 // compare nodes. It reads the anchors and strides off an evaluation with zero logits, and then
 // requires evaluations on noise, at several sizes, to equal Detect's formulas.
+import { isConvOrShape } from '../convs';
 import { attribute, DataType, elementCount, isHalfOrSingle, isStandard, type Node } from '../ir';
 import { attempt, expect, expectClose, expectDims } from '../probe/probe';
 import type { Scope } from '../scope';
 import type { Decoding } from './decoding';
-import { batchSizes, findHeads, isConvOrShape } from './heads';
+import { batchSizes, findHeads } from './heads';
 import { contains, findThreshold } from './landmarks';
 import {
   applyMapping,
@@ -41,6 +42,7 @@ export interface Tail {
 
 /** More than any graph's own cap, which then shows as the length of its outputs. */
 const MANY = 2 ** 30;
+const MAX_LEVELS = 16;
 
 /** Shrinking and enlarging, upright and sideways, and far enough out to expose any limit. */
 // prettier-ignore
@@ -135,6 +137,7 @@ function findSite(root: Scope, scope: Scope, nms: Node): Site {
   expect(threshold && !nms.inputs[4] && !attribute(nms, 'center_point_box', 'int'));
   const heads = findHeads(root, threshold.greater.inputs[0]);
   const types = new Set(heads.map(({ output }) => root.type(output)));
+  expect(heads.length <= MAX_LEVELS);
   expect(types.size === 1 && isHalfOrSingle([...types][0]));
   return { root, scope, nms, threshold, heads };
 }
