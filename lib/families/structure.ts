@@ -1,5 +1,5 @@
 // Questions that recognisers ask of a graph.
-import { beforeQuantisation, isConvOrShape } from '../graph/convs';
+import { beforeQuantisation, convChannels, isConvOrShape } from '../graph/convs';
 import type { Node, Value } from '../graph/ir';
 import type { Scope } from '../graph/scope';
 import type { Size } from '../types';
@@ -31,10 +31,11 @@ export function mayBeRows(value: Value | undefined, values?: number): value is V
 
 /** Heads view their channels as [batch, anchors, values, height, width] and then transpose them. */
 export function valuesPerAnchor(scope: Scope, transpose: Node | undefined): number | undefined {
-  const shape = producer(scope, transpose?.inputs[0], 'Reshape')?.inputs[1];
-  const count =
-    scope.numbers(shape)?.[2] ?? scope.scalar(producer(scope, shape, 'Concat')?.inputs[2]);
-  return count !== undefined && count > 0 ? count : undefined;
+  const [features, shape] = producer(scope, transpose?.inputs[0], 'Reshape')?.inputs ?? [];
+  const parts = producer(scope, shape, 'Concat')?.inputs.map((part) => scope.scalar(part));
+  const [, anchors = NaN, values = -1] = scope.numbers(shape) ?? parts ?? [];
+  const count = values > 0 ? values : (convChannels(scope, features) ?? NaN) / anchors;
+  return Number.isInteger(count) && count > 0 ? count : undefined;
 }
 
 export function cellCount({ width, height }: Size, stride: number): number {

@@ -1,7 +1,6 @@
 // What the YOLO families share.
 import { attribute, isStandard, type Node, type Value } from '../graph/ir';
 import type { Scope } from '../graph/scope';
-import { countClasses } from '../graph/yolort/heads';
 import { COCO_LABELS } from './coco';
 import type { Evidence, Recipe, Selection } from './family';
 import { cellCount, hasOp, tailOf, valuesPerAnchor } from './structure';
@@ -50,7 +49,7 @@ export function splitsAnchors(node: Node): boolean {
 
 export function countAnchorClasses(scope: Scope, output: string): number | undefined {
   const values = valuesPerAnchor(scope, tailOf(scope, output).find(splitsAnchors));
-  return values ? values - 5 : countClasses(scope, output);
+  return values && values > 5 ? values - 5 : undefined;
 }
 
 /** The strides for which `count` is one proposal per anchor and grid cell of the input. */

@@ -5,7 +5,9 @@ import type { Scope } from './scope';
 export const isConv = (node: Node | undefined): boolean =>
   isStandard(node, 'Conv', 'QLinearConv', 'ConvInteger');
 
-export const isConvOrShape = (node: Node): boolean => isConv(node) || isStandard(node, 'Shape');
+/** A dynamically quantised Conv's scale comes from its input, by a way around the Conv. */
+export const isConvOrShape = (node: Node): boolean =>
+  isConv(node) || isStandard(node, 'Shape', 'DynamicQuantizeLinear');
 
 /** A two-stage detector's last layers are linear. */
 export const endsTail = (node: Node): boolean => isConvOrShape(node) || isStandard(node, 'Gemm');

@@ -1,8 +1,8 @@
 // The last Convs of an anchor-based YOLO, and stand-ins for what they produce.
 import { convChannels, isConvOrShape } from '../convs';
 import { attribute, fedInputs, isStandard, type Node } from '../ir';
-import { type Bindings, Evaluator } from '../probe/evaluator';
-import { attempt, expect, type Probe, shapeOnly, variable } from '../probe/probe';
+import type { Bindings } from '../probe/evaluator';
+import { expect, type Probe, shapeOnly, variable } from '../probe/probe';
 import type { Scope } from '../scope';
 
 export interface Grid {
@@ -14,8 +14,6 @@ export interface Head {
   conv: Node;
   output: string;
   channels: number;
-  /** The Reshape that splits the channels by anchor. */
-  reshape: Node | undefined;
   /** Present when the graph works for one size only. */
   fixedGrid: Grid | undefined;
 }
@@ -36,7 +34,7 @@ export function findHeads(scope: Scope, name: string | undefined): Head[] {
       const reshape = reshapes.get(output);
       const [height = 0, width = 0] = scope.numbers(reshape?.inputs[1])?.slice(3) ?? [];
       const fixedGrid = height > 0 && width > 0 ? { height, width } : undefined;
-      return { conv, output, channels: convChannels(scope, output) ?? 0, reshape, fixedGrid };
+      return { conv, output, channels: convChannels(scope, output) ?? 0, fixedGrid };
     });
 }
 
@@ -77,17 +75,4 @@ export function bindHeads(
     bindings.set(conv.inputs[0]!, shapeOnly([batch, NaN, height, width]));
   });
   return bindings;
-}
-
-/** Reads the class count from a head's Reshape to [batch, anchors, 5 + classes, height, width]. */
-export function countClasses(scope: Scope, name: string | undefined): number | undefined {
-  return attempt(() => {
-    const [head] = findHeads(scope, name);
-    expect(head?.reshape);
-    const grid = head.fixedGrid ?? { height: 2, width: 2 };
-    const bindings = bindHeads(scope, [head], batchSizes(scope)[0]!, [grid], () => 0);
-    const { dims } = new Evaluator(bindings).value(scope, head.reshape.outputs[0]);
-    expect(dims.length === 5 && dims[2]! > 5);
-    return dims[2]! - 5;
-  });
 }
