@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import onnxruntime
+from onnxruntime.capi.onnxruntime_pybind11_state import Fail
 from PIL import Image
 
 library, model, photo, expected_file = sys.argv[1:]
@@ -17,7 +18,7 @@ planes = (np.asarray(Image.open(photo)).transpose(2, 0, 1) / 255).astype(np.floa
 
 try:
     onnxruntime.InferenceSession(model)
-except Exception as error:
+except Fail as error:
     assert "halfbox" in str(error), error
 else:
     sys.exit("The model has none of halfbox's operators, so this would test nothing.")
