@@ -3,6 +3,7 @@ const assert = require('node:assert/strict');
 const { readdirSync, readFileSync } = require('node:fs');
 const { prepareModel } = require('..');
 const { decodeModel } = require('../dist/graph/io/decode');
+const { encodeModel } = require('../dist/graph/io/encode');
 const { readDetect } = require('../dist/graph/detect-node');
 const { DataType } = require('../dist/graph/ir');
 const { Scope } = require('../dist/graph/scope');
@@ -258,6 +259,16 @@ describe('the corpus', () => {
           all,
         );
       });
+    }
+  });
+
+  it('outputs may come in another order', async () => {
+    for (const name of ['ssdlite320-random', 'ultraface-rfb-320', 'picodet-xs-320-nms']) {
+      const model = await decodeModel(readFileSync(modelPath(name)));
+      model.graph.outputs.reverse();
+      const detect = (source) =>
+        withDetector(source, {}, async (d) => (await d.detect(photoPath('zidane.jpg'))).detections);
+      assert.deepEqual(await detect(encodeModel(model)), await detect(modelPath(name)));
     }
   });
 

@@ -23,7 +23,11 @@ export function detectsMoreThanBoxes(scope: Scope): boolean {
   if (['segment', 'pose', 'obb'].includes(scope.model.metadata.get('task') ?? '')) return true;
   const ranks = outputs.map(({ dims }) => dims?.length);
   const hasMasks = ranks.includes(4) && ranks.includes(3) && outputs.length <= 3;
-  if (hasMasks || (outputs.length > 3 && hasOp(nodes, 'RoiAlign'))) return true;
+  if (
+    hasMasks ||
+    (ranks.some((rank = 0) => rank >= 3) && outputs.length > 3 && hasOp(nodes, 'RoiAlign'))
+  )
+    return true;
   const tail = tailOf(scope, outputs[0]?.name);
   const isRawYolov5 = outputs[0]?.dims?.length === 3 && tail.some(splitsAnchors);
   return tail.some(

@@ -1,6 +1,5 @@
 // PaddleDetection's PicoDet with NMS. Detect reads what the graph's NMS reads, with its constants.
-import { convChannels } from '../graph/convs';
-import { attribute, isStandard, type Node } from '../graph/ir';
+import { attribute, isFloat, isStandard, type Node } from '../graph/ir';
 import { isNms } from '../graph/regions';
 import type { Scope } from '../graph/scope';
 import type { Evidence, Family, Head } from './family';
@@ -15,9 +14,18 @@ function findCap(scope: Scope, tail: Node[]): number | undefined {
   return scope.scalar(pair?.inputs[1]);
 }
 
+/** Each level's scores are reshaped to [batch, classes, cells]. */
+function countClasses(scope: Scope, scores: string): number | undefined {
+  const reshape = producer(scope, producer(scope, scores, 'Concat')?.inputs[0], 'Reshape');
+  const [, classes = 0] = scope.numbers(reshape?.inputs[1]) ?? [];
+  return classes > 0 ? classes : undefined;
+}
+
 function findHead({ scope, trusted }: Evidence): Head | undefined {
-  const [rows, ...others] = scope.graph.outputs;
-  if (rows?.dims?.length !== 2 || rows.dims[1] !== 6 || others.length > 1) return undefined;
+  const { outputs } = scope.graph;
+  const rows = outputs.find(({ name }) => isFloat(scope.type(name)));
+  if (!rows || (rows.dims && (rows.dims.length !== 2 || rows.dims[1] !== 6)) || outputs.length > 2)
+    return undefined;
   const tail = tailOf(scope, rows.name);
   const [nms, ...more] = tail.filter(isNms);
   if (!nms || more.length > 0 || attribute(nms, 'center_point_box', 'int')) return undefined;
@@ -26,13 +34,12 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
   // Paddle's other detectors end alike and take other pixels. Only PicoDet takes a score's root.
   const scoring = tailOf(scope, scores);
   if (!hasOp(scoring, 'Sqrt') && !trusted) return undefined;
-  const channels = scoring.map(({ outputs }) => convChannels(scope, outputs[0]) ?? 0);
   return {
     kind: 'dense',
     build: (nodes) => nodes.concat([nodes.transpose(boxes), scores], 1),
     layout: 'columns',
     boxFormat: 'corners',
-    classes: channels.reduce((most, count) => Math.max(most, count), 0) || undefined,
+    classes: countClasses(scope, scores),
     defaults: {
       scoreThreshold: scope.scalar(nms.inputs[4]),
       iouThreshold: scope.scalar(nms.inputs[3]),

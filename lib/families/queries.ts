@@ -26,7 +26,9 @@ export function findQueries(
   modelTypes: string[],
   isUsual: (logits: number | undefined) => boolean,
 ): Queries | undefined {
-  const [logits, boxes] = scope.graph.outputs;
+  const pair = scope.graph.outputs.slice(0, 2);
+  const isReversed = mayBeRows(pair[0], 4) && !mayBeRows(pair[1], 4);
+  const [logits, boxes] = isReversed ? pair.reverse() : pair;
   if (!mayBeRows(logits) || !mayBeRows(boxes, 4)) return undefined;
   const isActivated = ['Softmax', 'Sigmoid'].some((op) => producer(scope, logits.name, op));
   if (isActivated || !(trusted || hasOp(scope.graph.nodes, 'MatMul'))) return undefined;

@@ -69,7 +69,10 @@ export function recognise(
   chosen: string | FamilyDescription | undefined,
 ): Recognised {
   const trusting = { ...found, trusted: true };
-  if (typeof chosen === 'object') return match([describedFamily(chosen)], trusting)[0]!;
+  if (typeof chosen === 'object') {
+    if (!chosen.head.scores && chosen.head.layout !== 'boxes') refuseOtherTasks(found);
+    return match([describedFamily(chosen)], trusting)[0]!;
+  }
   const candidates = FAMILIES.filter(({ name }) => chosen === undefined || name === chosen);
   if (candidates.length === 0) throw invalid('family', `one of ${listNames(FAMILIES)}`, chosen);
 

@@ -32,7 +32,9 @@ export function mayBeRows(value: Value | undefined, values?: number): value is V
 /** Heads view their channels as [batch, anchors, values, height, width] and then transpose them. */
 export function valuesPerAnchor(scope: Scope, transpose: Node | undefined): number | undefined {
   const [features, shape] = producer(scope, transpose?.inputs[0], 'Reshape')?.inputs ?? [];
-  const parts = producer(scope, shape, 'Concat')?.inputs.map((part) => scope.scalar(part));
+  const parts = producer(scope, shape, 'Concat')?.inputs.flatMap(
+    (part) => scope.numbers(part) ?? NaN,
+  );
   const [, anchors = NaN, values = -1] = scope.numbers(shape) ?? parts ?? [];
   const count = values > 0 ? values : (convChannels(scope, features) ?? NaN) / anchors;
   return Number.isInteger(count) && count > 0 ? count : undefined;

@@ -1,5 +1,5 @@
 // torchvision's SSD, SSDLite, RetinaNet, FCOS and Faster R-CNN. They resize the picture and run NMS
-// themselves, and give boxes first, then scores and labels in either order.
+// themselves, and give boxes, scores and labels in an order that varies.
 import { endsTail } from '../graph/convs';
 import { attribute, DataType, isFloat, isStandard, type Node } from '../graph/ir';
 import { isNms } from '../graph/regions';
@@ -20,10 +20,14 @@ function countClasses(scope: Scope, scoring: Node[]): number | undefined {
 }
 
 function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
-  const [boxes, ...others] = scope.graph.outputs;
+  // An export for a fixed batch has three outputs for each picture.
+  const { length: count } = scope.graph.outputs;
+  const outputs = scope.graph.outputs.slice(0, 3);
+  const boxes = outputs.find(({ dims }) => dims?.length === 2) ?? outputs[0];
+  const others = outputs.filter((output) => output !== boxes);
   const scores = others.find(({ name }) => isFloat(scope.type(name)))?.name;
   const classIds = others.find(({ name }) => scope.type(name) === DataType.int64)?.name;
-  if (!boxes || (boxes.dims?.length ?? 2) !== 2 || others.length !== 2) return undefined;
+  if (!boxes || (boxes.dims?.length ?? 2) !== 2 || count % 3 !== 0) return undefined;
   if (!scores || !classIds || scope.findNodes(isNms).length === 0) return undefined;
 
   const scoring = [...scope.upstream([scores], endsTail)];

@@ -7,6 +7,7 @@ import {
   checkInteger,
   checkNumber,
   checkObject,
+  checkSize,
   checkString,
   checkTriple,
   invalid,
@@ -68,7 +69,10 @@ export function readModelConfig(folder: string | undefined): TransformersConfig 
   }));
 }
 
-function readSize({ size, max_size }: Fields): Partial<Recipe> {
+function readSize(
+  { size, max_size, do_pad, pad_size }: Fields,
+  isNormalised: boolean,
+): Partial<Recipe> {
   const side = (name: string, value: unknown): number => checkInteger(name, value, 1, 16384);
   // Older files have a number, for the shorter side.
   const given = (typeof size === 'number' ? { shortest_edge: size } : (size ?? {})) as Fields;
@@ -86,7 +90,20 @@ function readSize({ size, max_size }: Fields): Partial<Recipe> {
       size: { width: longer, height: side('size', given.shortest_edge) },
     };
   }
-  if (size) throw invalid('size', 'a height and a width, or a shortest_edge', size);
+  // The padding is zero after normalising, which is one level only where nothing is subtracted.
+  const { height, width } = (pad_size ?? {}) as Fields;
+  if (
+    do_pad &&
+    height &&
+    height === given.max_height &&
+    width === given.max_width &&
+    !isNormalised
+  ) {
+    return { fit: 'top-left', padding: 0, size: checkSize('pad_size', pad_size) };
+  }
+  const supported =
+    'a height and a width, a shortest_edge, or a maximum that is padded to without normalising';
+  if (size) throw invalid('size', `one that halfbox supports: ${supported}`, size);
   return {};
 }
 
@@ -104,10 +121,13 @@ export function readPreprocessor(
       const values = checkTriple(name, typeof given === 'number' ? [given, given, given] : given);
       return values.map((value) => value * levels);
     };
-    const colours =
-      (fields.do_normalize ?? normalises)
-        ? { mean: statistic('image_mean', usual.mean), std: statistic('image_std', usual.std) }
-        : { mean: [0, 0, 0], std: [levels, levels, levels] };
-    return { ...colours, ...(fields.do_resize === false ? { fit: 'own' } : readSize(fields)) };
+    const isNormalised = !!(fields.do_normalize ?? normalises);
+    const colours = isNormalised
+      ? { mean: statistic('image_mean', usual.mean), std: statistic('image_std', usual.std) }
+      : { mean: [0, 0, 0], std: [levels, levels, levels] };
+    return {
+      ...colours,
+      ...(fields.do_resize === false ? { fit: 'own' } : readSize(fields, isNormalised)),
+    };
   });
 }

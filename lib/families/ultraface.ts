@@ -12,7 +12,9 @@ function priorCount(size: Size): number {
 }
 
 function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
-  const [scores, boxes, ...more] = scope.graph.outputs;
+  const { outputs } = scope.graph;
+  const isReversed = producer(scope, outputs[1]?.name, 'Softmax');
+  const [scores, boxes, ...more] = isReversed ? outputs.toReversed() : outputs;
   if (!mayBeRows(scores) || !mayBeRows(boxes, 4) || more.length > 0) return undefined;
   // One export leaves the boxes as offsets from priors that the file does not hold.
   if (!hasOp(tailOf(scope, boxes.name), 'Exp')) return undefined;

@@ -3,7 +3,7 @@ import { isStandard, type Node } from './ir';
 import type { Scope } from './scope';
 
 export const isConv = (node: Node | undefined): boolean =>
-  isStandard(node, 'Conv', 'QLinearConv', 'ConvInteger');
+  isStandard(node, 'Conv', 'QLinearConv', 'ConvInteger') || node?.op === 'FusedConv';
 
 /** A dynamically quantised Conv's scale comes from its input, by a way around the Conv. */
 export const isConvOrShape = (node: Node): boolean =>

@@ -1,6 +1,7 @@
 // Element types of the values inside a graph, which ONNX files rarely declare. Where a node breaks
 // its operator's constraints, these are the types that it has once it is repaired.
 import { attribute, DataType, isHalfOrSingle, isStandard, type Node } from './ir';
+import { elementOf, sequenceOutput } from './sequences';
 import { fixedType, forbidsHalf, isShared, type Signature, wider } from './signatures';
 
 const { int64, float32, float16, uint8, string } = DataType;
@@ -24,6 +25,9 @@ export function bindPorts(node: Node, signature: Signature, typeOf: TypeOf): Map
   if (isStandard(node, 'Conv', 'ConvTranspose') && isHalfOrSingle(weights)) {
     bound.set(signature.input(1), weights);
   }
+  // A sequence cannot be cast.
+  const held = isStandard(node, 'SequenceInsert') ? elementOf(typeOf(node.inputs[0])) : undefined;
+  if (held) bound.set(signature.input(1), held);
   return bound;
 }
 
@@ -53,6 +57,9 @@ export function outputTypes(
   typeOf: TypeOf,
   bound = signature && bindPorts(node, signature, typeOf),
 ): (number | undefined)[] {
+  const first = bound?.get(signature?.input(0) ?? '') ?? typeOf(node.inputs[0]);
+  const sequenced = node.domain === '' ? sequenceOutput(node, first) : undefined;
+  if (sequenced) return [sequenced];
   return node.outputs.map((_, position) => {
     const port = signature?.output(position) ?? '?';
     if (!isShared(port)) return fixedType(port);

@@ -16,6 +16,7 @@ import {
 } from './ir';
 import { renameValues } from './rename';
 import type { Scope } from './scope';
+import { declaredContents, elementOf } from './sequences';
 import { forbidsHalf, isShared, signatureOf, wider } from './signatures';
 import { convertTensor } from './stored-tensor';
 
@@ -84,8 +85,12 @@ class Retyper {
   #redeclare(values: Value[]): void {
     for (const value of values) {
       const actual = this.#typeOf(value.name);
-      if (!value.type || !actual || value.type === actual) continue;
-      value.type = actual;
+      const contents = elementOf(actual) && declaredContents(value.source?.type);
+      if (contents && contents.elemType !== elementOf(actual))
+        contents.elemType = elementOf(actual)!;
+      else if (value.type && actual && !elementOf(actual) && value.type !== actual)
+        value.type = actual;
+      else continue;
       this.result.declarations.push(value.name);
     }
   }
@@ -109,13 +114,18 @@ class Retyper {
     const { scope } = conversions;
     for (const graph of subgraphs(node)) this.#visitForeignGraph(graph, conversions);
     const signature = signatureOf(node, scope.model.opsets);
-    const wanted = this.wanted(node);
+    const wanted = node.op.includes('Sequence') ? undefined : this.wanted(node);
     if (wanted) retypeAttributes(node, wanted);
 
     // A node that only measures or casts its input reads it in any precision.
     const takesAny = isStandard(node, 'Shape', 'Size', 'Cast');
     const typeOf = takesAny ? this.#typeOf : scope.type.bind(scope);
     const bound = signature ? bindPorts(node, signature, typeOf) : new Map<string, number>();
+    node.inputs.forEach((name, position) => {
+      // In a valid graph, a value from an unknown operator has the type of those beside it.
+      const beside = bound.get(signature?.input(position) ?? '');
+      if (wanted && name && this.#typeOf(name) === undefined) this.#types.set(name, beside);
+    });
     for (const [port, type] of bound) {
       const isRegion = isStandard(node, 'Resize') && port === signature?.input(1);
       const isFree = isHalfOrSingle(type) && !forbidsHalf(port) && !takesAny && !isRegion;

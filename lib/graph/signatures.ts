@@ -18,8 +18,15 @@ const OURS: Table = {
   Detect: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10' },
   Letterbox: { 1: '2 7 7>1 10' },
 };
+/** What the runtime's own optimiser writes into a model. */
+const CONTRIBUTED: Table = Object.fromEntries(
+  'Gelu FastGelu QuickGelu BiasGelu FusedConv FusedGemm FusedMatMul'
+    .split(' ')
+    .map((op) => [op, { 1: 'A*>A' }]),
+);
 const TABLES = new Map([
   ['', new Map(Object.entries(standard as Table))],
+  ['com.microsoft', new Map(Object.entries(CONTRIBUTED))],
   [DOMAIN, new Map(Object.entries(OURS))],
 ]);
 

@@ -96,6 +96,16 @@ describe('the DETR line', () => {
     );
   });
 
+  it('pads to a maximum size', async () => {
+    const preprocessor_config = {
+      size: { max_height: 32, max_width: 32 },
+      do_pad: true,
+      pad_size: { height: 32, width: 32 },
+    };
+    const model = await save({ config: { model_type: 'rt_detr' }, preprocessor_config });
+    assert.deepEqual((await found(model))[0], ['0', 0.857, 50, 75, 150, 100]);
+  });
+
   it('reads a configuration as Windows saves it, and names a broken one', async () => {
     const text = JSON.stringify({ model_type: 'detr', id2label }, null, 2).replaceAll('\n', '\r\n');
     assert.deepEqual((await infoOf(save({ config: `\ufeff${text}` }))).labels, ['cat', 'dog']);

@@ -72,7 +72,7 @@ describe('recognising a model', () => {
   it('never reads keypoints, masks or angles as classes', async () => {
     const named = { ...unknown, message: /segmentation, pose or oriented.*family option/ };
     const angles = (g, joined) => g.op('Concat', [joined, g.slice(joined, 0, 1, 1)], { axis: 1 });
-    for (const options of [{}, { family: 'yolov8' }]) {
+    for (const options of [{}, { family: 'yolov8' }, { family: { head: { layout: 'columns' } } }]) {
       await assert.rejects(infoOf(ultralytics(1, { extra: 51 }), options), named);
       await assert.rejects(infoOf(ultralytics(15, { then: angles }), options), named);
     }

@@ -100,6 +100,19 @@ describe('sizes and coordinates that model.half() narrowed', () => {
     assert.deepEqual(numbers(y).map(Math.round), [2401, 2409]);
   });
 
+  it('are widened beside a value whose type is not known', async () => {
+    const g = head((s, offsets) => {
+      const opaque = s.op('OptionalGetElement', [s.op('Optional', [offsets])]);
+      const inSequence = s.op('SequenceAt', [s.op('SequenceConstruct', [offsets]), s.int64(0)]);
+      const pixels = (value) => s.op('Mul', [value, s.constant('float16', 64)]);
+      return s.op('Add', [s.op('Add', [pixels(offsets), opaque]), pixels(inSequence)]);
+    });
+    const { model, codes } = await prepared(g);
+    assert.ok(codes.includes('WIDEN_COORDINATES'));
+    const { y } = await runStock(model, { x: tensor('float16', [1, 2], [1, 1, 1, 2]) });
+    assert.deepEqual(numbers(y), [129 * (255 / 256), 258 * (255 / 256)]);
+  });
+
   it('are not seen in arithmetic on scores', async () => {
     const g = head((s, scores) =>
       s.op('Sub', [s.op('Mul', [scores, scores]), s.constant('float16', 1)]),

@@ -87,9 +87,7 @@ describe('precision', () => {
     };
     const quantised = insert((g, x) => g.multi('DynamicQuantizeLinear', [x], 3)[1]);
     assert.deepEqual((await convert(quantised, 'float32', 'fp16', 0)).codes, ['KEEP_FP32']);
-    const foreign = insert((g, x) =>
-      g.op('SequenceAt', [g.op('SequenceConstruct', [x]), g.int64(0)]),
-    );
+    const foreign = insert((g, x) => g.op('OptionalGetElement', [g.op('Optional', [x])]));
     assert.ok((await convert(foreign, 'float32', 'fp16', 1e-3)).types.includes('Mul float32'));
   });
 
@@ -137,6 +135,15 @@ describe('precision', () => {
       types.filter((type) => type.endsWith('16')),
       ['Conv float16', 'Conv float16'],
     );
+  });
+
+  it("'fp32' keeps an output that is a weight", async () => {
+    const g = new Sketch();
+    const weights = g.constant('float16', [1, 2, 3, 4]);
+    g.output('y', 'float16', g.op('Add', [g.input('x', 'float16', DIMS), weights]));
+    g.graph.initializers.set('features', g.graph.initializers.get(weights));
+    g.output('features', 'float16', weights);
+    assert.deepEqual((await convert(g, 'float16', 'fp32', 2 ** -8)).types, ['Add float32']);
   });
 
   it('converts weights that IR version 3 lists as inputs', async () => {

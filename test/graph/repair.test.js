@@ -118,6 +118,12 @@ describe('repairing types', () => {
     }
   });
 
+  it('casts what goes into a sequence, and what comes out of one', () =>
+    assertRepaired((g, half, input) => {
+      const list = g.op('SequenceInsert', [g.op('SequenceEmpty', []), input]);
+      return g.op('Add', [g.op('SequenceAt', [list, g.int64(0)]), g.constant(half, 1)]);
+    }, 'REPAIR_TYPES'));
+
   it('keeps apart values of one name in two branches', () =>
     assertRepaired((g, half, input) => {
       const named = (type, op) =>

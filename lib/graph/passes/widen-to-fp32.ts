@@ -1,6 +1,5 @@
 // Before: weights, constants, Casts and declared types in fp16
 // After:  all of them in fp32, in subgraphs too, with a Cast at each fp16 input and output
-import type * as Proto from 'onnx-buf';
 import type { Change } from '../../types';
 import { Builder, int, tensor } from '../build';
 import { report } from '../change';
@@ -8,6 +7,7 @@ import { TYPE_ATTRIBUTES } from '../element-types';
 import { allGraphs, DataType, type Graph, type Model, type Node } from '../ir';
 import { renameValues } from '../rename';
 import { Scope } from '../scope';
+import { declaredContents } from '../sequences';
 import { convertTensor } from '../stored-tensor';
 
 const { float16, float32 } = DataType;
@@ -22,24 +22,15 @@ function widenAttributes(node: Node): void {
   }
 }
 
-/** The IR has no type for a sequence or an optional value, so this changes the message itself. */
-function widenContents(type: Proto.TypeProto | undefined): void {
-  const held = type?.value;
-  if (held?.case === 'sequenceType' || held?.case === 'optionalType') {
-    widenContents(held.value.elemType);
-  } else if (held?.case === 'tensorType' && held.value.elemType === float16) {
-    held.value.elemType = float32;
-  }
-}
-
 /** `fixed` names the inputs and outputs that keep their declared type. */
 function widenGraph(graph: Graph, fixed: ReadonlySet<string>, builder: Builder): void {
-  // Values that have to stay fp16 where they enter: inputs, and weights in another file.
+  // Values that have to stay fp16 where they enter: inputs, and weights that are outputs or lie in
+  // another file.
   const entering = graph.inputs.filter((v) => v.type === float16 && fixed.has(v.name));
   const stayNarrow = new Set(entering.map(({ name }) => name));
   for (const [name, weights] of graph.initializers) {
     if (weights.type !== float16 || stayNarrow.has(name)) continue;
-    const wide = convertTensor(weights, float32);
+    const wide = !fixed.has(name) && convertTensor(weights, float32);
     if (wide) graph.initializers.set(name, wide);
     else stayNarrow.add(name);
   }
@@ -59,7 +50,8 @@ function widenGraph(graph: Graph, fixed: ReadonlySet<string>, builder: Builder):
 
   for (const value of [...graph.inputs, ...graph.outputs, ...graph.valueInfo]) {
     if (value.type === float16 && !inner.has(value.name)) value.type = float32;
-    if (value.type === undefined) widenContents(value.source?.type);
+    const contents = value.type === undefined ? declaredContents(value.source?.type) : undefined;
+    if (contents?.elemType === float16) contents.elemType = float32;
   }
 }
 
