@@ -4,12 +4,13 @@
 #ifdef HALFBOX_X64
 #include <immintrin.h>
 
-HALFBOX_BEGIN_TARGET("avx2,f16c")
+HALFBOX_BEGIN_TARGET("avx2,f16c,fma")
 namespace halfbox {
 namespace {
 namespace avx2 {
 
 constexpr size_t kLanes = 8;
+constexpr size_t kRegisters = 16;
 
 struct Vec {
   __m256 raw;
@@ -36,6 +37,10 @@ Vec operator+(Vec a, Vec b) { return {_mm256_add_ps(a.raw, b.raw)}; }
 Vec operator-(Vec a, Vec b) { return {_mm256_sub_ps(a.raw, b.raw)}; }
 Vec operator*(Vec a, Vec b) { return {_mm256_mul_ps(a.raw, b.raw)}; }
 Vec operator/(Vec a, Vec b) { return {_mm256_div_ps(a.raw, b.raw)}; }
+Vec multiply_add(Vec a, Vec b, Vec c) { return {_mm256_fmadd_ps(a.raw, b.raw, c.raw)}; }
+Vec lowest_bits_as_exponent(Vec a) {
+  return {_mm256_castsi256_ps(_mm256_slli_epi32(_mm256_castps_si256(a.raw), 23))};
+}
 Vec min(Vec a, Vec b) { return {_mm256_min_ps(a.raw, b.raw)}; }
 Vec max(Vec a, Vec b) { return {_mm256_max_ps(a.raw, b.raw)}; }
 float largest(Vec value) {

@@ -15,6 +15,7 @@ namespace {
 namespace avx512 {
 
 constexpr size_t kLanes = 16;
+constexpr size_t kRegisters = 32;
 
 struct Vec {
   __m512 raw;
@@ -55,6 +56,10 @@ Vec operator+(Vec a, Vec b) { return {_mm512_add_ps(a.raw, b.raw)}; }
 Vec operator-(Vec a, Vec b) { return {_mm512_sub_ps(a.raw, b.raw)}; }
 Vec operator*(Vec a, Vec b) { return {_mm512_mul_ps(a.raw, b.raw)}; }
 Vec operator/(Vec a, Vec b) { return {_mm512_div_ps(a.raw, b.raw)}; }
+Vec multiply_add(Vec a, Vec b, Vec c) { return {_mm512_fmadd_ps(a.raw, b.raw, c.raw)}; }
+Vec lowest_bits_as_exponent(Vec a) {
+  return {_mm512_castsi512_ps(_mm512_slli_epi32(_mm512_castps_si512(a.raw), 23))};
+}
 Vec min(Vec a, Vec b) { return {_mm512_min_ps(a.raw, b.raw)}; }
 Vec max(Vec a, Vec b) { return {_mm512_max_ps(a.raw, b.raw)}; }
 float largest(Vec value) { return _mm512_reduce_max_ps(value.raw); }
@@ -90,9 +95,6 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 }
 Vec gather(const float* base, const int32_t* positions) {
   return {_mm512_i32gather_ps(load(positions).raw, base, sizeof(float))};
-}
-IntVec gather_words(const uint8_t* base, const int32_t* offsets) {
-  return {_mm512_i32gather_epi32(load(offsets).raw, base, 1)};
 }
 
 #include "simd/loops.inc"

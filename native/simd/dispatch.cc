@@ -43,10 +43,10 @@ uint32_t saved_registers() {
 bool has_all(uint32_t value, uint32_t bits) { return (value & bits) == bits; }
 
 bool supports_avx2() {
-  constexpr uint32_t kXsaveAvxF16c = 1U << 27 | 1U << 28 | 1U << 29;
+  constexpr uint32_t kFmaXsaveAvxF16c = 1U << 12 | 1U << 27 | 1U << 28 | 1U << 29;
   constexpr uint32_t kYmmState = 0x06;
   constexpr uint32_t kAvx2 = 1U << 5;
-  return cpuid(0).eax >= 7 && has_all(cpuid(1).ecx, kXsaveAvxF16c) &&
+  return cpuid(0).eax >= 7 && has_all(cpuid(1).ecx, kFmaXsaveAvxF16c) &&
          has_all(saved_registers(), kYmmState) && has_all(cpuid(7).ebx, kAvx2);
 }
 

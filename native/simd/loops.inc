@@ -1,9 +1,10 @@
 // Builds kLoops for one instruction set. The including file has defined, in an unnamed namespace:
 //
-//   kLanes; Vec, IntVec and Mask, with their operators
+//   kLanes, kRegisters; Vec, IntVec and Mask, with their operators
 //   splat, splat_int, load, store, load_first, store_first, to_floats
 //   min(limit, x) and max(limit, x), which return NaN when x is NaN
-//   largest, any, bits, select, shuffle (of one, two or four vectors), gather_words
+//   multiply_add, which rounds once, and lowest_bits_as_exponent
+//   largest, any, bits, select, shuffle (of one, two or four vectors)
 //   kScanGroup, and any_bits_above, which compares that many halves as signed integers
 //
 // The loops use named function objects, because compilers differ on a lambda's target.
@@ -27,7 +28,10 @@ void store_up_to(T* output, Vec value, size_t room) {
 
 template <class Operation, class Out, class... In>
 void transform_typed(Operation operation, size_t count, Out* output, const In*... inputs) {
-  size_t i = 0;
+  // A store that straddles two cache lines costs twice, so a long run first reaches a boundary.
+  size_t i =
+      count >= 16 * kLanes ? (0 - reinterpret_cast<uintptr_t>(output)) / sizeof(Out) % kLanes : 0;
+  if (i > 0) store_first(output, operation(load_first(inputs, i)...), i);
   for (; i + 2 * kLanes <= count; i += 2 * kLanes) {
     const Vec low = operation(load(inputs + i)...);
     const Vec high = operation(load(inputs + i + kLanes)...);
@@ -65,11 +69,27 @@ void transform(Operation operation, size_t count, MutableFloats output, Floats f
 }
 
 #include "kernels/hard_sigmoid/loops.inc"
-#include "kernels/letterbox/loops.inc"
 #include "kernels/nms/loops.inc"
 #include "kernels/resize/loops.inc"
 #include "kernels/scan/loops.inc"
 
-constexpr VectorLoops kLoops{
-    kLanes,  hard_sigmoid, find_above,     raise, overlaps_any,     remove_overlapping,
-    convert, blend,        sample_columns, fill,  resize_pixel_row, blend_pixel_rows};
+// These use the function objects above.
+#include "kernels/conv/loops.inc"
+#include "kernels/letterbox/loops.inc"
+
+constexpr VectorLoops kLoops{kLanes,
+                             hard_sigmoid,
+                             find_above,
+                             raise,
+                             overlaps_any,
+                             remove_overlapping,
+                             convert,
+                             blend,
+                             sample_columns,
+                             double_rows,
+                             fill,
+                             resize_pixel_row<int32_t>,
+                             blend_pixel_rows,
+                             resize_pixel_row<float>,
+                             blend_sampled_rows,
+                             kConvLoops};

@@ -8,6 +8,7 @@ namespace {
 namespace neon {
 
 constexpr size_t kLanes = 4;
+constexpr size_t kRegisters = 32;
 
 struct Vec {
   float32x4_t raw;
@@ -33,6 +34,10 @@ Vec operator+(Vec a, Vec b) { return {vaddq_f32(a.raw, b.raw)}; }
 Vec operator-(Vec a, Vec b) { return {vsubq_f32(a.raw, b.raw)}; }
 Vec operator*(Vec a, Vec b) { return {vmulq_f32(a.raw, b.raw)}; }
 Vec operator/(Vec a, Vec b) { return {vdivq_f32(a.raw, b.raw)}; }
+Vec multiply_add(Vec a, Vec b, Vec c) { return {vfmaq_f32(c.raw, a.raw, b.raw)}; }
+Vec lowest_bits_as_exponent(Vec a) {
+  return {vreinterpretq_f32_u32(vshlq_n_u32(vreinterpretq_u32_f32(a.raw), 23))};
+}
 Vec min(Vec a, Vec b) { return {vminq_f32(a.raw, b.raw)}; }
 Vec max(Vec a, Vec b) { return {vmaxq_f32(a.raw, b.raw)}; }
 float largest(Vec value) { return vmaxvq_f32(value.raw); }

@@ -13,9 +13,3 @@ void store_first(T* to, Vec value, size_t count) {
   store(lanes, value);
   std::memcpy(to, lanes, count * sizeof(T));
 }
-
-IntVec gather_words(const uint8_t* base, const int32_t* offsets) {
-  int32_t lanes[kLanes];
-  for (size_t i = 0; i < kLanes; ++i) std::memcpy(&lanes[i], base + offsets[i], sizeof(int32_t));
-  return load(lanes);
-}

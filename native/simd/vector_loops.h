@@ -6,6 +6,7 @@
 #include <cstring>
 #include <limits>
 
+#include "kernels/conv/conv_loops.h"
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/letterbox/taps.h"
 #include "kernels/nms/box.h"
@@ -27,12 +28,18 @@ namespace halfbox {
 constexpr size_t kMaxScanLength = 8192;
 constexpr float kRemovedScore = -std::numeric_limits<float>::infinity();
 
+template <class T>
 struct PixelRowBlend {
-  const int32_t* first;
-  const int32_t* second;
-  int32_t first_weight, second_weight;
+  const T* first;
+  const T* second;
+  T first_weight, second_weight;
   float mean, deviation;
 };
+
+// `row` must be readable for three bytes past its end. Each plane is as long as the padded taps.
+template <class T>
+using RowSampler = void (*)(const uint8_t* row, const PixelTaps<T>& columns,
+                            std::array<int, 3> channels, T* planes);
 
 struct VectorLoops {
   size_t lanes;
@@ -58,17 +65,28 @@ struct VectorLoops {
   // `row` must be readable for ColumnTable::kMaxWindowVectors vectors past its end, and may be
   // fp16 only if the output is.
   void (*sample_columns)(Floats row, const ColumnTable& table, MutableFloats output);
+  // Repeats each value twice along its row, and each row twice. The output has the input's type,
+  // and a row has at least `lanes` values.
+  void (*double_rows)(Floats input, size_t rows, size_t width, MutableFloats output);
 
   void (*fill)(float value, size_t count, MutableFloats output);
-  // `row` must be readable for three bytes past its end. Each plane is as long as the padded taps.
-  void (*resize_pixel_row)(const uint8_t* row, const FixedTaps& columns,
-                           std::array<int, 3> channels, int32_t* planes);
-  void (*blend_pixel_rows)(const PixelRowBlend& rows, size_t count, MutableFloats output);
+  RowSampler<int32_t> resize_pixel_row;
+  void (*blend_pixel_rows)(const PixelRowBlend<int32_t>& rows, size_t count, MutableFloats output);
+  RowSampler<float> sample_pixel_row;
+  void (*blend_sampled_rows)(const PixelRowBlend<float>& rows, size_t count, MutableFloats output);
+
+  ConvLoops conv;
 };
 
 extern const VectorLoops kAvx2Loops;
 extern const VectorLoops kAvx512Loops;
 extern const VectorLoops kNeonLoops;
+
+inline void prefetch([[maybe_unused]] const void* address) {
+#ifndef _MSC_VER
+  __builtin_prefetch(address);
+#endif
+}
 
 inline uint32_t lowest_bit(uint64_t bits) {
 #ifdef _MSC_VER

@@ -11,13 +11,19 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   const int64_t batch = random.integer(1, 2);
   const int64_t classes = random.pick({1, 2, 19, 80});
   format.batch_index = random.integer(0, batch - 1);
-  format.layout = static_cast<Layout>(random.integer(0, 3));
+  format.layout = static_cast<Layout>(random.integer(0, 4));
   format.objectness = random.one_in(2);
   const int64_t count = random.integer(0, 150);
   const int64_t values = (format.objectness ? 5 : 4) + classes;
   if (format.layout == Layout::kRows) return {{batch, count, values}};
   if (format.layout == Layout::kColumns) return {{batch, values, count}};
   if (format.layout == Layout::kBoxes) return {{batch, count, 6}};
+
+  if (format.layout == Layout::kDistances) {
+    format.strides = {8};
+    const int64_t width = random.integer(1, 30);
+    return {{batch, random.pick({4, 64}), 3, width}, {batch, classes, 3, width}};
+  }
 
   const int64_t anchors = random.integer(1, 3);
   std::vector<Shape> shapes(random.integer(1, 3));
@@ -39,7 +45,8 @@ size_t compare_random_case(const Context& context, Random& random, int round) {
   const std::vector<Shape> shapes = random_heads(random, format);
   const FloatType type = random.type();
   // Wide logits saturate the sigmoid, where different logits tie.
-  const float reach = format.layout == Layout::kAnchors ? random.pick({4.0F, 120.0F}) : 1.1F;
+  const bool logits = format.layout == Layout::kAnchors || format.layout == Layout::kDistances;
+  const float reach = logits ? random.pick({4.0F, 120.0F}) : 1.1F;
   std::deque<Buffer> buffers;
   std::vector<FloatTensor> heads;
   for (const Shape& shape : shapes) {

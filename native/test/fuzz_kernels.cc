@@ -77,14 +77,14 @@ void fuzz_letterbox(const Context& context, Inputs& in) {
       {in.memory(size), size, in.integer(), in.integer(), in.integer(), in.integer(), in.flag()},
       {in.integer(), in.integer(), in.integer(), in.integer(), in.integer(), in.integer()},
       {{0, 0, 0}, {1, 1, in.number()}, in.number()});
-  (in.flag() ? letterbox : letterbox_antialiased)(context, plan,
-                                                  in.floats(plan.output_shape(), in.type()));
+  const std::array kinds{letterbox, letterbox_antialiased, letterbox_unrounded};
+  kinds[in.below(kinds.size())](context, plan, in.floats(plan.output_shape(), in.type()));
 }
 
 void fuzz_detect(const Context& context, Inputs& in) {
   const auto heads = in.list<std::vector<FloatTensor>>(&Inputs::tensor);
   detect(context, heads,
-         {static_cast<Layout>(in.below(4)),
+         {static_cast<Layout>(in.below(5)),
           in.flag(),
           in.list<std::vector<float>>(&Inputs::number),
           in.list<std::vector<float>>(&Inputs::number),

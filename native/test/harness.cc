@@ -84,6 +84,7 @@ int main() {
   test_resize();
   test_letterbox();
   test_detect();
+  test_conv();
   test_job_thread();
   std::cout << passed << " passed, " << failed << " failed, " << skipped << " skipped\n";
   return failed == 0 ? 0 : 1;

@@ -76,6 +76,7 @@ void test_nms();
 void test_resize();
 void test_letterbox();
 void test_detect();
+void test_conv();
 void test_job_thread();
 
 }  // namespace halfbox::test

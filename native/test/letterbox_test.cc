@@ -23,8 +23,9 @@ void compare_random_case(const Context& context, Random& random, int round) {
   const LetterboxPlan plan(picture, place, kNormalisation);
   Buffer actual(random.type(), element_count(plan.output_shape()));
   Buffer expected = actual;
-  letterbox(context, plan, actual.write());
-  letterbox({}, plan, expected.write());
+  const auto draw = random.one_in(2) ? letterbox : letterbox_unrounded;
+  draw(context, plan, actual.write());
+  draw({}, plan, expected.write());
   expect_same(actual, expected, round);
 }
 

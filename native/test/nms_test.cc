@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "kernels/nms/suppress.h"
 #include "test/harness.h"
 
 namespace halfbox::test {
@@ -33,12 +34,44 @@ void compare_random_case(const Context& context, Random& random, int round) {
   expect(nms(context, input, options) == nms({}, input, options), "round ", round);
 }
 
+// Enough kept boxes for the grid, in sizes and at positions that strain its rounding.
+void compare_random_crowd(const Context& context, Random& random, int round) {
+  const float unit = random.pick({1.0F, 1.0F, 1e-3F, 1e-22F, 1e17F});
+  const float origin = random.pick({0.0F, -300.0F, 4e6F});
+  const float spread = random.pick({100.0F, 600.0F});
+  const float stretch = random.pick({1.0F, 3.0F, 300.0F});
+  const bool whole = random.one_in(2);
+  std::vector<Candidate> candidates(1500);
+  for (size_t i = 0; i < candidates.size(); ++i) {
+    const auto length = [&](float most) {
+      const float value = random.real(0, most);
+      return (whole ? std::floor(value) : value) * unit;
+    };
+    const auto side = [&] { return length(random.one_in(10) ? 12 * stretch : 12); };
+    const Box near = candidates[random.integer(0, static_cast<int64_t>(i))].box;
+    const bool follows = random.one_in(2);
+    const float x = follows ? near.x1 + length(4) : origin * unit + length(spread);
+    const float y = follows ? near.y1 - length(4) : length(spread);
+    candidates[i] = {{x, y, x + side(), y + side()}, random.real(0, 1), random.one_in(5) ? 1 : 0};
+    if (random.one_in(100)) candidates[i].box.x2 = random.special();
+  }
+  const float threshold = random.pick({0.0F, 0.005F, 0.1F, 0.25F, 0.45F, 0.5F, 0.7F, 1.0F});
+  expect(suppress(context.loops, candidates, threshold, INT64_MAX) ==
+             suppress_reference(candidates, threshold, INT64_MAX),
+         "round ", round);
+}
+
 }  // namespace
 
 void test_nms() {
   run_vector("NMS equals the reference", [](const Context& context) {
     Random random(2);
     for (int round = 0; round < 400; ++round) compare_random_case(context, random, round);
+  });
+
+  run_vector("NMS equals the reference in a crowd", [](const Context& context) {
+    Random random(9);
+    for (int round = 0; round < 150; ++round) compare_random_crowd(context, random, round);
   });
 
   run("NMS refuses bad shapes and thresholds", [] {

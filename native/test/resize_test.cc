@@ -13,6 +13,8 @@ ResizePlan random_plan(Random& random, int round) {
                               static_cast<Rounding>(random.integer(0, 4)),
                               static_cast<Arithmetic>(random.integer(0, 1))};
   if (round == 0) return {{3, 150, 201}, {{}, {3, 233, 310}, {}}, options};
+  if (round % 10 == 0)
+    return {{2, random.integer(1, 5), random.integer(1, 50)}, {{1, 2, 2}, {}, {}}, options};
   const int64_t rank = random.integer(1, 4);
   const bool by_scales = random.one_in(2);
   Shape shape;

@@ -22,16 +22,22 @@ describe('Letterbox', () => {
     pixels,
     format,
     placement,
-    { mean = [0, 0, 0], std = [1, 1, 1], antialias = 0 } = {},
+    { mean = [0, 0, 0], std = [1, 1, 1], antialias = 0, unrounded = 0 } = {},
   ) {
-    const session = await cached([mean, std, antialias], async () => {
+    const session = await cached([mean, std, antialias, unrounded], async () => {
       const g = new Sketch();
       const inputs = [
         g.input('pixels', 'uint8'),
         g.input('format', 'int64'),
         g.input('placement', 'int64'),
       ];
-      const attributes = { mean: floats(mean), std: floats(std), padding: float(114), antialias };
+      const attributes = {
+        mean: floats(mean),
+        std: floats(std),
+        padding: float(114),
+        antialias,
+        unrounded,
+      };
       const [single, half] = g.multi('halfbox.Letterbox', inputs, 2, attributes);
       return ourSession(
         await g.output('single', 'float32', single).output('half', 'float16', half).bytes(),
@@ -74,6 +80,11 @@ describe('Letterbox', () => {
       );
       assert.deepEqual(planes, [114, 114, 30, 114, 52, 52, 5, 52, 25, 25, -1, 25]);
     }
+  });
+
+  itOnEachSet('does not round the levels when told so', async () => {
+    const planes = await letterbox([0, 1], [1, 2, 1, 2, 0], [1, 5, 0, 1, 1, 4], { unrounded: 1 });
+    assert.deepEqual(planes.slice(0, 5), [114, 0, 0.25, 0.75, 1]);
   });
 
   it('refuses a format that reaches past the pixels', async () => {

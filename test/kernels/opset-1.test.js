@@ -107,6 +107,19 @@ describe('version 1 of the halfbox operators', () => {
     assert.deepEqual(await first([1, 1, 6], { layout: 'boxes' }), [[1], [0.5], [4, 4, 2, 6]]);
   });
 
+  itOnEachSet('Detect on distances', async () => {
+    const classes = ['float32', [-30, 0, -30, 30], [1, 2, 1, 2]];
+    const found = async (values, bins) =>
+      (
+        await detect([['float32', values, [1, 4 * bins, 1, 2]], classes], {
+          layout: 'distances',
+          strides: floats([8]),
+        })
+      ).slice(0, 3);
+    assert.deepEqual(await found([0, 1, 0, 0.5, 0, 2, 0, 0], 1), [[1], [1], [4, 0, 28, 4]]);
+    assert.deepEqual((await found(Array(24).fill(0), 3))[2], [4, -4, 20, 12]);
+  });
+
   itOnEachSet('Detect on corners and cells, and with a stretched fit', async () => {
     const boxes = async (values, attributes, inputs) =>
       (

@@ -16,6 +16,9 @@ enum class Layout : uint8_t {
   kRows,     // Decoded: [batch, proposals, values].
   kColumns,  // Decoded: [batch, values, proposals].
   kBoxes,    // Already suppressed: [batch, boxes, (box, score, class id)].
+  // Logits, two tensors per stride: [batch, 4 * bins, height, width] for the distances from a
+  // cell's centre to the box's edges, and [batch, classes, height, width].
+  kDistances,
 };
 
 // The four values of a box, in every layout but anchors.

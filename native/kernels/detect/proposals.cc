@@ -43,6 +43,56 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
   return views;
 }
 
+std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
+                                      const HeadFormat& format) {
+  require(heads.size() == 2 * format.strides.size(), "expected two heads for each of the ",
+          format.strides.size(), " strides; received ", heads.size());
+  std::vector<Proposals> views;
+  for (size_t level = 0; level < format.strides.size(); ++level) {
+    const Floats distances = picture_values(heads[2 * level], 4, format.batch_index);
+    const Floats scores = picture_values(heads[2 * level + 1], 4, format.batch_index);
+    const Shape& boxes = heads[2 * level].shape;
+    const Shape& shape = heads[2 * level + 1].shape;
+    require(boxes[1] > 0 && boxes[1] % 4 == 0 && boxes[2] == shape[2] && boxes[3] == shape[3] &&
+                shape[1] > 0,
+            "the distances ", boxes, " do not fit the classes ", shape);
+    const size_t cells = element_count({shape[2], shape[3]});
+    const Grid grid{static_cast<size_t>(shape[3]), format.strides[level], 0, 0};
+    Proposals& view = views.emplace_back(
+        Proposals{scores, cells, static_cast<size_t>(shape[1]), 1, cells, false, grid});
+    view.distances = distances;
+    view.bins = static_cast<size_t>(boxes[1] / 4);
+  }
+  return views;
+}
+
+// One value is the distance itself. Several are the logits of a distribution over 0, 1, 2 and so
+// on.
+float distance_to_edge(const Proposals& proposals, size_t i, size_t edge) {
+  const Floats logits = proposals.distances + edge * proposals.bins * proposals.count + i;
+  float highest = logits[0];
+  if (proposals.bins == 1) return highest;
+  for (size_t bin = 1; bin < proposals.bins; ++bin)
+    highest = std::max(highest, logits[bin * proposals.count]);
+  float total = 0;
+  float moment = 0;
+  for (size_t bin = 0; bin < proposals.bins; ++bin) {
+    const float weight = std::exp(logits[bin * proposals.count] - highest);
+    total += weight;
+    moment += weight * static_cast<float>(bin);
+  }
+  return moment / total;
+}
+
+Box box_around_cell(const Proposals& proposals, const Grid& grid, size_t i) {
+  const size_t row = i / grid.columns;
+  const float x = static_cast<float>(i % grid.columns) + 0.5F;
+  const float y = static_cast<float>(row) + 0.5F;
+  const auto distance = [&](size_t edge) { return distance_to_edge(proposals, i, edge); };
+  return {(x - distance(0)) * grid.stride, (y - distance(1)) * grid.stride,
+          (x + distance(2)) * grid.stride, (y + distance(3)) * grid.stride};
+}
+
 Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
   const Floats values = picture_values(head, 3, format.batch_index);
   const bool columns = format.layout == Layout::kColumns;
@@ -86,7 +136,8 @@ Layout parse_layout(const std::string& name) {
                             {{"anchors", Layout::kAnchors},
                              {"rows", Layout::kRows},
                              {"columns", Layout::kColumns},
-                             {"boxes", Layout::kBoxes}});
+                             {"boxes", Layout::kBoxes},
+                             {"distances", Layout::kDistances}});
 }
 
 BoxFormat parse_box_format(const std::string& name) {
@@ -97,6 +148,7 @@ BoxFormat parse_box_format(const std::string& name) {
 }
 
 Box Proposals::box(size_t i) const {
+  if (grid && bins > 0) return box_around_cell(*this, *grid, i);
   const float x = activated(i, 0);
   const float y = activated(i, 1);
   const float width = activated(i, 2);
@@ -121,6 +173,7 @@ std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
                                       const HeadFormat& format) {
   require(!heads.empty(), "there must be at least one head");
   if (format.layout == Layout::kAnchors) return view_anchors(heads, format);
+  if (format.layout == Layout::kDistances) return view_distances(heads, format);
   require(heads.size() == 1, "this layout has one head; received ", heads.size());
   const Proposals all = view_matrix(heads[0], format);
   return format.box_format == BoxFormat::kCells ? split_by_stride(all, format) : std::vector{all};

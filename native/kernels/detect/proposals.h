@@ -22,13 +22,19 @@ struct Proposals {
   size_t count, classes;
   size_t proposal_step, value_step;
   bool has_objectness;
-  // Present when the values are logits relative to an anchor.
+  // Present when the values are logits relative to a grid.
   std::optional<Grid> grid;
   BoxFormat box_format = BoxFormat::kCentres;
   // For BoxFormat::kCells.
   Grid cells{};
 
-  size_t first_class() const { return has_objectness ? 5 : 4; }
+  // For the distances layout, where `values` holds the classes alone.
+  Floats distances{};
+  size_t bins = 0;
+
+  // The objectness if there is one, and else the first class.
+  size_t first_score() const { return bins > 0 ? 0 : kObjectness; }
+  size_t first_class() const { return first_score() + (has_objectness ? 1 : 0); }
   float raw(size_t i, size_t value) const { return values[i * proposal_step + value * value_step]; }
   float activated(size_t i, size_t value) const {
     return grid ? 1 / (1 + std::exp(-raw(i, value))) : raw(i, value);

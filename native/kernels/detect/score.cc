@@ -25,13 +25,13 @@ std::vector<uint32_t> promising(const VectorLoops& loops, const Proposals& propo
   const float floor = raw_floor(proposals, threshold);
   const size_t scanned = proposals.has_objectness ? 1 : proposals.classes;
   if (proposals.proposal_step == 1) {
-    const Floats rows = proposals.values + Proposals::kObjectness * proposals.value_step;
+    const Floats rows = proposals.values + proposals.first_score() * proposals.value_step;
     return find_columns_above(loops, rows, scanned, proposals.count, floor);
   }
   std::vector<uint32_t> indices;
   for (uint32_t i = 0; i < proposals.count; ++i) {
     // One objectness per row is too sparse for a vector load to help.
-    const Floats row = proposals.values + i * proposals.proposal_step + Proposals::kObjectness;
+    const Floats row = proposals.values + i * proposals.proposal_step + proposals.first_score();
     if (scanned == 1 ? row[0] > floor : !find_above(&loops, row, scanned, floor).empty()) {
       indices.push_back(i);
     }

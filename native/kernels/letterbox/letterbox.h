@@ -55,6 +55,9 @@ void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats 
 // vector code, as the transformers that want it take a hundred times as long.
 void letterbox_antialiased(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 
+// The same with the levels of ONNX's linear, half-pixel Resize, which are not rounded.
+void letterbox_unrounded(const Context& context, const LetterboxPlan& plan, MutableFloats output);
+
 void letterbox_reference(const LetterboxPlan& plan, MutableFloats output);
 
 }  // namespace halfbox

@@ -11,27 +11,47 @@ void fill(float value, size_t count, MutableFloats output) {
   transform_typed(Constant{splat(value)}, count, static_cast<float*>(output.data));
 }
 
-void resize_pixel_row(const uint8_t* row, const FixedTaps& columns, std::array<int, 3> channels,
-                      int32_t* planes) {
-  const size_t count = columns.count;
+IntVec mix(IntVec first, IntVec first_weight, IntVec second, IntVec second_weight) {
+  return (first * first_weight + second * second_weight) >> kShiftAfterColumns;
+}
+
+Vec mix(IntVec first, Vec first_weight, IntVec second, Vec second_weight) {
+  return Blend{first_weight, second_weight}(to_floats(first), to_floats(second));
+}
+
+// Plain loads beat a gather instruction, as long as a vector does not read them straight back.
+template <class T>
+void resize_pixel_row(const uint8_t* row, const PixelTaps<T>& columns, std::array<int, 3> channels,
+                      T* planes) {
+  constexpr size_t kRun = 128;
+  alignas(64) int32_t first[kRun];
+  alignas(64) int32_t second[kRun];
+  const size_t padded = (columns.count + kLanes - 1) / kLanes * kLanes;
   const size_t plane_size = columns.first.size();
+  const int32_t* const first_offsets = columns.first.data();
+  const int32_t* const second_offsets = columns.second.data();
   const IntVec byte = splat_int(0xff);
-  for (size_t x = 0; x < count; x += kLanes) {
-    const IntVec first = gather_words(row, columns.first.data() + x);
-    const IntVec second = gather_words(row, columns.second.data() + x);
-    const IntVec first_weight = load(columns.first_weight.data() + x);
-    const IntVec second_weight = load(columns.second_weight.data() + x);
-    for (size_t plane = 0; plane < 3; ++plane) {
-      const int shift = 8 * channels[plane];
-      const IntVec sum =
-          ((first >> shift) & byte) * first_weight + ((second >> shift) & byte) * second_weight;
-      store(planes + plane * plane_size + x, sum >> kShiftAfterColumns);
+  for (size_t start = 0; start < padded; start += kRun) {
+    const size_t count = std::min(kRun, padded - start);
+    for (size_t i = 0; i < count; ++i) {
+      std::memcpy(first + i, row + first_offsets[start + i], sizeof(int32_t));
+      std::memcpy(second + i, row + second_offsets[start + i], sizeof(int32_t));
+    }
+    for (size_t i = 0; i < count; i += kLanes) {
+      const auto first_weight = load(columns.first_weight.data() + start + i);
+      const auto second_weight = load(columns.second_weight.data() + start + i);
+      for (size_t plane = 0; plane < 3; ++plane) {
+        const int shift = 8 * channels[plane];
+        store(planes + plane * plane_size + start + i,
+              mix((load(first + i) >> shift) & byte, first_weight,
+                  (load(second + i) >> shift) & byte, second_weight));
+      }
     }
   }
 }
 
 template <class T>
-void blend_pixel_rows_into(PixelRowBlend rows, size_t count, T* output) {
+void blend_pixel_rows_into(PixelRowBlend<int32_t> rows, size_t count, T* output) {
   const IntVec first_weight = splat_int(rows.first_weight);
   const IntVec second_weight = splat_int(rows.second_weight);
   const IntVec one_half = splat_int(1 << (kRoundedShift - 1));
@@ -45,9 +65,24 @@ void blend_pixel_rows_into(PixelRowBlend rows, size_t count, T* output) {
   }
 }
 
-void blend_pixel_rows(const PixelRowBlend& rows, size_t count, MutableFloats output) {
+void blend_pixel_rows(const PixelRowBlend<int32_t>& rows, size_t count, MutableFloats output) {
   if (output.type == FloatType::kFloat16) {
     return blend_pixel_rows_into(rows, count, static_cast<Half*>(output.data));
   }
   blend_pixel_rows_into(rows, count, static_cast<float*>(output.data));
+}
+
+struct BlendAndNormalise {
+  Blend rows_mix;
+  Vec mean, deviation;
+
+  Vec operator()(Vec first, Vec second) const {
+    return (rows_mix(first, second) - mean) / deviation;
+  }
+};
+
+void blend_sampled_rows(const PixelRowBlend<float>& rows, size_t count, MutableFloats output) {
+  const Blend rows_mix{splat(rows.first_weight), splat(rows.second_weight)};
+  transform(BlendAndNormalise{rows_mix, splat(rows.mean), splat(rows.deviation)}, count, output,
+            Floats{rows.first}, Floats{rows.second});
 }

@@ -1,5 +1,5 @@
 #include "kernels/letterbox/letterbox.h"
-#include "kernels/letterbox/taps.h"
+#include "kernels/letterbox/rows.h"
 
 namespace halfbox {
 
@@ -22,16 +22,7 @@ void letterbox_reference(const LetterboxPlan& plan, MutableFloats output) {
     return static_cast<float>((sum + (1 << (kRoundedShift - 1))) >> kRoundedShift);
   };
 
-  size_t written = 0;
-  for (size_t plane = 0; plane < 3; ++plane) {
-    for (int64_t y = -place.top; y < place.canvas_height - place.top; ++y) {
-      for (int64_t x = -place.left; x < place.canvas_width - place.left; ++x) {
-        const bool inside = y >= 0 && y < place.height && x >= 0 && x < place.width;
-        const float level = inside ? level_at(plane, y, x) : plan.normalisation.padding;
-        output.set(written++, plan.normalisation.apply(level, plane));
-      }
-    }
-  }
+  draw_levels(plan, output, level_at);
 }
 
 }  // namespace halfbox

@@ -11,8 +11,7 @@ namespace {
 FixedTaps make_taps(int64_t from, int64_t to, int64_t step, bool single_tap_at_edges) {
   constexpr float kOne = 1 << kWeightBits;
   const auto count = static_cast<size_t>(to);
-  const std::vector<int32_t> zeros(count + FixedTaps::kPadding);
-  FixedTaps taps{count, zeros, zeros, zeros, zeros};
+  FixedTaps taps(count);
   const double ratio = 1 / (static_cast<double>(to) / static_cast<double>(from));
   for (size_t i = 0; i < count; ++i) {
     const auto position = static_cast<float>((static_cast<double>(i) + 0.5) * ratio - 0.5);
@@ -23,6 +22,8 @@ FixedTaps make_taps(int64_t from, int64_t to, int64_t step, bool single_tap_at_e
     taps.second[i] = static_cast<int32_t>(std::clamp<int64_t>(before + 1, 0, from - 1) * step);
     taps.first_weight[i] = static_cast<int32_t>(std::nearbyint((1 - fraction) * kOne));
     taps.second_weight[i] = static_cast<int32_t>(std::nearbyint(fraction * kOne));
+    // Shrinking by three then reads a third of the rows, and not two thirds.
+    if (taps.second_weight[i] == 0) taps.second[i] = taps.first[i];
   }
   return taps;
 }

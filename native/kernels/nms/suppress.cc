@@ -2,27 +2,12 @@
 
 #include <unordered_map>
 
+#include "kernels/nms/kept.h"
 #include "kernels/nms/rank.h"
 #include "simd/vector_loops.h"
 
 namespace halfbox {
 namespace {
-
-class KeptBoxes {
- public:
-  bool suppresses(const VectorLoops& loops, const Box& box, float iou_threshold) const {
-    return loops.overlaps_any(blocks_.data(), blocks_.size(), box, iou_threshold);
-  }
-
-  void add(const Box& box) {
-    const size_t lane = count_++ % BoxBlock::kSize;
-    (lane == 0 ? blocks_.emplace_back() : blocks_.back()).set(lane, box);
-  }
-
- private:
-  std::vector<BoxBlock> blocks_;
-  size_t count_ = 0;
-};
 
 constexpr size_t kMostUnsorted = 512;
 
@@ -70,16 +55,20 @@ std::vector<uint32_t> suppress_sorted(const VectorLoops& loops,
   KeptBoxes* group = nullptr;
   int64_t group_id = 0;
   std::vector<uint32_t> kept;
-  for (const uint32_t position : rank_by_score(candidates)) {
-    if (static_cast<int64_t>(kept.size()) >= limit) break;
-    const Candidate& candidate = candidates[position];
+  const std::vector<uint32_t> order = rank_by_score(candidates);
+  // By score, the candidates and their cells lie all over memory.
+  constexpr size_t kAhead = 8;
+  for (size_t i = 0; i < order.size() && static_cast<int64_t>(kept.size()) < limit; ++i) {
+    const Candidate& candidate = candidates[order[i]];
     if (!group || candidate.group != group_id) {
       group_id = candidate.group;
-      group = &groups[group_id];
+      group = &groups.try_emplace(group_id, loops, iou_threshold).first->second;
     }
-    if (group->suppresses(loops, candidate.box, iou_threshold)) continue;
-    group->add(candidate.box);
-    kept.push_back(position);
+    if (i + 2 * kAhead < order.size()) {
+      prefetch(&candidates[order[i + 2 * kAhead]]);
+      group->expect(candidates[order[i + kAhead]].box);
+    }
+    if (group->offer(candidate.box)) kept.push_back(order[i]);
   }
   return kept;
 }

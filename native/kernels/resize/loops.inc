@@ -80,3 +80,29 @@ void sample_columns(Floats row, const ColumnTable& table, MutableFloats output) 
   if (output.type == FloatType::kFloat16) return sample_typed<float, Half>(row, table, output);
   sample_typed<float, float>(row, table, output);
 }
+
+// Multiplying a value's bits by 0x10001, or its like, puts them in both halves of a wider word.
+template <class Word, class Pair>
+void double_words(const uint8_t* input, size_t rows, size_t width, uint8_t* output) {
+  constexpr size_t kRun = kLanes * sizeof(float) / sizeof(Pair);
+  constexpr Pair kTwice = (Pair{1} << 8 * sizeof(Word)) + 1;
+  const size_t row_bytes = width * sizeof(Pair);
+  for (size_t row = 0; row < rows; ++row, input += width * sizeof(Word), output += 2 * row_bytes) {
+    for (size_t next = 0; next < width; next += kRun) {
+      // The last run overlaps the one before it.
+      const size_t x = std::min(next, width - kRun);
+      Word words[kRun];
+      Pair pairs[kRun];
+      std::memcpy(words, input + x * sizeof(Word), sizeof words);
+      for (size_t i = 0; i < kRun; ++i) pairs[i] = words[i] * kTwice;
+      std::memcpy(output + x * sizeof(Pair), pairs, sizeof pairs);
+      std::memcpy(output + row_bytes + x * sizeof(Pair), pairs, sizeof pairs);
+    }
+  }
+}
+
+void double_rows(Floats input, size_t rows, size_t width, MutableFloats output) {
+  const auto loop = input.type == FloatType::kFloat16 ? double_words<uint16_t, uint32_t>
+                                                      : double_words<uint32_t, uint64_t>;
+  loop(static_cast<const uint8_t*>(input.data), rows, width, static_cast<uint8_t*>(output.data));
+}

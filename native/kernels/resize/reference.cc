@@ -4,18 +4,21 @@
 namespace halfbox {
 namespace {
 
-// One output value. The first axis is blended first and the last axis last, as in the vector code.
-// `axes` counts the axes still to resolve, and `stride` belongs to the last of them.
+struct Axis {
+  AxisTaps taps;
+  size_t stride, position;
+};
+
+// One output value. `count` is how many of the axes are still to resolve, of which the last one is
+// blended last.
 // NOLINTNEXTLINE(misc-no-recursion): as deep as the rank, which the plan limits.
-float sample(Floats input, const ResizePlan& plan, const std::vector<AxisTaps>& taps,
-             const std::vector<size_t>& position, size_t axes, size_t stride) {
-  if (axes == 0) return input[0];
-  const size_t axis = axes - 1;
-  const Tap& tap = taps[axis].taps[position[axis]];
-  const size_t next_stride = stride * static_cast<size_t>(plan.input[axis]);
-  const float first = sample(input + tap.first * stride, plan, taps, position, axis, next_stride);
+float sample(Floats input, const std::vector<Axis*>& axes, size_t count) {
+  if (count == 0) return input[0];
+  const Axis& axis = *axes[count - 1];
+  const Tap& tap = axis.taps.taps[axis.position];
+  const float first = sample(input + tap.first * axis.stride, axes, count - 1);
   if (tap.first == tap.second) return first;
-  const float second = sample(input + tap.second * stride, plan, taps, position, axis, next_stride);
+  const float second = sample(input + tap.second * axis.stride, axes, count - 1);
   return first * tap.first_weight + second * tap.second_weight;
 }
 
@@ -23,15 +26,22 @@ float sample(Floats input, const ResizePlan& plan, const std::vector<AxisTaps>& 
 
 void resize_reference(Floats input, const ResizePlan& plan, MutableFloats output) {
   const size_t rank = plan.input.size();
-  std::vector<AxisTaps> taps(rank);
-  for (size_t axis = 0; axis < rank; ++axis) taps[axis] = axis_taps(plan, axis);
+  std::vector<Axis> axes(rank);
+  std::vector<Axis*> order(rank);
+  for (size_t axis = rank, stride = 1; axis-- > 0;
+       stride *= static_cast<size_t>(plan.input[axis])) {
+    axes[axis] = {axis_taps(plan, axis), stride, 0};
+    order[axis] = &axes[axis];
+  }
+  // The order of the vector code, which samples along a row first where there are fewer of those.
+  if (rank >= 2 && plan.output[rank - 2] > plan.input[rank - 2])
+    std::swap(order[rank - 2], order[rank - 1]);
 
-  std::vector<size_t> position(rank, 0);
   const size_t count = element_count(plan.output);
   for (size_t i = 0; i < count; ++i) {
-    output.set(i, sample(input, plan, taps, position, rank, 1));
-    for (size_t axis = rank; axis-- > 0 && ++position[axis] == taps[axis].taps.size();) {
-      position[axis] = 0;
+    output.set(i, sample(input, order, rank));
+    for (size_t axis = rank; axis-- > 0 && ++axes[axis].position == axes[axis].taps.taps.size();) {
+      axes[axis].position = 0;
     }
   }
 }

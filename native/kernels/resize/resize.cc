@@ -1,5 +1,6 @@
-// Each output row is a blend of two input rows, sampled along its length. Axes before the last two
-// are resized first, one at a time, by treating everything after such an axis as one long row.
+// Each output row is a blend of two input rows, sampled along its length before or after. Axes
+// before the last two are resized first, one at a time, by treating everything after such an axis
+// as one long row.
 #include "kernels/resize/resize.h"
 
 #include <optional>
@@ -53,11 +54,64 @@ void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
   }
 }
 
+// For more rows than there were: each source row is sampled once, and an output row only blends.
+void enlarge_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
+                  MutableFloats output, size_t begin, size_t end) {
+  constexpr size_t kBand = 8;
+  const std::vector<Tap>& taps = pass.rows.taps;
+  const size_t width = pass.output_width();
+  const size_t slot_size = (width + 15) / 16 * 16;
+  AlignedVector<float> band(kBand * pass.width + ColumnTable::kMaxWindowVectors * loops.lanes);
+  AlignedVector<float> sampled(kBand * slot_size);
+  // The source rows in `sampled`, counted across all planes.
+  size_t held = 0;
+  size_t held_end = 0;
+  size_t plane = begin / taps.size();
+  size_t y = begin % taps.size();
+  for (size_t row = begin; row < end; ++row, ++y) {
+    if (y == taps.size()) {
+      y = 0;
+      ++plane;
+    }
+    const Tap& tap = taps[y];
+    const size_t first = plane * pass.height + tap.first;
+    const size_t second = plane * pass.height + tap.second;
+    if (second >= held_end) {
+      held = first;
+      held_end = std::min(first + kBand, pass.planes * pass.height);
+      loops.convert(input + held * pass.width, (held_end - held) * pass.width,
+                    MutableFloats{band.data()});
+      for (size_t i = 0; i < held_end - held; ++i) {
+        loops.sample_columns(Floats{&band[i * pass.width]}, *pass.columns,
+                             MutableFloats{&sampled[i * slot_size]});
+      }
+    }
+    const Floats upper{&sampled[(first - held) * slot_size]};
+    if (first == second) {
+      loops.convert(upper, width, output + row * width);
+    } else {
+      loops.blend(upper, tap.first_weight, upper + slot_size, tap.second_weight, width,
+                  output + row * width);
+    }
+  }
+}
+
 void run(const Context& context, const PlanePass& pass, Floats input, MutableFloats output) {
   context.split(pass.planes * pass.rows.taps.size(), std::max(pass.width, pass.output_width()),
                 [&](size_t begin, size_t end) {
-                  resize_rows(*context.loops, pass, input, output, begin, end);
+                  const bool enlarges = pass.columns && pass.rows.taps.size() > pass.height;
+                  (enlarges ? enlarge_rows : resize_rows)(*context.loops, pass, input, output,
+                                                          begin, end);
                 });
+}
+
+bool doubles(const AxisTaps& axis, size_t length) {
+  bool repeats = axis.taps.size() == 2 * length;
+  for (size_t i = 0; repeats && i < axis.taps.size(); ++i) {
+    repeats = axis.taps[i].first == static_cast<int32_t>(i / 2) &&
+              axis.taps[i].second == axis.taps[i].first;
+  }
+  return repeats;
 }
 
 size_t product(const Shape& shape, size_t begin, size_t end) {
@@ -90,10 +144,18 @@ void resize(const Context& context, Floats input, const ResizePlan& plan, Mutabl
 
   const AxisTaps rows = rank < 2 ? AxisTaps{{{0, 0, 1, 0}}} : axis_taps(plan, row_axis);
   const AxisTaps columns = axis_taps(plan, rank - 1);
+  PlanePass pass{product(shape, 0, row_axis), product(shape, row_axis, rank - 1),
+                 product(shape, rank - 1, rank), rows, nullptr};
+  const size_t width = pass.width;
+  if (input.type == output.type && width >= context.loops->lanes && doubles(rows, pass.height) &&
+      doubles(columns, width)) {
+    return context.split(pass.planes * pass.height, 2 * width, [&](size_t begin, size_t end) {
+      context.loops->double_rows(input + begin * width, end - begin, width,
+                                 output + 4 * begin * width);
+    });
+  }
   std::optional<ColumnTable> table;
-  if (!columns.unchanged) table.emplace(columns, context.loops->lanes);
-  const PlanePass pass{product(shape, 0, row_axis), product(shape, row_axis, rank - 1),
-                       product(shape, rank - 1, rank), rows, table ? &*table : nullptr};
+  if (!columns.unchanged) pass.columns = &table.emplace(columns, context.loops->lanes);
   run(context, pass, input, output);
 }
 

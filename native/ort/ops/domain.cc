@@ -71,6 +71,7 @@ OrtCustomOpDomain* create_domain() {
     add(detect_signature(type));
   }
   add(letterbox_signature());
+  for (Signature& signature : blocked_signatures()) add(std::move(signature));
   return domain;
 }
 

@@ -29,6 +29,7 @@ Signature hard_sigmoid_signature(ElementType type);
 Signature hard_swish_signature(ElementType type);
 Signature detect_signature(ElementType heads);
 Signature letterbox_signature();
+std::vector<Signature> blocked_signatures();
 
 // The domain and its operators must outlive every session, so they are never freed.
 OrtCustomOpDomain* create_domain();

@@ -21,7 +21,9 @@ const int64_t* integers(const Call& call, Input input, size_t count, const char*
 Kernel create_kernel(const Attributes& attributes) {
   const Normalisation normalisation{per_plane(attributes, "mean"), per_plane(attributes, "std"),
                                     attributes.number("padding", 0)};
-  const auto draw = attributes.flag("antialias") ? letterbox_antialiased : letterbox;
+  const auto draw = attributes.flag("antialias")   ? letterbox_antialiased
+                    : attributes.flag("unrounded") ? letterbox_unrounded
+                                                   : letterbox;
   return [normalisation, draw, batch_axis = attributes.flag("batch_axis")](const Call& call) {
     const TensorView pixels = call.input(kPixels);
     const int64_t* format = integers(call, kFormat, 5, "format");

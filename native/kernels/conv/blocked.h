@@ -1,0 +1,48 @@
+// Feature maps as [channels / 16, height, width, 16], so that a pixel's channels fill vectors.
+// Channels that pad the last block are zero.
+#pragma once
+
+#include <vector>
+
+#include "kernels/context.h"
+#include "kernels/tensor.h"
+
+namespace halfbox {
+
+constexpr size_t kBlock = 16;
+
+constexpr size_t blocks_for(size_t channels) { return (channels + kBlock - 1) / kBlock; }
+
+struct Extent {
+  size_t height, width;
+
+  size_t pixels() const { return height * width; }
+};
+
+// One picture's features. The blocks may lie in several tensors, which saves joining those.
+struct Blocked {
+  std::vector<const float*> blocks;
+  Extent extent;
+};
+
+// A square window that moves by `stride` over an input with `padding` on each side.
+struct Window {
+  size_t side, stride, padding;
+
+  Window(int64_t side, int64_t stride, int64_t padding);
+  Extent output(Extent input) const;
+};
+
+// From and to [channels, height, width].
+void to_blocks(const Context& context, Floats planes, size_t channels, size_t pixels,
+               float* output);
+// Each block comes with the number of its channels that count.
+void to_planes(const Context& context, const Blocked& input, const std::vector<size_t>& channels,
+               MutableFloats output);
+
+// The window's stride is 1. It ignores NaN.
+void max_pool(const Context& context, const Blocked& input, const Window& window, float* output);
+// Repeats each pixel twice along both axes.
+void double_size(const Context& context, const Blocked& input, float* output);
+
+}  // namespace halfbox

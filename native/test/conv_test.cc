@@ -1,0 +1,107 @@
+#include "kernels/conv/conv.h"
+
+#include <cmath>
+#include <numeric>
+
+#include "test/harness.h"
+
+namespace halfbox::test {
+namespace {
+
+Buffer noise(Random& random, FloatType type, size_t count) {
+  return {type, count, [&](size_t) { return random.real(-1, 1); }};
+}
+
+// Each block is an allocation of its own, so that AddressSanitizer sees any access past one.
+struct Features : Blocked {
+  Features(Random& random, size_t count, Extent size) : Blocked{{}, size} {
+    for (size_t i = 0; i < count; ++i) {
+      memory.push_back(noise(random, FloatType::kFloat32, size.pixels() * kBlock));
+      blocks.push_back(static_cast<const float*>(memory.back().read().data));
+    }
+  }
+
+  std::vector<Buffer> memory;
+};
+
+Extent random_extent(Random& random, size_t least) {
+  return {least + random.integer(0, 9), least + random.integer(0, random.pick({3, 30}))};
+}
+
+void compare_random_conv(const Context& context, Random& random, int round) {
+  const int64_t side = random.pick({1, 3, 3, 3, 5, 6});
+  const Window window(side, random.pick({1, 1, 2}), random.integer(0, side / 2));
+  const bool from_planes = random.one_in(5);
+  const bool depthwise = !from_planes && random.one_in(5);
+  std::vector<size_t> channels(from_planes ? 0 : random.integer(1, 2), kBlock);
+  if (!from_planes) channels[depthwise ? channels.size() - 1 : 0] = random.integer(1, kBlock);
+  const int64_t inputs =
+      from_planes ? 3 : std::accumulate(channels.begin(), channels.end(), int64_t{0});
+  const int64_t outputs = depthwise ? inputs : random.integer(1, random.pick({20, 20, 100}));
+
+  const Shape shape{outputs, depthwise ? 1 : inputs, side, side};
+  const Buffer weights = noise(random, random.type(), element_count(shape));
+  const Buffer bias = noise(random, random.type(), outputs);
+  const Activation activation{static_cast<Activation::Kind>(random.integer(0, 3)), 0.1F};
+  const Conv conv({weights.read(), shape}, FloatTensor{bias.read(), {outputs}}, channels, depthwise,
+                  window, activation);
+
+  const Features input(random, channels.size(), random_extent(random, side));
+  const Buffer planes = noise(random, random.type(), 3 * input.extent.pixels());
+  const Extent extent = window.output(input.extent);
+  const Features residual(random, random.one_in(2) ? conv.output_blocks : 0, extent);
+  std::vector<float> actual(conv.output_blocks * extent.pixels() * kBlock, NAN);
+  std::vector<float> expected = actual;
+  conv.run(context, {input, planes.read()}, {actual.data(), residual.blocks});
+  conv.run({}, {input, planes.read()}, {expected.data(), residual.blocks});
+  // The sums reach about 30.
+  for (size_t i = 0; i < actual.size(); ++i) {
+    expect(std::abs(actual[i] - expected[i]) <= 3e-4F, "round ", round, ": ", actual[i], " is not ",
+           expected[i]);
+  }
+}
+
+void compare_random_layout(const Context& context, Random& random, int round) {
+  const Features input(random, 2, random_extent(random, 1));
+  const size_t pixels = input.extent.pixels();
+  const std::vector<size_t> channels{static_cast<size_t>(random.integer(1, kBlock)), kBlock};
+  const FloatType type = random.type();
+  const Window window(5, 1, 2);
+  const auto results = [&](const Context& where) {
+    std::pair both{Buffer(type, (channels[0] + kBlock) * pixels),
+                   Buffer(FloatType::kFloat32, 2 * kBlock * pixels)};
+    to_planes(where, input, channels, both.first.write());
+    max_pool(where, input, window, static_cast<float*>(both.second.write().data));
+    return both;
+  };
+  expect_same(results(context).first, results({}).first, round);
+  expect_same(results(context).second, results({}).second, round);
+}
+
+}  // namespace
+
+void test_conv() {
+  run_vector("Conv is close to the reference", [](const Context& context) {
+    Random random(7);
+    for (int round = 0; round < 80; ++round) compare_random_conv(context, random, round);
+  });
+
+  run_vector("Pooling and unblocking equal the reference", [](const Context& context) {
+    Random random(8);
+    for (int round = 0; round < 50; ++round) compare_random_layout(context, random, round);
+  });
+
+  run("Conv refuses weights and inputs that do not fit", [] {
+    const Window window(3, 1, 0);
+    const auto call = [&](const Shape& shape, bool depthwise) {
+      return [=] { Conv({{}, shape}, {}, {kBlock, 4}, depthwise, window, {}); };
+    };
+    expect_invalid("another side", call({8, 20, 1, 1}, false));
+    expect_invalid("other channels", call({8, 21, 3, 3}, false));
+    expect_invalid("other depthwise channels", call({21, 1, 3, 3}, true));
+    expect_invalid("a small input", [&] { window.output({2, 9}); });
+    expect_invalid("a long stride", [] { Window(3, 3, 0); });
+  });
+}
+
+}  // namespace halfbox::test
