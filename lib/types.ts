@@ -116,6 +116,10 @@ export interface DetectorOptions extends SelectionOptions, Omit<GraphOptions, 'p
   family?: string | FamilyDescription | object;
   /** The network's input, for a model that leaves its height and width open. */
   inputSize?: Size;
+  /** Pads such a model's input only up to its stride, and not to all of `inputSize`. */
+  rect?: boolean;
+  /** Decodes even a large JPEG at its full size, as OpenCV does. */
+  fullDecode?: boolean;
 }
 
 export interface DetectOptions extends SelectionOptions {

@@ -1,6 +1,7 @@
 // Real models and photos, against what their own projects' Python code gives.
 const assert = require('node:assert/strict');
 const { readdirSync, readFileSync } = require('node:fs');
+const sharp = require('sharp');
 const { prepareModel } = require('..');
 const { decodeModel } = require('../dist/graph/io/decode');
 const { encodeModel } = require('../dist/graph/io/encode');
@@ -260,6 +261,64 @@ describe('the corpus', () => {
         );
       });
     }
+  });
+
+  it('heads, resizing and convolutions are fused where that pays', async () => {
+    for (const [name, codes] of [
+      ['yolort-v5n-e2e-half', 'FUSE_YOLORT_TAIL FUSE_RESIZING BLOCK_CONVOLUTIONS'],
+      ['yolort-v5n-2021-half', 'FUSE_YOLORT_TAIL FUSE_RESIZING BLOCK_CONVOLUTIONS'],
+      ['ssdlite320-random', 'FUSE_RESIZING'],
+      ['yunet-n-640', ''],
+      ...['yolov5n-half', 'yolov8n', 'yolov8n-dynamic', 'yolov8n-nms', 'yolo26n'].map((each) => [
+        each,
+        'FUSE_HEAD BLOCK_CONVOLUTIONS',
+      ]),
+    ]) {
+      for (const precision of ['fp32', 'fp16']) {
+        const { changes, instructionSet } = await infoOf(modelPath(name), { precision });
+        const fused = changes.map(({ code }) => code).filter((code) => /^(FUSE|BLOCK)/.test(code));
+        assert.equal(
+          fused.join(' '),
+          instructionSet.startsWith('avx') ? codes : codes.replace(/ BLOCK.*/, ''),
+          name,
+        );
+      }
+    }
+  });
+
+  it('a large JPEG gives nearly the same boxes when it is shrunk as it is decoded', async () => {
+    // Stored on its side, as phones do.
+    const stored = await sharp(photoPath('bus.jpg')).resize(3000, 4000).jpeg().toBuffer();
+    const large = await sharp(stored)
+      .rotate(270)
+      .withMetadata({ orientation: 6 })
+      .jpeg()
+      .toBuffer();
+    for (const name of ['yolort-v5n-e2e', 'yolov8n']) {
+      const detect = (fullDecode) =>
+        withDetector(modelPath(name), { fullDecode, scoreThreshold: 0.3 }, (d) => d.detect(large));
+      const [shrunk, full] = [await detect(false), await detect(true)];
+      assert.deepEqual([shrunk.width, shrunk.height], [3000, 4000]);
+      assert.notDeepEqual(shrunk.detections, full.detections);
+      const expected = full.detections.map((found) => ({ ...found, box: edges(found) }));
+      assertMatches(shrunk.detections, expected, 0.3, { ...HALF, score: 0.1, margin: 0.1 }, name);
+    }
+  });
+
+  it("rect gives a dynamic model's boxes for the tighter input", async () => {
+    const detect = (options) =>
+      withDetector(
+        modelPath('yolov8n-dynamic'),
+        options,
+        async (d) => (await d.detect(photoPath('zidane.jpg'))).detections,
+      );
+    assert.deepEqual(
+      await detect({ rect: true }),
+      await detect({ inputSize: { width: 640, height: 384 } }),
+    );
+    await assert.rejects(infoOf(modelPath('yolov8n'), { rect: true }), {
+      code: 'UNSUPPORTED_OPTION',
+    });
   });
 
   it('outputs may come in another order', async () => {

@@ -33,15 +33,8 @@ function printFound({ file, width, height, detections, drawing }: Found): void {
   if (drawing) console.error(`Saved ${printable(drawing)}`);
 }
 
-async function detectIn(detector: Detector, file: string, drawings?: Drawings): Promise<Found> {
-  // Decoded here, so that the drawing can use the same pixels.
-  const start = performance.now();
-  const pixels = await decodeImage(file);
-  const decode = performance.now() - start;
-  const result = await detector.detect(pixels);
-  const timings = { ...result.timings, decode, total: result.timings.total + decode };
-  const drawing = await drawings?.save(file, pixels, result.detections);
-  return { file, ...result, timings, drawing };
+async function detectIn(detector: Detector, file: string): Promise<Found> {
+  return { file, ...(await detector.detect(file)) };
 }
 
 async function run(model: string, paths: string[], flags: Flags): Promise<void> {
@@ -60,9 +53,16 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     const listings = paths.map((path) => listPictures(path).catch((e: unknown) => fail(path, e)));
     const files = (await Promise.all(listings)).flat();
     const drawings = flags.draw ? await Drawings.open(flags.draw, files) : undefined;
-    for (const file of files) {
+    let next: Promise<Found> | undefined;
+    for (const [i, file] of files.entries()) {
+      const current = next ?? detectIn(detector, file);
+      // The next picture is decoded while this one runs, and its failure waits for its turn.
+      next = i + 1 < files.length ? detectIn(detector, files[i + 1]!) : undefined;
+      next?.catch(() => undefined);
       try {
-        const found = await detectIn(detector, file, drawings);
+        const found = await current;
+        if (drawings)
+          found.drawing = await drawings.save(file, await decodeImage(file), found.detections);
         if (flags.json) results.push(found);
         else printFound(found);
       } catch (error) {
@@ -93,6 +93,8 @@ export function detectCommand(): Command {
     .option('--labels <file>', 'a text file with the name of one class on each line')
     .option('--family <name>', 'the family of a model that is not recognised')
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
+    .option('--rect', "pad a dynamic model's input only up to its stride")
+    .option('--full-decode', 'decode even a large JPEG at its full size')
     .option('--threads <count>', 'threads for inference (default: one per core)', parseNumber)
     .action(run);
 }

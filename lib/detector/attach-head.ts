@@ -2,10 +2,15 @@
 import type { DenseHead, FusedHead, Head, Selection, SuppressedHead } from '../families/family';
 import { HeadNodes } from '../families/head-nodes';
 import { type Attributes, type Builder, floats, int, text } from '../graph/build';
+import { report } from '../graph/change';
 import { type DetectInputs, readDetect } from '../graph/detect-node';
+import { matchAnchorHead } from '../graph/heads/anchor-head';
+import { matchDistanceHead } from '../graph/heads/distance-head';
 import { DataType } from '../graph/ir';
+import { attempt } from '../graph/probe/probe';
 import type { Scope } from '../graph/scope';
 import { type Mapping, UNCHANGED } from '../graph/yolort/scale-back';
+import type { Change, Size } from '../types';
 import type { FeedNames } from './plan';
 import { rewireTail } from './rewire-tail';
 
@@ -20,24 +25,59 @@ export interface Attachment {
   defaults?: Partial<Selection>;
   unchangeable?: (keyof Selection)[];
   graphMapping?: Mapping;
+  changes?: Change[];
 }
 
-function attachDense(scope: Scope, builder: Builder, head: DenseHead, canvas: string): Attachment {
-  const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
+export interface Canvas {
+  name: string;
+  batch: number;
+  /** The sizes at which a head must match. None leaves the head as it is. */
+  sizes: Size[];
+}
+
+/** Detect on the last Convs, where that computes what the head does. */
+function attachLogits(
+  scope: Scope,
+  name: string,
+  head: DenseHead,
+  { batch, sizes }: Canvas,
+): Attachment | undefined {
+  const { layout, boxFormat, objectness } = head;
+  const isPlain = boxFormat !== 'cells' && !head.inclusiveEdges && !head.maxCandidates;
+  if (layout === 'boxes' || !isPlain || sizes.length === 0) return undefined;
+  const raw = { scope, name, layout, corners: boxFormat === 'corners', batch, sizes };
+  const found = attempt(() => (objectness ? matchAnchorHead : matchDistanceHead)(raw));
+  if (!found) return undefined;
+  const message = 'Detect reads the last Convs, and decodes only what passes the threshold.';
   return {
-    heads: [head.build(new HeadNodes(scope, builder))],
-    attributes: {
-      layout: text(layout),
-      objectness: int(Number(!!objectness)),
-      inclusive_edges: int(Number(!!inclusiveEdges)),
-      max_candidates: int(maxCandidates ?? 0),
-      ...(boxFormat && { box_format: text(boxFormat) }),
-      ...(strides && { strides: floats(strides) }),
-    },
-    inputs: boxFormat === 'cells' ? { canvasShape: builder.value('Shape', [canvas]) } : {},
-    // Such a head has chosen each box's class already.
-    unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
+    ...found,
+    changes: report(
+      'FUSE_HEAD',
+      message,
+      found.heads.map((output) => scope.producer(output)!),
+    ),
   };
+}
+
+function attachDense(scope: Scope, builder: Builder, head: DenseHead, canvas: Canvas): Attachment {
+  const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
+  const name = head.build(new HeadNodes(scope, builder));
+  return (
+    attachLogits(scope, name, head, canvas) ?? {
+      heads: [name],
+      attributes: {
+        layout: text(layout),
+        objectness: int(Number(!!objectness)),
+        inclusive_edges: int(Number(!!inclusiveEdges)),
+        max_candidates: int(maxCandidates ?? 0),
+        ...(boxFormat && { box_format: text(boxFormat) }),
+        ...(strides && { strides: floats(strides) }),
+      },
+      inputs: boxFormat === 'cells' ? { canvasShape: builder.value('Shape', [canvas.name]) } : {},
+      // Such a head has chosen each box's class already.
+      unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
+    }
+  );
 }
 
 function attachFused(scope: Scope, { detect }: FusedHead): Attachment {
@@ -91,7 +131,7 @@ export function attachHead(
   builder: Builder,
   feeds: FeedNames,
   head: Head,
-  canvas: string,
+  canvas: Canvas,
 ): Attachment {
   if (head.kind === 'dense') return attachDense(scope, builder, head, canvas);
   if (head.kind === 'fused') return attachFused(scope, head);

@@ -6,6 +6,7 @@ import { recognise, unknownFamily } from '../families/recognise';
 import { Builder } from '../graph/build';
 import { addDetect } from '../graph/detect-node';
 import { DataType, fedInputs, isStandard, type Model, type Value } from '../graph/ir';
+import { blockConvolutions } from '../graph/passes/block-convolutions';
 import { importOurOpset, prepare } from '../graph/prepare';
 import { prune } from '../graph/prune';
 import { Scope } from '../graph/scope';
@@ -14,15 +15,31 @@ import type { Change, FamilyDescription, GraphOptions, Precision, Size } from '.
 import { describe, invalid } from '../validate';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
-import { chooseFit, findNetworkInput, type NetworkInput } from './network-input';
+import { fuseResizing } from './fuse-resizing';
+import {
+  chooseFit,
+  findNetworkInput,
+  type NetworkInput,
+  ownLongestSide,
+  rectStrideOf,
+} from './network-input';
 import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
 
 const { float16, float32, int64 } = DataType;
+
+/** Small, and with other ratios than each other. */
+const OPEN_SIZES = [
+  { width: 192, height: 64 },
+  { width: 128, height: 256 },
+];
 
 export interface CompileOptions extends GraphOptions {
   family?: string | FamilyDescription;
   labels?: string[];
   inputSize?: Size;
+  rect?: boolean;
+  /** Whether this processor's convolution kernel beats the runtime's. */
+  ownConvolution?: boolean;
 }
 
 function chooseLabels(
@@ -71,12 +88,18 @@ export function compileDetector(
   const ownRecipe = { ...family.input, ...head.input };
   const { fit, inputSize } = chooseFit(scope, input, ownRecipe, options.inputSize);
   const recipe = { ...ownRecipe, fit };
+  const rectStride = options.rect ? rectStrideOf(scope, input, recipe) : undefined;
+  const longestSide = fit === 'own' ? ownLongestSide(scope, input) : undefined;
   const precision = networkPrecision(scope, input);
 
   const builder = new Builder(model);
   const feedTypes = Object.entries(FEED_TYPES);
   const feeds = Object.fromEntries(feedTypes.map(([key]) => [key, builder.name(key)])) as FeedNames;
-  const attached = attachHead(scope, builder, feeds, head, input.value.name);
+  const fuses = options.kernels !== 'none';
+  const sizes = input.fixedSize ? [inputSize] : OPEN_SIZES;
+  const canvas = { name: input.value.name, batch: input.batch ?? 1, sizes: fuses ? sizes : [] };
+  const attached = attachHead(scope, builder, feeds, head, canvas);
+  changes.push(...(attached.changes ?? []));
   const classIds = builder.name('class_ids');
   const scores = builder.name('scores');
   const boxes = builder.name('boxes');
@@ -103,6 +126,9 @@ export function compileDetector(
     { name: boxes, type: float32, dims: [undefined, 4] },
   ];
   prune(model);
+  if (fuses && fit === 'own') changes.push(...fuseResizing(model));
+  if (fuses && options.ownConvolution) changes.push(...blockConvolutions(model));
+  prune(model);
   importOurOpset(model);
 
   const plan: DetectorPlan = {
@@ -111,6 +137,8 @@ export function compileDetector(
     precision,
     recipe,
     inputSize,
+    rectStride,
+    longestSide,
     normalised: head.kind === 'dense' && !!head.normalised,
     graphMapping: attached.graphMapping ?? UNCHANGED,
     defaults: { ...family.defaults, ...definedOnly({ ...head.defaults, ...attached.defaults }) },

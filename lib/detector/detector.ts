@@ -1,7 +1,7 @@
 import { isUint8Array } from 'node:util/types';
 import { HalfboxError } from '../errors';
 import { decodeImage } from '../image/decode';
-import { isRawImage, type Pixels, toPixels } from '../image/pixels';
+import { isRawImage, toPixels } from '../image/pixels';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { Session, throwIfAborted } from '../runtime/session';
 import { LOG_ONLY_FATAL, toSessionSettings } from '../runtime/settings';
@@ -12,11 +12,13 @@ import type {
   ImageSource,
   ModelInfo,
   ModelSource,
+  Size,
 } from '../types';
-import { checkInteger, optional } from '../validate';
+import { checkBoolean, checkInteger, optional } from '../validate';
 import { inWorker } from '../worker/client';
 import { toDetections, toFeeds } from './feeds';
 import { checkDetectOptions, toCompileOptions } from './options';
+import { networkScale } from './placement';
 import type { DetectorPlan } from './plan';
 import { checkSelection, type ResolvedSelection, resolveSelection } from './selection';
 
@@ -24,22 +26,26 @@ interface Loaded {
   session: Session;
   plan: DetectorPlan;
   selection: ResolvedSelection;
+  shrinks: boolean;
   info: ModelInfo;
 }
 
 async function load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
   const compileOptions = toCompileOptions(options);
   const chosen = checkSelection(options);
+  const shrinks = !optional(checkBoolean, 'fullDecode', options.fullDecode);
   const settings = toSessionSettings({
     intraOpNumThreads: optional(checkInteger, 'threads', options.threads, 1, 1024),
     logSeverityLevel: LOG_ONLY_FATAL,
   });
   const instructionSet = getInstructionSet();
-  const compiled = await inWorker('compile', model, compileOptions);
+  const ownConvolution = ['avx2', 'avx512'].includes(instructionSet);
+  const compiled = await inWorker('compile', model, { ...compileOptions, ownConvolution });
   const { plan, changes } = compiled;
   const { family, labels, inputSize, precision } = structuredClone(plan);
   return {
     plan,
+    shrinks,
     selection: resolveSelection(plan, plan.defaults, chosen),
     session: await Session.load(compiled, settings),
     info: { family, labels, inputSize, precision, device: 'cpu', instructionSet, changes },
@@ -83,22 +89,24 @@ export class Detector implements AsyncDisposable {
     throwIfAborted(signal);
 
     // Once the model is loaded, raw pixels reach the addon's own copy with no await on the way.
-    let pixels: Pixels | undefined = isRawImage(image) ? toPixels(image) : undefined;
-    if (pixels && !this.#loaded) pixels.data = new Uint8Array(pixels.data);
+    const raw = isRawImage(image) ? toPixels(image) : undefined;
+    if (raw && !this.#loaded) raw.data = new Uint8Array(raw.data);
     if (isUint8Array(image)) image = new Uint8Array(image);
-    const { session, plan, selection: base } = this.#loaded ?? (await this.#loading);
+    const { session, plan, selection: base, shrinks } = this.#loaded ?? (await this.#loading);
     const selection = resolveSelection(plan, base, chosen);
 
     const decodeStart = performance.now();
-    pixels ??= await decodeImage(image);
+    // Twice the network's size leaves the last halving to the resize that it was trained on.
+    const leastScale = shrinks ? (size: Size): number => 2 * networkScale(size, plan) : undefined;
+    const pixels = raw ? { ...raw, original: raw } : await decodeImage(image, leastScale);
     const decode = performance.now() - decodeStart;
 
-    const feeds = toFeeds(plan, pixels, selection);
+    const feeds = toFeeds(plan, pixels, pixels.original, selection);
     const { outputs, milliseconds } = await session.run(feeds, plan.fetches, undefined, signal);
     const detections = toDetections(plan, outputs);
     const total = performance.now() - start;
     const queue = Math.max(0, total - decode - milliseconds);
-    const { width, height } = pixels;
+    const { width, height } = pixels.original;
     return {
       detections,
       width,

@@ -3,14 +3,20 @@ import { DataType } from '../graph/ir';
 import { storedTensor } from '../graph/stored-tensor';
 import type { Pixels } from '../image/pixels';
 import type { Feed, Output } from '../runtime/addon';
-import type { Detection } from '../types';
+import type { Detection, Size } from '../types';
 import { place } from './placement';
 import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
 import type { ResolvedSelection } from './selection';
 
-export function toFeeds(plan: DetectorPlan, pixels: Pixels, selection: ResolvedSelection): Feed[] {
+/** Boxes come back in the size of `picture`, of which `pixels` may be a smaller copy. */
+export function toFeeds(
+  plan: DetectorPlan,
+  pixels: Pixels,
+  picture: Size,
+  selection: ResolvedSelection,
+): Feed[] {
   const { data, width, height, channels, stride, order } = pixels;
-  const placed = place(pixels, plan);
+  const placed = place(picture, plan, pixels);
   const { canvas, top, left } = placed;
   // To Detect, no classes means all of them. A cap that the graph hides is NaN.
   const cap = selection.classIds?.length === 0 ? 0 : selection.maxDetections;
@@ -23,7 +29,7 @@ export function toFeeds(plan: DetectorPlan, pixels: Pixels, selection: ResolvedS
     modes: [Number(selection.multiLabel), Number(selection.classAgnostic)],
     classes: selection.classIds ?? [],
     mapping: placed.mapping,
-    clip: [height, width],
+    clip: [picture.height, picture.width],
   };
   const settings = Object.entries(values).map(([key, numbers]): Feed => {
     const { type, rank } = FEED_TYPES[key as keyof FeedNames];

@@ -46,12 +46,16 @@ export function findNetworkInput(scope: Scope): NetworkInput {
   };
 }
 
-/** The size to which a graph with its own pre-processing brings a square picture. */
-function ownInputSize(scope: Scope, { value, batch, twins }: NetworkInput): Size | undefined {
+/** The size to which a graph with its own pre-processing brings a picture 1024 pixels high. */
+function ownInputSize(
+  scope: Scope,
+  { value, batch, twins }: NetworkInput,
+  pictureWidth = 1024,
+): Size | undefined {
   const resize = scope.graph.nodes.find(({ op }) => op === 'Resize');
   const sizes = resize?.inputs[isStandard(resize, 'Resize') ? 3 : 2];
-  const square = shapeOnly([...(batch ? [batch] : []), 3, 1024, 1024]);
-  const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, square])));
+  const picture = shapeOnly([...(batch ? [batch] : []), 3, 1024, pictureWidth]);
+  const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, picture])));
   const [height, width] = attempt(() => valuesOf(evaluator.value(scope, sizes)))?.slice(-2) ?? [];
   return height && width ? { width, height } : undefined;
 }
@@ -63,6 +67,9 @@ function sizeInMetadata(scope: Scope): Size | undefined {
   return height && width ? { width: Number(width), height: Number(height) } : undefined;
 }
 
+const strideOf = ({ model }: Scope): number =>
+  Math.max(0, Math.floor(Number(model.metadata.get('stride')))) || 32;
+
 /** The size for a model that leaves at least one side open. */
 function openInputSize(
   scope: Scope,
@@ -70,7 +77,7 @@ function openInputSize(
   wanted: Size | undefined,
   fallback: Size,
 ): Size {
-  const stride = Number(scope.model.metadata.get('stride')) || 32;
+  const stride = strideOf(scope);
   if (wanted && (wanted.width % stride !== 0 || wanted.height % stride !== 0)) {
     throw invalid('inputSize', `a multiple of the model's stride, ${stride}`, wanted);
   }
@@ -103,4 +110,25 @@ export function chooseFit(
   }
   if (resizesItself) return { fit: 'own', inputSize };
   return { fit: ['own', 'shorter-side'].includes(recipe.fit) ? 'stretch' : recipe.fit, inputSize };
+}
+
+/** The longest side that a graph's own pre-processing gives, if it keeps the picture's shape. */
+export function ownLongestSide(scope: Scope, input: NetworkInput): number | undefined {
+  const size = ownInputSize(scope, input, 16 * 1024);
+  return size && size.width > 8 * size.height ? size.width : undefined;
+}
+
+/** The steps in which the canvas may shrink to the picture's shape. */
+export function rectStrideOf(
+  scope: Scope,
+  { value }: NetworkInput,
+  { fit }: Recipe,
+): number | undefined {
+  // These have no padding to spare.
+  if (fit === 'own' || fit === 'shorter-side') return undefined;
+  if (fit !== 'stretch' && value.dims!.slice(-2).every((side) => side === undefined))
+    return strideOf(scope);
+  const reason =
+    fit === 'stretch' ? 'stretches its input' : 'has a fixed size. Export it with dynamic shapes';
+  throw new HalfboxError('UNSUPPORTED_OPTION', `rect cannot be true: the model ${reason}.`);
 }

@@ -1,7 +1,15 @@
 import { HalfboxError } from '../errors';
 import { checkDevice, checkGraphOptions } from '../graph-options';
 import type { DetectOptions, DetectorOptions } from '../types';
-import { checkChoice, checkObject, checkSize, checkString, invalid, optional } from '../validate';
+import {
+  checkBoolean,
+  checkChoice,
+  checkObject,
+  checkSize,
+  checkString,
+  invalid,
+  optional,
+} from '../validate';
 import type { CompileOptions } from './compile';
 import { checkFamilyDescription } from './family-description';
 
@@ -23,6 +31,7 @@ export function toCompileOptions(options: DetectorOptions): CompileOptions {
         : optional(checkString, 'family', options.family),
     labels: optional(checkLabels, 'labels', options.labels),
     inputSize: optional(checkSize, 'inputSize', options.inputSize),
+    rect: optional(checkBoolean, 'rect', options.rect),
   };
 }
 

@@ -12,7 +12,8 @@ export interface Placement extends Size {
   mapping: Mapping;
 }
 
-type Fit = (picture: Size, canvas: Size, recipe: Recipe) => Placement;
+/** The picture is scaled to fit `bounds`, which the canvas may be tighter than. */
+type Fit = (picture: Size, canvas: Size, recipe: Recipe, bounds: Size) => Placement;
 
 /** As Python's round(), which the upstream letterboxes use. */
 function roundHalfToEven(value: number): number {
@@ -31,8 +32,8 @@ function stretch(picture: Size, { width, height }: Size): Placement {
   return { canvas: { width, height }, width, height, top: 0, left: 0, mapping };
 }
 
-const centre: Fit = (picture, canvas, { undo }) => {
-  const scale = scaleToFit(picture, canvas);
+const centre: Fit = (picture, canvas, { undo }, bounds) => {
+  const scale = scaleToFit(picture, bounds);
   const [x, y] = (['width', 'height'] as const).map((side) => {
     const length = Math.max(1, roundHalfToEven(picture[side] * scale));
     const start = Math.floor((canvas[side] - length) / 2);
@@ -44,15 +45,15 @@ const centre: Fit = (picture, canvas, { undo }) => {
 };
 
 /** YOLOX truncates both scaled sides. YuNet fills one, and undoes the height's scale on both. */
-const topLeft: Fit = (picture, canvas, { undo }) => {
-  let scale = scaleToFit(picture, canvas);
+const topLeft: Fit = (picture, canvas, { undo }, bounds) => {
+  let scale = scaleToFit(picture, bounds);
   let size = { width: truncated(picture.width * scale), height: truncated(picture.height * scale) };
   if (undo === 'rounded') {
     const ratio = picture.height / picture.width;
     size =
-      ratio > canvas.height / canvas.width
-        ? { width: truncated(canvas.height / ratio), height: canvas.height }
-        : { width: canvas.width, height: truncated(canvas.width * ratio) };
+      ratio > bounds.height / bounds.width
+        ? { width: truncated(bounds.height / ratio), height: bounds.height }
+        : { width: bounds.width, height: truncated(bounds.width * ratio) };
     scale = size.height / picture.height;
   }
   return { canvas, ...size, top: 0, left: 0, mapping: [0, 0, scale, scale] };
@@ -73,16 +74,33 @@ const FITS: Record<Recipe['fit'], Fit> = {
   stretch,
   'top-left': topLeft,
   'shorter-side': shorterSide,
-  own: (picture) => stretch(picture, picture),
+  own: stretch,
 };
 
 function chain([left, top, xScale, yScale]: Mapping, then: Mapping): Mapping {
   return [left + then[0] * xScale, top + then[1] * yScale, xScale * then[2], yScale * then[3]];
 }
 
-export function place(picture: Size, plan: DetectorPlan): Placement {
-  const placed = FITS[plan.recipe.fit](picture, plan.inputSize, plan.recipe);
+/** The least padding that makes both sides multiples of the stride. */
+function tightCanvas(picture: Size, { inputSize, recipe }: DetectorPlan, stride: number): Size {
+  const { width, height } = FITS[recipe.fit](picture, inputSize, recipe, inputSize);
+  return { width: Math.ceil(width / stride) * stride, height: Math.ceil(height / stride) * stride };
+}
+
+/** `decoded` is the size of the pixels, where they are a smaller copy of the picture. */
+export function place(picture: Size, plan: DetectorPlan, decoded = picture): Placement {
+  const { recipe, rectStride, inputSize } = plan;
+  const bounds = recipe.fit === 'own' ? decoded : inputSize;
+  const canvas = rectStride ? tightCanvas(picture, plan, rectStride) : bounds;
+  const placed = FITS[recipe.fit](picture, canvas, recipe, bounds);
   const { width, height } = placed.canvas;
   const fromGraph: Mapping = plan.normalised ? [0, 0, 1 / width, 1 / height] : plan.graphMapping;
   return { ...placed, mapping: chain(fromGraph, placed.mapping) };
+}
+
+/** At least the factor by which the picture is scaled on its way into the network. */
+export function networkScale(picture: Size, plan: DetectorPlan): number {
+  const { width, height } = plan.recipe.fit === 'own' ? plan.inputSize : place(picture, plan);
+  const larger = Math.max(width / picture.width, height / picture.height);
+  return Math.min(larger, (plan.longestSide ?? Infinity) / Math.max(picture.width, picture.height));
 }

@@ -29,6 +29,10 @@ export interface DetectorPlan {
   precision: Precision;
   recipe: Recipe;
   inputSize: Size;
+  /** Present where the canvas shrinks to the picture's shape, in steps of this. */
+  rectStride?: number;
+  /** Known for some graphs that resize for themselves. */
+  longestSide?: number;
   /** The graph's boxes run from 0 to 1 across the canvas. */
   normalised: boolean;
   /** A constant mapping in the graph's own tail, which comes before ours. */

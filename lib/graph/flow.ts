@@ -79,9 +79,13 @@ export class Flow {
     return this.#readers.get(name) ?? [];
   }
 
+  isReturned(name: string): boolean {
+    return this.#results.has(name);
+  }
+
   /** Whether one node reads the value, and no graph returns it. */
   isReadOnce(name: string): boolean {
-    return this.readers(name).length === 1 && !this.#results.has(name);
+    return this.readers(name).length === 1 && !this.isReturned(name);
   }
 
   /** The given values, and those that they reach along edges that pass the test. */

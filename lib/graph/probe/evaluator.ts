@@ -2,10 +2,11 @@ import { attribute, elementCount, isFloat, type Node } from '../ir';
 import type { Scope } from '../scope';
 import { numbersOf } from '../stored-tensor';
 import { ARITHMETIC } from './arithmetic';
+import { DISTRIBUTION } from './distribution';
 import { MOVEMENT } from './movement';
 import { expect, fixed, type Probe, valuesOf } from './probe';
 
-const OPERATORS = new Map(Object.entries({ ...MOVEMENT, ...ARITHMETIC }));
+const OPERATORS = new Map(Object.entries({ ...MOVEMENT, ...ARITHMETIC, ...DISTRIBUTION }));
 
 // Real tails stay far below these. They bound the stack and the time that any other graph can take.
 const MAX_DEPTH = 256;
@@ -55,6 +56,11 @@ export class Evaluator {
       name ? this.value(scope, name) : undefined,
     );
     expect(first);
+    // Before opset 13, Softmax spans every axis from its own to the last.
+    const isOldSoftmax = node.op === 'Softmax' && (scope.model.opsets.get('') ?? 0) < 13;
+    expect(
+      !isOldSoftmax || [-1, first.dims.length - 1].includes(attribute(node, 'axis', 'int') ?? 1),
+    );
     if (operator) return [operator(node, first, ...rest)].flat();
     const branch = attribute(node, valuesOf(first)[0] ? 'then_branch' : 'else_branch', 'graph');
     expect(branch);

@@ -37,6 +37,16 @@ export function expectClose(actual: number, expected: number): void {
   expect(Math.abs(actual - expected) <= 1e-9 * Math.max(1, Math.abs(expected)));
 }
 
+export function expectBox(actual: number[], expected: number[]): void {
+  actual.forEach((edge, i) => expectClose(edge, expected[i]!));
+}
+
+/** Repeatable logits from -3 to 3, where the sigmoid is far from flat. */
+export function noise(level: number, index: number): number {
+  const hash = Math.imul(index ^ (index >>> 13) ^ (level << 24), 0x9e3779b1);
+  return ((Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32) * 6 - 3;
+}
+
 export function fixed(dims: readonly number[], values: ArrayLike<number>, integer: boolean): Probe {
   return { dims, integer, varies: false, cost: 1, at: (index) => values[index]! };
 }

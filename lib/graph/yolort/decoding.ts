@@ -17,6 +17,19 @@ export interface AnchorPlane extends Grid {
   firstRow: number;
 }
 
+/** With zero logits, the box of an anchor's first cell is the anchor, centred at half a stride. */
+export function readAnchors(
+  planes: readonly AnchorPlane[],
+  boxOfZeros: (row: number) => number[],
+): Omit<Decoding, 'batchIndex'> {
+  const boxes = planes.map(({ firstRow }) => boxOfZeros(firstRow));
+  const levels = boxes.filter((_, i) => planes[i]!.anchor === 0);
+  return {
+    strides: levels.map((box) => box[0]! + box[2]!),
+    anchors: boxes.flatMap((box) => [box[2]! - box[0]!, box[3]! - box[1]!]),
+  };
+}
+
 export class HeadGeometry {
   readonly planes: AnchorPlane[] = [];
   readonly rows: number = 0;

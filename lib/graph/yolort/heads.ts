@@ -1,6 +1,7 @@
 // The last Convs of an anchor-based YOLO, and stand-ins for what they produce.
+import { keepsExtent, readWindow } from '../blocked/layers';
 import { convChannels, isConvOrShape } from '../convs';
-import { attribute, fedInputs, isStandard, type Node } from '../ir';
+import { fedInputs, isStandard, type Node } from '../ir';
 import type { Bindings } from '../probe/evaluator';
 import { expect, type Probe, shapeOnly, variable } from '../probe/probe';
 import type { Scope } from '../scope';
@@ -46,15 +47,23 @@ export function batchSizes(scope: Scope): number[] {
   return dims?.[0] === undefined ? [1, 2] : [dims[0]];
 }
 
-/** Whether the Conv's input has the height and width of its output. */
-function isPointwise(scope: Scope, conv: Node): boolean {
-  const kernel = scope.constant(scope.beforeCasts(conv.inputs[1]))?.dims.slice(2) ?? [];
-  const strides = attribute(conv, 'strides', 'ints') ?? [];
-  const pads = attribute(conv, 'pads', 'ints') ?? [];
-  return [...kernel, ...strides].every((n) => n === 1) && pads.every((n) => n === 0);
+/** The input of a node that keeps the height and the width. */
+function sameSizeInput(scope: Scope, node: Node | undefined): string | undefined {
+  const [input, second] = node?.inputs ?? [];
+  if (node && isStandard(node, 'Conv')) {
+    const window = readWindow(node, scope.constant(scope.beforeCasts(second))?.dims.slice(2));
+    return window && keepsExtent(window) ? input : undefined;
+  }
+  const isGated =
+    isStandard(node, 'Mul') &&
+    scope.producer(second)?.op.endsWith('Sigmoid') &&
+    scope.producer(second)?.inputs[0] === input;
+  return isGated || isStandard(node, 'Cast', 'Identity', 'Relu', 'LeakyRelu', 'HardSwish')
+    ? input
+    : undefined;
 }
 
-/** Binds each head's output to `logits(level, index)`, and its input to the same grid. */
+/** Binds each head's output to `logits(level, index)`, and the features before it to the same grid. */
 export function bindHeads(
   scope: Scope,
   heads: readonly Head[],
@@ -70,9 +79,11 @@ export function bindHeads(
       output,
       variable([batch, channels, height, width], (index) => logits(level, index)),
     );
-    if (!isPointwise(scope, conv)) return;
-    bindings.set(scope.beforeCasts(conv.inputs[0])!, shapeOnly([batch, NaN, height, width]));
-    bindings.set(conv.inputs[0]!, shapeOnly([batch, NaN, height, width]));
+    let name = sameSizeInput(scope, conv);
+    for (let steps = 0; name && steps < 32; steps++) {
+      if (!bindings.has(name)) bindings.set(name, shapeOnly([batch, NaN, height, width]));
+      name = sameSizeInput(scope, scope.producer(name));
+    }
   });
   return bindings;
 }

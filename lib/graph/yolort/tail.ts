@@ -5,9 +5,9 @@
 // requires evaluations on noise, at several sizes, to equal Detect's formulas.
 import { isConvOrShape } from '../convs';
 import { attribute, DataType, elementCount, isHalfOrSingle, isStandard, type Node } from '../ir';
-import { attempt, expect, expectClose, expectDims } from '../probe/probe';
+import { attempt, expect, expectBox, expectClose, expectDims, noise } from '../probe/probe';
 import type { Scope } from '../scope';
-import type { Decoding } from './decoding';
+import { type Decoding, readAnchors } from './decoding';
 import { batchSizes, findHeads } from './heads';
 import { contains, findThreshold } from './landmarks';
 import {
@@ -53,34 +53,17 @@ const SIZES: Sizes[] = [
   { picture: [90001, 70001], canvas: [96, 32] },
 ];
 
-/** Repeatable logits from -3 to 3, where the sigmoid is far from flat. */
-function noise(level: number, index: number): number {
-  const hash = Math.imul(index ^ (index >>> 13) ^ (level << 24), 0x9e3779b1);
-  return ((Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32) * 6 - 3;
-}
-
 function boxAt(boxes: { at(index: number): number }, position: number): number[] {
   return [0, 1, 2, 3].map((edge) => boxes.at(position * 4 + edge));
 }
 
-function expectBox(actual: number[], expected: number[]): void {
-  actual.forEach((edge, i) => expectClose(edge, expected[i]!));
-}
-
-/** With zero logits, the box of an anchor's first cell is the anchor, centred at half a stride. */
 function readDecoding(zeros: Trial, noisy: Trial, batch: number): Decoding {
   const { planes, rows } = zeros.geometry;
-  const boxes = planes.map(({ firstRow }) => boxAt(zeros.nmsInput(0), rows - 1 - firstRow));
-  const levels = boxes.filter((_, i) => planes[i]!.anchor === 0);
   const batchIndex = Array.from({ length: batch }).findIndex(
     (_, i) => Math.abs(noisy.scores.at(0) - noisy.geometry.score(0, 0, i)) < 1e-12,
   );
   expect(batchIndex >= 0);
-  return {
-    strides: levels.map((box) => box[0]! + box[2]!),
-    anchors: boxes.flatMap((box) => [box[2]! - box[0]!, box[3]! - box[1]!]),
-    batchIndex,
-  };
+  return { ...readAnchors(planes, (row) => boxAt(zeros.nmsInput(0), rows - 1 - row)), batchIndex };
 }
 
 function readOutputs(root: Scope, trial: Trial, names: string[]): Outputs {

@@ -1,0 +1,129 @@
+// What Detector fuses must give the boxes of the file's own nodes.
+const assert = require('node:assert/strict');
+const { assertMatches, edges, EXACT } = require('../helpers/boxes');
+const { noisyPicture, withDetector } = require('../helpers/detect');
+const { Sketch } = require('../helpers/graph');
+const { noise, numbers } = require('../helpers/tensors');
+const { yolortSketch } = require('../helpers/yolort');
+
+const SIZE = [32, 64];
+
+function conv(g, input, [outputs, inputs], stride, seed) {
+  const dims = [outputs, inputs, stride, stride];
+  const reach = 4 / Math.sqrt(inputs) / stride;
+  const weights = g.constant(
+    'float32',
+    numbers(noise('float32', dims, seed, [-reach, reach])),
+    dims,
+  );
+  return g.op('Conv', [input, weights], { strides: [stride, stride] });
+}
+
+/** Ultralytics' head. `offset` is where a cell's centre lies in it. */
+function distanceHead({ bins = 4, offset = 0.5 } = {}) {
+  const g = new Sketch();
+  const image = g.input('images', 'float32', [1, 3, ...SIZE]);
+  const cells = [8, 16].flatMap((stride) => {
+    const width = SIZE[1] / stride;
+    return Array.from({ length: (SIZE[0] / stride) * width }, (_, i) => [
+      (i % width) + offset,
+      Math.floor(i / width) + offset,
+      stride,
+    ]);
+  });
+  const column = (...indices) =>
+    g.constant(
+      'float32',
+      indices.flatMap((i) => cells.map((cell) => cell[i])),
+      [1, indices.length, cells.length],
+    );
+  const branch = (channels) =>
+    g.op(
+      'Concat',
+      [8, 16].map((stride) =>
+        g.op('Reshape', [
+          conv(g, image, [channels, 3], stride, stride + channels),
+          g.int64([1, channels, -1]),
+        ]),
+      ),
+      { axis: 2 },
+    );
+  const spread = g.op(
+    'Transpose',
+    [g.op('Reshape', [branch(4 * bins), g.int64([1, 4, bins, -1])])],
+    { perm: [0, 2, 1, 3] },
+  );
+  const steps = g.constant('float32', [...Array(bins).keys()], [1, bins, 1, 1]);
+  const distances = g.op('Reshape', [
+    g.op('Conv', [g.op('Softmax', [spread], { axis: 1 }), steps]),
+    g.int64([1, 4, -1]),
+  ]);
+  const corners = ['Sub', 'Add'].map((op, i) =>
+    g.op(op, [column(0, 1), g.slice(distances, 2 * i, 2 * i + 2, 1)]),
+  );
+  const boxes = g.op('Mul', [g.op('Concat', corners, { axis: 1 }), column(2)]);
+  return g.output(
+    'y',
+    'float32',
+    g.op('Concat', [boxes, g.op('Sigmoid', [branch(3)])], { axis: 1 }),
+    [1, 7, cells.length],
+  );
+}
+
+/** YOLOv5's head is the start of yolort's tail. */
+function anchorHead(alter) {
+  const g = yolortSketch({ fixed: SIZE, alter });
+  const {
+    outputs: [rows],
+  } = g.graph.nodes.find(
+    ({ op, attributes }) => op === 'Concat' && attributes.get('axis').value === 1,
+  );
+  g.graph.outputs = [{ name: rows, type: 1, dims: [1, 120, 9] }];
+  return g;
+}
+
+async function fusedCodes(sketch, picture = noisyPicture(90, 50)) {
+  const detect = (kernels) =>
+    withDetector(sketch.bytes(), { kernels, scoreThreshold: 0.3 }, async (d) => ({
+      ...(await d.ready),
+      ...(await d.detect(picture)),
+    }));
+  const [fused, plain] = [await detect('auto'), await detect('none')];
+  assert.ok(plain.detections.length > 0);
+  assertMatches(
+    fused.detections,
+    plain.detections.map((found) => ({ ...found, box: edges(found) })),
+    0.3,
+    EXACT,
+    'fused',
+  );
+  return fused.changes.map(({ code }) => code);
+}
+
+describe("Detector's fusions", () => {
+  it('read a head from its last Convs', async () => {
+    for (const sketch of [
+      distanceHead(),
+      distanceHead({ bins: 16 }),
+      anchorHead(() => undefined),
+    ]) {
+      assert.ok((await fusedCodes(sketch)).includes('FUSE_HEAD'));
+    }
+  });
+
+  it('leave a head that computes anything else', async () => {
+    const shifted = (g, stage, value) =>
+      stage === 'growth' ? g.op('Add', [value, g.constant('float32', 0.01)]) : undefined;
+    for (const sketch of [distanceHead({ offset: 0.51 }), anchorHead(shifted)]) {
+      assert.ok(!(await fusedCodes(sketch)).includes('FUSE_HEAD'));
+    }
+  });
+
+  it("take over a graph's own resizing, up and down", async () => {
+    for (const picture of [noisyPicture(90, 50), noisyPicture(9, 20)]) {
+      assert.ok(
+        (await fusedCodes(yolortSketch({ preprocess: 32 }), picture)).includes('FUSE_RESIZING'),
+      );
+    }
+  });
+});
