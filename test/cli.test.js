@@ -139,23 +139,3 @@ describe('halfbox detect', () => {
     }
   });
 });
-
-describe('halfbox bench', () => {
-  it('measures every kernel beside stock, once their outputs agree', () => {
-    const { results, threads } = JSON.parse(runCli('bench', '--runs', '1', '--json').stdout);
-    assert.equal(threads, 1);
-    assert.deepEqual(
-      [...new Set(results.map(({ workload }) => workload.split(',')[0]))],
-      ['NMS', 'Resize', 'HardSigmoid'],
-    );
-    for (const { stockMs, halfboxMs, speedup } of results)
-      assert.equal(speedup, stockMs / halfboxMs);
-  });
-
-  it('prints a table for the chosen work', () => {
-    assert.match(
-      runCli('bench', '--runs', '1', '--only', 'hardsigmoid').stdout,
-      /\nHardSigmoid.* fp16 .*×\n$/,
-    );
-  });
-});

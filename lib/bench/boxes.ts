@@ -38,13 +38,13 @@ export function detectorScene(): Scene {
   return { boxes, scores };
 }
 
-/** 20,000 boxes of one class, ten around each of 2,000 small objects. */
-export function crowdScene(): Scene {
-  const [objects, each] = [2000, 10];
+/** Boxes of one class, ten around each small object, at a density of one object in 2,000 pixels. */
+export function crowdScene(objects = 2000): Scene {
+  const [each, side] = [10, Math.sqrt(objects * 2000)];
   const random = seededRandom(2);
   const boxes = new Float32Array(objects * each * 4);
   for (let object = 0; object < objects; object++) {
-    const [x, y, size] = [random() * 2000, random() * 2000, 20 + random() * 30];
+    const [x, y, size] = [random() * side, random() * side, 20 + random() * 30];
     for (let i = object * each; i < (object + 1) * each; i++) {
       const corners = [x, y, x + size, y + size].map(
         (edge) => edge + (random() - 0.5) * size * 0.3,

@@ -13,11 +13,17 @@ export interface Workload {
   attributes: Attributes;
   /** The inputs that are fp16 in an fp16 run. They come first. */
   makeData(): { dims: number[]; values: Float32Array }[];
+  /** How much of the last of those the work has to read, if not all. */
+  shareRead?: number;
   /** The other inputs, with undefined for one that is left out. */
   constants: (StoredTensor | undefined)[];
 }
 
-function nms(name: string, makeScene: () => Scene, scoreThreshold: number): Workload {
+export function nmsWorkload(
+  name: string,
+  makeScene: () => Scene,
+  scoreThreshold: number,
+): Workload {
   return {
     name: `NMS, ${name}`,
     op: 'NonMaxSuppression',
@@ -61,12 +67,13 @@ function resize(mode: 'linear' | 'nearest', from: number[], to: number[]): Workl
 }
 
 export const WORKLOADS: readonly Workload[] = [
-  nms('serving: 25,200 boxes × 80 classes, score 0.25', detectorScene, 0.25),
-  nms('validation: the same at score 0.001', detectorScene, 0.001),
-  nms('crowd: 20,000 boxes, one class', crowdScene, 0),
+  nmsWorkload('serving: 25,200 boxes × 80 classes, score 0.25', detectorScene, 0.25),
+  nmsWorkload('validation: the same at score 0.001', detectorScene, 0.001),
+  nmsWorkload('crowd: 20,000 boxes, one class', crowdScene, 0),
   resize('linear', [128, 40, 40], [80, 80]),
   resize('linear', [21, 65, 65], [513, 513]),
-  resize('linear', [3, 1080, 1920], [360, 640]),
+  // Every sample falls on a whole row.
+  { ...resize('linear', [3, 1080, 1920], [360, 640]), shareRead: 1 / 3 },
   resize('nearest', [128, 40, 40], [80, 80]),
   {
     name: 'HardSigmoid, 64×160×160',

@@ -1,63 +1,111 @@
 import { cpus } from 'node:os';
 import { Command } from 'commander';
+import { comparePipelines } from '../bench/compare-pipelines';
 import { measure, type Measurement } from '../bench/measure';
 import { WORKLOADS } from '../bench/workloads';
+import { toPath } from '../files';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { runtimeVersion } from '../runtime/library';
-import { checkInteger, invalid } from '../validate';
-import { formatTable } from './output';
-import { parseNumber } from './parse';
+import type { DetectorOptions } from '../types';
+import { checkChoice, checkInteger, invalid } from '../validate';
+import { formatKernels, formatPipelines, remarksOn } from './bench-report';
+import { counted } from './output';
+import { parseNumber, parseSize } from './parse';
+import { listPictures } from './pictures';
 
-interface Flags {
+interface Flags extends Pick<
+  DetectorOptions,
+  'precision' | 'family' | 'inputSize' | 'rect' | 'fullDecode'
+> {
+  kernels?: boolean;
   json?: boolean;
   runs: number;
+  threads: number;
   only?: string;
+  raw?: boolean;
 }
 
-function printTable(results: Measurement[]): void {
-  const rows = results.map(({ workload, precision, stockMs, halfboxMs, speedup }) => [
-    workload,
-    precision,
-    stockMs.toFixed(3),
-    halfboxMs.toFixed(3),
-    `${speedup.toFixed(1)}×`,
-  ]);
-  const heading = ['work', 'precision', 'stock ms', 'halfbox ms', 'speed-up'];
-  console.log(formatTable([heading, ...rows], 2).join('\n'));
+interface Report {
+  data: object;
+  lines: string[];
 }
 
-async function run(flags: Flags): Promise<void> {
-  const runs = checkInteger('--runs', flags.runs, 1);
+function precisionsOf({ precision }: Flags): ('fp32' | 'fp16')[] {
+  return precision ? [checkChoice('--precision', precision, ['fp32', 'fp16'])] : ['fp32', 'fp16'];
+}
+
+async function benchKernels(flags: Flags): Promise<Report> {
   const only = flags.only?.toLowerCase() ?? '';
   const chosen = WORKLOADS.filter(({ name }) => name.toLowerCase().includes(only));
   if (chosen.length === 0) throw invalid('--only', "part of a workload's name, such as nms", only);
-  const machine = {
-    cpu: cpus()[0]?.model ?? 'unknown',
-    instructionSet: getInstructionSet(),
-    threads: 1,
-    node: process.versions.node,
-    onnxruntime: runtimeVersion(),
-  };
-
   const results: Measurement[] = [];
   for (const workload of chosen) {
     if (process.stderr.isTTY) console.error(`Measuring ${workload.name}`);
-    results.push(await measure(workload, 'fp32', runs), await measure(workload, 'fp16', runs));
+    for (const precision of precisionsOf(flags))
+      results.push(await measure(workload, precision, flags.runs, flags.threads));
   }
-  if (flags.json) return console.log(JSON.stringify({ ...machine, runs, results }, null, 2));
+  return { data: { results }, lines: formatKernels(results) };
+}
+
+async function benchModel(model: string, paths: string[], flags: Flags): Promise<Report> {
+  if (flags.kernels || flags.only)
+    throw invalid('a model', 'left out with --kernels and --only', model);
+  const { threads, family, inputSize, rect, fullDecode, raw = false } = flags;
+  const pictures = (await Promise.all(paths.map(listPictures))).flat();
+  const options = { threads, family, inputSize, rect, fullDecode };
+  if (process.stderr.isTTY) console.error('Measuring');
+  const setup = { model: toPath('the model', model), options, pictures, raw };
+  const comparison = await comparePipelines(setup, precisionsOf(flags), flags.runs);
+  return {
+    data: {
+      model,
+      pictures,
+      raw: raw || pictures.length === 0,
+      ...comparison,
+      remarks: remarksOn(comparison),
+    },
+    lines: formatPipelines(comparison),
+  };
+}
+
+async function run(model: string | undefined, paths: string[], flags: Flags): Promise<void> {
+  const runs = checkInteger('--runs', flags.runs, 1);
+  const machine = {
+    cpu: cpus()[0]?.model ?? 'unknown',
+    instructionSet: getInstructionSet(),
+    threads: checkInteger('--threads', flags.threads, 1, 1024),
+    node: process.versions.node,
+    onnxruntime: runtimeVersion(),
+  };
+  const { data, lines } = await (model === undefined
+    ? benchKernels(flags)
+    : benchModel(model, paths, flags));
+  if (flags.json) return console.log(JSON.stringify({ ...machine, runs, ...data }, null, 2));
   console.log(
-    `${machine.cpu}, ${machine.instructionSet}, one thread, Node ${machine.node}, ` +
-      `ONNX Runtime ${machine.onnxruntime}; medians of ${runs} runs\n`,
+    `${machine.cpu}, ${machine.instructionSet}, ${counted(machine.threads, 'thread')}, Node ${machine.node}, ` +
+      `ONNX Runtime ${machine.onnxruntime}; ${counted(runs, 'run')}\n`,
   );
-  printTable(results);
+  console.log(lines.join('\n').trimEnd());
 }
 
 export function benchCommand(): Command {
   return new Command('bench')
-    .description("time each kernel beside ONNX Runtime's own")
-    .option('--kernels', 'measure the kernels, which is also the default')
-    .option('--only <text>', 'measure only the workloads with this in their name')
-    .option('--runs <count>', 'timed runs of each kernel', parseNumber, 30)
+    .description('time a model, or each kernel, beside the stock runtime')
+    .argument('[model]', 'an ONNX file')
+    .argument(
+      '[pictures...]',
+      'picture files, or folders of them (default: a generated 1080p frame)',
+    )
+    .option('--kernels', 'measure the kernels, which is the default without a model')
+    .option('--only <text>', 'measure only the kernel workloads with this in their name')
+    .option('--raw', "decode the pictures beforehand, as a camera's frames would come")
+    .option('--precision <name>', 'fp16 or fp32 (default: both)')
+    .option('--threads <count>', 'threads for inference, on both sides', parseNumber, 1)
+    .option('--family <name>', 'the family of a model that is not recognised')
+    .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
+    .option('--rect', "pad a dynamic model's input only up to its stride, on both sides")
+    .option('--full-decode', 'let halfbox decode even a large JPEG at its full size')
+    .option('--runs <count>', 'timed runs of each contender', parseNumber, 30)
     .option('--json', 'print JSON')
     .action(run);
 }

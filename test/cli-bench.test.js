@@ -1,0 +1,84 @@
+const assert = require('node:assert/strict');
+const { writeFileSync } = require('node:fs');
+const { spread } = require('../dist/bench/spread');
+const { remarksOn } = require('../dist/cli/bench-report');
+const { scratchFolder } = require('./helpers/data');
+const { runCli } = require('./helpers/process');
+const { rawHeadModel } = require('./helpers/raw-heads');
+const { yolortSketch } = require('./helpers/yolort');
+
+describe('halfbox bench', () => {
+  const scratch = scratchFolder();
+  const bench = (...args) => runCli('bench', '--runs', '1', ...args);
+  before(async () => {
+    const metadata = { names: "['a', 'b']" };
+    writeFileSync(
+      scratch('v8.onnx'),
+      await rawHeadModel('yolov8', [[32, 32, 16, 8, 0, 0.9]], { metadata }),
+    );
+    writeFileSync(
+      scratch('half.onnx'),
+      await yolortSketch({ type: 'float16', fixed: [32, 32] }).bytes(),
+    );
+    writeFileSync(scratch('broken.jpg'), 'not a picture');
+  });
+
+  it('measures every kernel beside stock, once their outputs agree', () => {
+    const { results, threads } = JSON.parse(bench('--json').stdout);
+    assert.equal(threads, 1);
+    assert.deepEqual(
+      [...new Set(results.map(({ workload }) => workload.split(',')[0]))],
+      ['NMS', 'Resize', 'HardSigmoid'],
+    );
+    for (const { stockMs, halfboxMs, limitMs, speedup } of results) {
+      assert.equal(speedup, stockMs / halfboxMs);
+      assert.ok(limitMs > 0);
+    }
+  });
+
+  it('prints a table for the chosen work', () =>
+    assert.match(bench('--only', 'hardsigmoid').stdout, /\nHardSigmoid.* fp16 .*×\n/));
+
+  it('measures a model beside the stock pipeline, and compares their boxes', () => {
+    const { family, results, remarks } = JSON.parse(bench(scratch('v8.onnx'), '--json').stdout);
+    assert.equal(family, 'yolov8');
+    assert.deepEqual(
+      results.map(({ pipeline, precision }) => precision ?? pipeline),
+      ['stock', 'fp32', 'fp16'],
+    );
+    for (const { stages, speedup, agreement, peakMegabytes, eventLoopDelay } of results) {
+      assert.deepEqual(Object.keys(stages), ['decode', 'inference', 'other', 'total']);
+      assert.equal(speedup, results[0].stages.total.p50 / stages.total.p50);
+      assert.deepEqual(agreement, { matched: 1, of: 1 });
+      assert.ok(peakMegabytes > 10 && eventLoopDelay.p99 > 0);
+    }
+    assert.match(remarks[0], /^fp16 is (not )?faster/);
+  });
+
+  it('gives stock a repaired copy of a file that it refuses, and says so', () =>
+    assert.match(
+      bench(scratch('half.onnx'), '--precision', 'fp16').stdout,
+      /stock +halfbox fp16\n[^]*refuses this file/,
+    ));
+
+  it('fails with a code for a bad picture or flag', () => {
+    assert.match(bench(scratch('v8.onnx'), scratch('broken.jpg')).stderr, /INVALID_IMAGE/);
+    assert.match(bench(scratch('v8.onnx'), '--kernels').stderr, /INVALID_ARGUMENT/);
+  });
+
+  it('says plainly when fp16 is not faster, and takes percentiles by rank', () => {
+    const verdict = (speedup) =>
+      remarksOn({
+        results: [
+          { precision: 'fp32', speedup: 2 },
+          { precision: 'fp16', speedup },
+        ],
+      })[0];
+    assert.match(verdict(2.04), /not faster/);
+    assert.match(verdict(3), /is faster.*1\.50 times/);
+    assert.deepEqual(spread(Array.from({ length: 200 }, (_, i) => 200 - i)), {
+      p50: 100,
+      p99: 198,
+    });
+  });
+});
