@@ -54,15 +54,21 @@ void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
   }
 }
 
+void prefetch_bytes(const void* start, size_t count) {
+  for (size_t i = 0; i < count; i += 64) prefetch(static_cast<const char*>(start) + i);
+}
+
 // For more rows than there were: each source row is sampled once, and an output row only blends.
 void enlarge_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
                   MutableFloats output, size_t begin, size_t end) {
   constexpr size_t kBand = 8;
+  constexpr size_t kValuesAhead = 2048;
   const std::vector<Tap>& taps = pass.rows.taps;
   const size_t width = pass.output_width();
   const size_t slot_size = (width + 15) / 16 * 16;
   AlignedVector<float> band(kBand * pass.width + ColumnTable::kMaxWindowVectors * loops.lanes);
   AlignedVector<float> sampled(kBand * slot_size);
+  const size_t rows_ahead = 1 + kValuesAhead / width;
   // The source rows in `sampled`, counted across all planes.
   size_t held = 0;
   size_t held_end = 0;
@@ -86,6 +92,9 @@ void enlarge_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
                              MutableFloats{&sampled[i * slot_size]});
       }
     }
+    // Stores that miss the cache would queue up, and hold back those to the band.
+    const size_t coming = std::min(row + rows_ahead, end - 1);
+    prefetch_bytes((output + coming * width).data, width * byte_size(output.type));
     const Floats upper{&sampled[(first - held) * slot_size]};
     if (first == second) {
       loops.convert(upper, width, output + row * width);
