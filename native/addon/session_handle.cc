@@ -43,9 +43,10 @@ struct LoadJob : PromisedJob {
 };
 
 struct RunJob : PromisedJob {
-  RunJob(Arguments args, SharedSession session)
+  RunJob(Arguments args, SharedSession session, FeedPool& pool)
       : session(std::move(session)),
-        feeds(to_feeds(args[1])),
+        pool(pool),
+        feeds(to_feeds(args[1], pool)),
         fetches(map_array(args[2], to_text)),
         control(to_run_control(args[3].As<Napi::Object>())) {
     id = to_int64(args[0]);
@@ -70,10 +71,13 @@ struct RunJob : PromisedJob {
     run.Set("outputs", to_array(env, outputs,
                                 [&](const auto& value) { return from_tensor(env, value.get()); }));
     run.Set("milliseconds", elapsed.count());
+    // Only now, as an output may be a feed itself.
+    for (auto& value : feeds.values) pool.give_back(std::move(value));
     return run;
   }
 
   SharedSession session;
+  FeedPool& pool;
   ort::NamedValues feeds;
   std::vector<std::string> fetches;
   ort::RunControl control;
@@ -84,18 +88,20 @@ struct RunJob : PromisedJob {
 
 // Queued behind the pending runs, so that they finish first.
 struct ReleaseJob : PromisedJob {
-  ReleaseJob(SharedSession session, JobThread& thread)
-      : session(std::move(session)), thread(thread) {}
+  ReleaseJob(SharedSession session, JobThread& thread, FeedPool& pool)
+      : session(std::move(session)), thread(thread), pool(pool) {}
 
   void execute() override { session.reset(); }
 
   Napi::Value result(Napi::Env env) override {
     thread.stop();
+    pool.clear();
     return env.Undefined();
   }
 
   SharedSession session;
   JobThread& thread;
+  FeedPool& pool;
 };
 
 class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
@@ -112,7 +118,8 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
   }
 
   Napi::Value run(Arguments args) {
-    return guarded(args.Env(), [&] { return submit(std::make_unique<RunJob>(args, loaded())); });
+    return guarded(args.Env(),
+                   [&] { return submit(std::make_unique<RunJob>(args, loaded(), pool_)); });
   }
 
   void cancel(Arguments args) { thread_->cancel(to_int64(args[0])); }
@@ -126,7 +133,7 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
 
   Napi::Value release(Arguments args) {
     return guarded(args.Env(), [&] {
-      return submit(std::make_unique<ReleaseJob>(std::move(session_), *thread_));
+      return submit(std::make_unique<ReleaseJob>(std::move(session_), *thread_, pool_));
     });
   }
 
@@ -142,6 +149,7 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
 
   // Touched only on the JavaScript thread.
   SharedSession session_;
+  FeedPool pool_;
   std::shared_ptr<JobThread> thread_;
 };
 

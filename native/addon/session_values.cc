@@ -28,7 +28,7 @@ ort::LogSettings to_log_settings(Napi::Object settings) {
           optional_property(settings, "logVerbosity", to_int)};
 }
 
-ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor) {
+ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor, FeedPool& pool) {
   const auto type = static_cast<ort::ElementType>(to_int(tensor.Get("type")));
   const Shape shape = to_shape(tensor.Get("dims"));
   const size_t count = element_count(shape);
@@ -44,7 +44,7 @@ ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor
   const size_t size = ort::byte_count(type, count);
   require(data.length == size, "the feed '", name, "' of shape ", shape, " needs ", size,
           " bytes; received ", data.length);
-  auto value = ort::allocate_tensor(type, shape);
+  auto value = pool.take(type, shape);
   if (size > 0) std::memcpy(ort::TensorView(value.get()).data, data.bytes(), size);
   return value;
 }
@@ -69,11 +69,11 @@ ort::RunControl to_run_control(Napi::Object settings) {
   return {to_log_settings(settings), to_entries(settings.Get("config"), to_text)};
 }
 
-ort::NamedValues to_feeds(Napi::Value tensors) {
+ort::NamedValues to_feeds(Napi::Value tensors, FeedPool& pool) {
   ort::NamedValues feeds;
   feeds.values = map_array(tensors, [&](Napi::Value item) {
     const auto tensor = item.As<Napi::Object>();
-    return to_tensor(feeds.names.emplace_back(to_text(tensor.Get("name"))), tensor);
+    return to_tensor(feeds.names.emplace_back(to_text(tensor.Get("name"))), tensor, pool);
   });
   return feeds;
 }

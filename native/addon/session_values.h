@@ -3,6 +3,7 @@
 
 #include <napi.h>
 
+#include "addon/feed_pool.h"
 #include "ort/session.h"
 
 namespace halfbox::addon {
@@ -11,7 +12,7 @@ ort::SessionSettings to_session_settings(Napi::Object settings);
 ort::RunControl to_run_control(Napi::Object settings);
 
 // Copies the data. N-API cannot pin memory, and the caller may detach a buffer during the run.
-ort::NamedValues to_feeds(Napi::Value tensors);
+ort::NamedValues to_feeds(Napi::Value tensors, FeedPool& pool);
 
 // Copies into memory that V8 owns, because Electron forbids external ArrayBuffers.
 Napi::Object from_tensor(Napi::Env env, const ort::OrtValue* value);

@@ -94,6 +94,19 @@ describe('InferenceSession', () => {
     await assert.rejects(session.run({ x }), { code: 'INVALID_ARGUMENT', message: /received 0/ });
   });
 
+  it('keeps apart large feeds that reuse memory, also where an output is the feed', async () => {
+    const g = new Sketch();
+    g.input('x', 'float32', [undefined]);
+    g.graph.outputs.push(g.graph.inputs[0]);
+    const own = await ourSession(await g.bytes());
+    for (const lengths of [[50_000], [50_000, 50_000, 60_000, 50_000], [60_000, 50_000, 50_000]]) {
+      const sent = lengths.map((length, i) => new Float32Array(length).fill(lengths.length + i));
+      const results = await Promise.all(sent.map((data) => own.run({ x: new Tensor(data) })));
+      results.forEach(({ x }, i) => assert.deepEqual(x.data, sent[i]));
+    }
+    await own.release();
+  });
+
   it('finishes pending runs on release, and then refuses more', async () => {
     const own = await ourSession(await twoOutputs());
     const runs = Array.from({ length: 20 }, (_, i) =>
