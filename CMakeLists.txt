@@ -32,7 +32,7 @@ endforeach()
 add_library(kernels STATIC ${kernels_sources})
 
 # For ONNX Runtime in any language. It links to no runtime, and exports RegisterCustomOps alone.
-add_library(halfbox_ops SHARED ${operators_sources} native/ort/register_custom_ops.cc)
+add_library(halfbox_ops SHARED ${operators_sources} native/ort/library/register_custom_ops.cc native/ort/library/cpu.cc)
 target_link_libraries(halfbox_ops kernels)
 set_target_properties(kernels halfbox_ops PROPERTIES CXX_VISIBILITY_PRESET hidden
                                                      VISIBILITY_INLINES_HIDDEN ON)

@@ -4,6 +4,12 @@
 #include <cstdint>
 #include <cstring>
 
+#include "kernels/shared.h"
+
+#ifdef __CUDACC__
+#include <cuda_fp16.h>
+#endif
+
 namespace halfbox {
 
 struct Half {
@@ -11,14 +17,25 @@ struct Half {
 };
 
 template <class To, class From>
-To bit_cast(From from) {
+HALFBOX_SHARED To bit_cast(From from) {
   static_assert(sizeof(To) == sizeof(From));
   To to;
   std::memcpy(&to, &from, sizeof to);
   return to;
 }
 
-inline float to_float(Half half) {
+#ifdef __CUDA_ARCH__
+
+HALFBOX_SHARED inline float to_float(Half half) {
+  return __half2float(__ushort_as_half(half.bits));
+}
+HALFBOX_SHARED inline Half to_half(float value) {
+  return {__half_as_ushort(__float2half_rn(value))};
+}
+
+#else
+
+HALFBOX_SHARED inline float to_float(Half half) {
   const uint32_t sign = static_cast<uint32_t>(half.bits & 0x8000U) << 16;
   const uint32_t magnitude = half.bits & 0x7fffU;
   if (magnitude >= 0x7c00U) return bit_cast<float>(sign | 0x7f800000U | (magnitude << 13));
@@ -28,7 +45,7 @@ inline float to_float(Half half) {
 }
 
 // Rounds to nearest, ties to even, as the conversion instructions do.
-inline Half to_half(float value) {
+HALFBOX_SHARED inline Half to_half(float value) {
   const uint32_t sign = (bit_cast<uint32_t>(value) >> 16) & 0x8000U;
   const uint32_t magnitude = bit_cast<uint32_t>(value) & 0x7fffffffU;
   uint32_t bits = 0;
@@ -45,5 +62,7 @@ inline Half to_half(float value) {
   }
   return {static_cast<uint16_t>(sign | bits)};
 }
+
+#endif
 
 }  // namespace halfbox

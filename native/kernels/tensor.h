@@ -14,17 +14,19 @@ namespace halfbox {
 
 enum class FloatType : uint8_t { kFloat32, kFloat16 };
 
-inline size_t byte_size(FloatType type) { return type == FloatType::kFloat32 ? 4 : 2; }
+HALFBOX_SHARED inline size_t byte_size(FloatType type) {
+  return type == FloatType::kFloat32 ? 4 : 2;
+}
 
 struct Floats {
   const void* data = nullptr;
   FloatType type = FloatType::kFloat32;
 
-  float operator[](size_t i) const {
+  HALFBOX_SHARED float operator[](size_t i) const {
     return type == FloatType::kFloat32 ? static_cast<const float*>(data)[i]
                                        : to_float(static_cast<const Half*>(data)[i]);
   }
-  Floats operator+(size_t i) const {
+  HALFBOX_SHARED Floats operator+(size_t i) const {
     return {static_cast<const char*>(data) + i * byte_size(type), type};
   }
 };
@@ -33,7 +35,7 @@ struct MutableFloats {
   void* data = nullptr;
   FloatType type = FloatType::kFloat32;
 
-  void set(size_t i, float value) const {
+  HALFBOX_SHARED void set(size_t i, float value) const {
     if (type == FloatType::kFloat32) {
       static_cast<float*>(data)[i] = value;
     } else {
@@ -69,6 +71,13 @@ inline size_t element_count(const Shape& shape) {
     count *= length;
   }
   return static_cast<size_t>(count);
+}
+
+// Of the axes from `begin` up to `end`, in a shape that element_count has accepted.
+inline size_t product(const Shape& shape, size_t begin, size_t end) {
+  size_t result = 1;
+  for (size_t axis = begin; axis < end; ++axis) result *= static_cast<size_t>(shape[axis]);
+  return result;
 }
 
 struct FloatTensor {

@@ -18,10 +18,12 @@ using PathChar = char;
 
 struct OrtAllocator;
 struct OrtApi;
+struct OrtCUDAProviderOptionsV2;
 struct OrtCustomOpDomain;
 struct OrtEnv;
 struct OrtKernelContext;
 struct OrtKernelInfo;
+struct OrtMemoryInfo;
 struct OrtRunOptions;
 struct OrtSession;
 struct OrtSessionOptions;
@@ -33,7 +35,8 @@ struct OrtValue;
 
 enum OrtErrorCode : int { kFail = 1, kInvalidArgument = 2 };
 enum OrtLoggingLevel : int { kLogWarnings = 2 };
-enum OrtMemType : int { kDefaultMemory = 0 };
+enum OrtMemType : int { kHostInput = -2, kDefaultMemory = 0 };
+enum OrtAllocatorType : int { kArenaAllocator = 1 };
 enum ExecutionMode : int { kParallelExecution = 1 };
 enum GraphOptimizationLevel : int {};
 enum OrtCustomOpInputOutputCharacteristic : int { kRequired = 0, kOptional = 1, kVariadic = 2 };

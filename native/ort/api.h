@@ -19,6 +19,11 @@ bool succeeded(OrtStatus* status);
 OrtAllocator* default_allocator();
 
 struct Release {
+  void operator()(OrtAllocator* object) const { api().ReleaseAllocator(object); }
+  void operator()(OrtCUDAProviderOptionsV2* object) const {
+    api().ReleaseCUDAProviderOptions(object);
+  }
+  void operator()(OrtMemoryInfo* object) const { api().ReleaseMemoryInfo(object); }
   void operator()(OrtRunOptions* object) const { api().ReleaseRunOptions(object); }
   void operator()(OrtSession* object) const { api().ReleaseSession(object); }
   void operator()(OrtSessionOptions* object) const { api().ReleaseSessionOptions(object); }

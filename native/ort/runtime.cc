@@ -40,7 +40,8 @@ const OrtApiBase& load_library(const std::string& path) {
 const Runtime& open_runtime(const std::string& library_path) {
   static const Runtime runtime = [&] {
     bind_api(load_library(library_path));
-    return Runtime{get<OrtEnv*>(api().CreateEnv, kLogWarnings, "halfbox"), create_domain()};
+    return Runtime{get<OrtEnv*>(api().CreateEnv, kLogWarnings, "halfbox"),
+                   create_domain({&kCpuProvider})};
   }();
   return runtime;
 }

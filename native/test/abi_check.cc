@@ -42,6 +42,8 @@ static_assert(same(ours::kFail, ORT_FAIL));
 static_assert(same(ours::kInvalidArgument, ORT_INVALID_ARGUMENT));
 static_assert(same(ours::kLogWarnings, ORT_LOGGING_LEVEL_WARNING));
 static_assert(same(ours::kDefaultMemory, OrtMemTypeDefault));
+static_assert(same(ours::kHostInput, OrtMemTypeCPUInput));
+static_assert(same(ours::kArenaAllocator, OrtArenaAllocator));
 static_assert(same(ours::kParallelExecution, ORT_PARALLEL));
 static_assert(same(ours::kRequired, INPUT_OUTPUT_REQUIRED));
 static_assert(same(ours::kOptional, INPUT_OUTPUT_OPTIONAL));

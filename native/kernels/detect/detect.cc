@@ -10,12 +10,9 @@ namespace {
 
 void read_ready_boxes(const Proposals& rows, float score_threshold, std::vector<Detection>& found) {
   for (size_t i = 0; i < rows.count; ++i) {
-    const float score = rows.raw(i, 4);
-    const float class_id = rows.raw(i, 5);
-    // A negative id marks a padding row.
-    if (score > score_threshold && class_id >= 0 && class_id < 0x1p31F) {
-      found.push_back({rows.box(i), score, static_cast<int64_t>(class_id)});
-    }
+    const float score = rows.ready_score(i);
+    const int32_t class_id = rows.ready_class(i);
+    if (score > score_threshold && class_id >= 0) found.push_back({rows.box(i), score, class_id});
   }
 }
 

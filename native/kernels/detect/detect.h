@@ -64,6 +64,33 @@ struct Detection {
   int64_t class_id;
 };
 
+struct DetectRequest {
+  std::vector<FloatTensor> heads;
+  HeadFormat format;
+  Selection selection;
+  ToPicture to_picture;
+};
+
+// Scores and boxes go out in fp32, in fp16 or in both. An array that is not wanted is null.
+struct DetectionArrays {
+  int64_t* class_ids;
+  MutableFloats scores, half_scores, boxes, half_boxes;
+
+  HALFBOX_SHARED void set(size_t i, const Detection& detection) const {
+    class_ids[i] = detection.class_id;
+    const auto write = [&](MutableFloats score, MutableFloats box) {
+      if (score.data) score.set(i, detection.score);
+      if (!box.data) return;
+      box.set(4 * i, detection.box.x1);
+      box.set(4 * i + 1, detection.box.y1);
+      box.set(4 * i + 2, detection.box.x2);
+      box.set(4 * i + 3, detection.box.y2);
+    };
+    write(scores, boxes);
+    write(half_scores, half_boxes);
+  }
+};
+
 // Thresholds, decodes and suppresses one picture's proposals. The best comes first.
 std::vector<Detection> detect(const Context& context, const std::vector<FloatTensor>& heads,
                               const HeadFormat& format, const Selection& selection);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 
 #include "kernels/nms/box.h"
 
@@ -25,16 +26,30 @@ struct Mapping {
     return {0, 0, canvas.width / picture.width, canvas.height / picture.height};
   }
 
-  Box apply(const Box& box) const {
+  HALFBOX_SHARED Box apply(const Box& box) const {
     return {(box.x1 - left) / x_scale, (box.y1 - top) / y_scale, (box.x2 - left) / x_scale,
             (box.y2 - top) / y_scale};
   }
 };
 
-inline Box clip(const Box& box, Size size) {
-  const auto within = [](float value, float end) { return std::max(0.0F, std::min(value, end)); };
-  return {within(box.x1, size.width), within(box.y1, size.height), within(box.x2, size.width),
-          within(box.y2, size.height)};
-}
+struct ToPicture {
+  // In the order in which they apply. The unused ones change nothing.
+  std::array<Mapping, 2> mappings{{{0, 0, 1, 1}, {0, 0, 1, 1}}};
+  bool clips = false;
+  Size picture{};
+
+  // One pixel of the picture, on the canvas.
+  Size pixel() const {
+    return {mappings[0].y_scale * mappings[1].y_scale, mappings[0].x_scale * mappings[1].x_scale};
+  }
+
+  HALFBOX_SHARED Box apply(const Box& on_canvas) const {
+    const Box box = mappings[1].apply(mappings[0].apply(on_canvas));
+    if (!clips) return box;
+    const auto within = [](float value, float end) { return std::max(0.0F, std::min(value, end)); };
+    return {within(box.x1, picture.width), within(box.y1, picture.height),
+            within(box.x2, picture.width), within(box.y2, picture.height)};
+  }
+};
 
 }  // namespace halfbox

@@ -1,5 +1,7 @@
 #include "kernels/detect/proposals.h"
 
+#include <cmath>
+
 #include "kernels/names.h"
 
 namespace halfbox {
@@ -36,8 +38,8 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
     for (size_t anchor = 0; anchor < anchors; ++anchor) {
       const float* size = &format.anchors[2 * (level * anchors + anchor)];
       const Grid grid{static_cast<size_t>(shape[3]), format.strides[level], size[0], size[1]};
-      views.push_back(
-          {values + anchor * per_anchor * cells, cells, per_anchor - 5, 1, cells, true, grid});
+      views.push_back({values + anchor * per_anchor * cells, cells, per_anchor - 5, 1, cells, true,
+                       true, grid});
     }
   }
   return views;
@@ -59,38 +61,11 @@ std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
     const size_t cells = element_count({shape[2], shape[3]});
     const Grid grid{static_cast<size_t>(shape[3]), format.strides[level], 0, 0};
     Proposals& view = views.emplace_back(
-        Proposals{scores, cells, static_cast<size_t>(shape[1]), 1, cells, false, grid});
+        Proposals{scores, cells, static_cast<size_t>(shape[1]), 1, cells, false, true, grid});
     view.distances = distances;
     view.bins = static_cast<size_t>(boxes[1] / 4);
   }
   return views;
-}
-
-// One value is the distance itself. Several are the logits of a distribution over 0, 1, 2 and so
-// on.
-float distance_to_edge(const Proposals& proposals, size_t i, size_t edge) {
-  const Floats logits = proposals.distances + edge * proposals.bins * proposals.count + i;
-  float highest = logits[0];
-  if (proposals.bins == 1) return highest;
-  for (size_t bin = 1; bin < proposals.bins; ++bin)
-    highest = std::max(highest, logits[bin * proposals.count]);
-  float total = 0;
-  float moment = 0;
-  for (size_t bin = 0; bin < proposals.bins; ++bin) {
-    const float weight = std::exp(logits[bin * proposals.count] - highest);
-    total += weight;
-    moment += weight * static_cast<float>(bin);
-  }
-  return moment / total;
-}
-
-Box box_around_cell(const Proposals& proposals, const Grid& grid, size_t i) {
-  const size_t row = i / grid.columns;
-  const float x = static_cast<float>(i % grid.columns) + 0.5F;
-  const float y = static_cast<float>(row) + 0.5F;
-  const auto distance = [&](size_t edge) { return distance_to_edge(proposals, i, edge); };
-  return {(x - distance(0)) * grid.stride, (y - distance(1)) * grid.stride,
-          (x + distance(2)) * grid.stride, (y + distance(3)) * grid.stride};
 }
 
 Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
@@ -107,7 +82,8 @@ Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
           columns ? 1 : size,
           columns ? count : 1,
           format.objectness,
-          std::nullopt,
+          false,
+          {},
           format.box_format};
 }
 
@@ -122,7 +98,7 @@ std::vector<Proposals> split_by_stride(const Proposals& all, const HeadFormat& f
     Proposals& view = views.emplace_back(all);
     view.values = all.values + first * all.proposal_step;
     view.count = static_cast<size_t>(columns * rows);
-    view.cells = {static_cast<size_t>(columns), stride, 0, 0};
+    view.grid = {static_cast<size_t>(columns), stride, 0, 0};
     first += view.count;
   }
   require(first == all.count, "the strides give ", first, " cells, and the head has ", all.count);
@@ -145,28 +121,6 @@ BoxFormat parse_box_format(const std::string& name) {
                                {{"centres", BoxFormat::kCentres},
                                 {"corners", BoxFormat::kCorners},
                                 {"cells", BoxFormat::kCells}});
-}
-
-Box Proposals::box(size_t i) const {
-  if (grid && bins > 0) return box_around_cell(*this, *grid, i);
-  const float x = activated(i, 0);
-  const float y = activated(i, 1);
-  const float width = activated(i, 2);
-  const float height = activated(i, 3);
-  if (box_format == BoxFormat::kCorners) return {x, y, width, height};
-  if (box_format == BoxFormat::kCells) {
-    const size_t row = i / cells.columns;
-    return Box::from_centre((x + static_cast<float>(i % cells.columns)) * cells.stride,
-                            (y + static_cast<float>(row)) * cells.stride,
-                            std::exp(width) * cells.stride, std::exp(height) * cells.stride);
-  }
-  if (!grid) return Box::from_centre(x, y, width, height);
-  const size_t cell_x = i % grid->columns;
-  const size_t cell_y = i / grid->columns;
-  return Box::from_centre((x * 2 - 0.5F + static_cast<float>(cell_x)) * grid->stride,
-                          (y * 2 - 0.5F + static_cast<float>(cell_y)) * grid->stride,
-                          (width * 2) * (width * 2) * grid->anchor_width,
-                          (height * 2) * (height * 2) * grid->anchor_height);
 }
 
 std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,

@@ -2,23 +2,14 @@
 // and only those meet a sigmoid or have their box decoded.
 #include "kernels/detect/score.h"
 
+#include <cmath>
 #include <limits>
+#include <optional>
 
 #include "kernels/scan/scan.h"
 
 namespace halfbox {
 namespace {
-
-// A raw value at or below the result cannot give `score`. It errs low, since the exact test
-// follows.
-float raw_floor(const Proposals& proposals, float score) {
-  constexpr double kMargin = 1e-3;
-  constexpr float kLowest = -std::numeric_limits<float>::infinity();
-  if (score < std::numeric_limits<float>::min()) return proposals.grid ? kLowest : 0;
-  const double eased = score * (1 - kMargin);
-  if (!proposals.grid) return static_cast<float>(eased);
-  return eased >= 1 ? -kLowest : static_cast<float>(std::log(eased / (1 - eased)));
-}
 
 std::vector<uint32_t> promising(const VectorLoops& loops, const Proposals& proposals,
                                 float threshold) {
@@ -40,6 +31,15 @@ std::vector<uint32_t> promising(const VectorLoops& loops, const Proposals& propo
 }
 
 }  // namespace
+
+float raw_floor(const Proposals& proposals, float score) {
+  constexpr double kMargin = 1e-3;
+  constexpr float kLowest = -std::numeric_limits<float>::infinity();
+  if (score < std::numeric_limits<float>::min()) return proposals.logits ? kLowest : 0;
+  const double eased = score * (1 - kMargin);
+  if (!proposals.logits) return static_cast<float>(eased);
+  return eased >= 1 ? -kLowest : static_cast<float>(std::log(eased / (1 - eased)));
+}
 
 void score_proposals(const VectorLoops& loops, const Proposals& proposals,
                      const Selection& selection, std::vector<Detection>& found) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <algorithm>
+
 #include "kernels/context.h"
 #include "kernels/tensor.h"
 
@@ -9,6 +11,11 @@ struct HardSigmoidOptions {
   float alpha = 0.2F;
   float beta = 0.5F;
   bool times_input = false;
+
+  HALFBOX_SHARED float apply(float x) const {
+    const float gate = std::clamp(alpha * x + beta, 0.0F, 1.0F);
+    return times_input ? x * gate : gate;
+  }
 };
 
 constexpr HardSigmoidOptions kHardSwish{1.0F / 6.0F, 0.5F, true};

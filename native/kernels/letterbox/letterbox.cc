@@ -5,12 +5,11 @@
 namespace halfbox {
 
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output) {
-  if (!context.loops) return letterbox_reference(plan, output);
-
-  const VectorLoops& loops = *context.loops;
   const FixedTaps rows = row_taps(plan.picture.height, plan.placement.height);
   const FixedTaps columns =
       column_taps(plan.picture.width, plan.placement.width, plan.picture.channels);
+  if (!context.loops) return draw_levels(plan, rows, columns, output);
+  const VectorLoops& loops = *context.loops;
   draw_rows(context, plan, columns, loops.resize_pixel_row, output,
             [&](ResizedRows<int32_t>& resized, size_t y, size_t plane, MutableFloats row) {
               loops.blend_pixel_rows(

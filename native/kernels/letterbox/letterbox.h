@@ -16,7 +16,7 @@ struct Picture {
   // Whether the first output plane comes from the third byte of a pixel.
   bool reverse_channels;
 
-  int channel_of(size_t plane) const {
+  HALFBOX_SHARED int channel_of(size_t plane) const {
     if (channels == 1) return 0;
     return static_cast<int>(reverse_channels ? 2 - plane : plane);
   }
@@ -28,12 +28,20 @@ struct Placement {
   int64_t top, left, height, width;
 };
 
+enum class PixelFilter : uint8_t {
+  kOpenCv,     // The very levels of OpenCV's 8-bit INTER_LINEAR.
+  kPillow,     // The very levels of Pillow's BILINEAR, which averages when it shrinks.
+  kUnrounded,  // The levels of ONNX's linear, half-pixel Resize.
+};
+
 // Every level, the padding's too, becomes (level - mean) / deviation.
 struct Normalisation {
   std::array<float, 3> mean, deviation;
   float padding;
 
-  float apply(float level, size_t plane) const { return (level - mean[plane]) / deviation[plane]; }
+  HALFBOX_SHARED float apply(float level, size_t plane) const {
+    return (level - mean[plane]) / deviation[plane];
+  }
 };
 
 // A checked letterbox.
@@ -48,16 +56,10 @@ struct LetterboxPlan {
   Normalisation normalisation;
 };
 
-// Resizes to the very levels of OpenCV's 8-bit INTER_LINEAR, pads, normalises and writes planes.
-void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output);
-
-// The same with the very levels of Pillow's BILINEAR, which averages when it shrinks. It has no
+// These resize, pad, normalise and write planes, with each of the filters in turn. Pillow's has no
 // vector code, as the transformers that want it take a hundred times as long.
+void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 void letterbox_antialiased(const Context& context, const LetterboxPlan& plan, MutableFloats output);
-
-// The same with the levels of ONNX's linear, half-pixel Resize, which are not rounded.
 void letterbox_unrounded(const Context& context, const LetterboxPlan& plan, MutableFloats output);
-
-void letterbox_reference(const LetterboxPlan& plan, MutableFloats output);
 
 }  // namespace halfbox

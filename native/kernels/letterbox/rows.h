@@ -77,16 +77,20 @@ void draw_rows(const Context& context, const LetterboxPlan& plan, const PixelTap
   });
 }
 
-// The same without vectors, from `level_at(plane, y, x)` in the resized picture.
-template <class LevelAt>
-void draw_levels(const LetterboxPlan& plan, MutableFloats output, const LevelAt& level_at) {
+// The same without vectors.
+template <class T>
+void draw_levels(const LetterboxPlan& plan, const PixelTaps<T>& rows, const PixelTaps<T>& columns,
+                 MutableFloats output) {
+  const Picture& picture = plan.picture;
   const Placement& place = plan.placement;
   size_t written = 0;
   for (size_t plane = 0; plane < 3; ++plane) {
+    const uint8_t* bytes = picture.bytes + picture.channel_of(plane);
     for (int64_t y = -place.top; y < place.canvas_height - place.top; ++y) {
       for (int64_t x = -place.left; x < place.canvas_width - place.left; ++x) {
         const bool inside = y >= 0 && y < place.height && x >= 0 && x < place.width;
-        const float level = inside ? level_at(plane, y, x) : plan.normalisation.padding;
+        const float level = inside ? level_at(bytes, picture.row_stride, rows[y], columns[x])
+                                   : plan.normalisation.padding;
         output.set(written++, plan.normalisation.apply(level, plane));
       }
     }

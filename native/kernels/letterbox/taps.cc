@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "kernels/resize/axis_map.h"
+
 namespace halfbox {
 namespace {
 
@@ -35,5 +37,19 @@ FixedTaps column_taps(int64_t from, int64_t to, int64_t channels) {
 }
 
 FixedTaps row_taps(int64_t from, int64_t to) { return make_taps(from, to, 1, false); }
+
+PixelTaps<float> unrounded_taps(int64_t from, int64_t to, int64_t step) {
+  const ResizeOptions options{Interpolation::kLinear, Coordinates::kHalfPixel, Rounding::kFloor};
+  const AxisMap map(ResizePlan({from}, {{}, {to}, {}}, options), 0);
+  PixelTaps<float> taps(static_cast<size_t>(to));
+  for (size_t i = 0; i < taps.count; ++i) {
+    const Tap tap = map.tap(static_cast<int32_t>(i));
+    taps.first[i] = static_cast<int32_t>(tap.first * step);
+    taps.second[i] = static_cast<int32_t>(tap.second * step);
+    taps.first_weight[i] = tap.first_weight;
+    taps.second_weight[i] = tap.second_weight;
+  }
+  return taps;
+}
 
 }  // namespace halfbox

@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "kernels/shared.h"
+
 namespace halfbox {
 
 // A weight of one is 2^11. The 22 bits that two passes add are dropped in three steps.
@@ -13,6 +15,36 @@ constexpr int kWeightBits = 11;
 constexpr int kShiftAfterColumns = 4;
 constexpr int kShiftAfterRows = 16;
 constexpr int kRoundedShift = 2;
+
+template <class Weight>
+struct alignas(16) PixelTap {
+  int32_t first, second;
+  Weight first_weight, second_weight;
+};
+
+// One resized level, from one colour's bytes.
+HALFBOX_SHARED inline float level_at(const uint8_t* bytes, int64_t row_stride,
+                                     PixelTap<int32_t> row, PixelTap<int32_t> column) {
+  const auto weighted_row = [&](int32_t y, int32_t weight) {
+    const uint8_t* levels = bytes + y * row_stride;
+    const int32_t sum =
+        levels[column.first] * column.first_weight + levels[column.second] * column.second_weight;
+    return ((sum >> kShiftAfterColumns) * weight) >> kShiftAfterRows;
+  };
+  const int32_t sum =
+      weighted_row(row.first, row.first_weight) + weighted_row(row.second, row.second_weight);
+  return static_cast<float>((sum + (1 << (kRoundedShift - 1))) >> kRoundedShift);
+}
+
+HALFBOX_SHARED inline float level_at(const uint8_t* bytes, int64_t row_stride, PixelTap<float> row,
+                                     PixelTap<float> column) {
+  const auto along_row = [&](int32_t y) {
+    const uint8_t* levels = bytes + y * row_stride;
+    return static_cast<float>(levels[column.first]) * column.first_weight +
+           static_cast<float>(levels[column.second]) * column.second_weight;
+  };
+  return along_row(row.first) * row.first_weight + along_row(row.second) * row.second_weight;
+}
 
 // The arrays are padded to whole vectors with taps that read position 0.
 template <class Weight>
@@ -26,6 +58,10 @@ struct PixelTaps {
         first_weight(first.size()),
         second_weight(first.size()) {}
 
+  PixelTap<Weight> operator[](size_t i) const {
+    return {first[i], second[i], first_weight[i], second_weight[i]};
+  }
+
   size_t count;
   std::vector<int32_t> first, second;
   std::vector<Weight> first_weight, second_weight;
@@ -36,5 +72,8 @@ using FixedTaps = PixelTaps<int32_t>;
 // Positions are byte offsets into a row.
 FixedTaps column_taps(int64_t from, int64_t to, int64_t channels);
 FixedTaps row_taps(int64_t from, int64_t to);
+
+// ONNX's taps instead, with positions in units of `step`.
+PixelTaps<float> unrounded_taps(int64_t from, int64_t to, int64_t step);
 
 }  // namespace halfbox

@@ -8,29 +8,6 @@
 namespace halfbox {
 namespace {
 
-void check(const NmsInput& input, const NmsOptions& options) {
-  const Shape& boxes = input.boxes.shape;
-  const Shape& scores = input.scores.shape;
-  require(boxes.size() == 3 && boxes[2] == 4,
-          "boxes must have the shape [batches, boxes, 4]; received ", boxes);
-  require(scores.size() == 3 && scores[0] == boxes[0] && scores[2] == boxes[1],
-          "scores must have the shape [", boxes[0], ", classes, ", boxes[1], "]; received ",
-          scores);
-  require(boxes[1] <= kMaxAxisLength, "at most ", kMaxAxisLength, " boxes; received ", boxes[1]);
-  if (input.class_ids) {
-    const size_t count = element_count({boxes[0], boxes[1]});
-    require(input.class_ids->count == count, "there must be one class id for each of the ", count,
-            " boxes; received ", input.class_ids->count);
-  }
-  check_iou_threshold(options.iou_threshold);
-}
-
-Box read_box(Floats values, bool centre_box) {
-  const std::array<float, 4> v{values[0], values[1], values[2], values[3]};
-  return centre_box ? Box::from_centre(v[0], v[1], v[2], v[3])
-                    : Box::from_corners(v[0], v[1], v[2], v[3]);
-}
-
 // Returns the indices that one class of one batch keeps.
 std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
                              const NmsOptions& options, size_t batch, Floats scores) {
@@ -58,8 +35,25 @@ std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
 
 }  // namespace
 
+void check_nms(const NmsInput& input, const NmsOptions& options) {
+  const Shape& boxes = input.boxes.shape;
+  const Shape& scores = input.scores.shape;
+  require(boxes.size() == 3 && boxes[2] == 4,
+          "boxes must have the shape [batches, boxes, 4]; received ", boxes);
+  require(scores.size() == 3 && scores[0] == boxes[0] && scores[2] == boxes[1],
+          "scores must have the shape [", boxes[0], ", classes, ", boxes[1], "]; received ",
+          scores);
+  require(boxes[1] <= kMaxAxisLength, "at most ", kMaxAxisLength, " boxes; received ", boxes[1]);
+  if (input.class_ids) {
+    const size_t count = element_count({boxes[0], boxes[1]});
+    require(input.class_ids->count == count, "there must be one class id for each of the ", count,
+            " boxes; received ", input.class_ids->count);
+  }
+  check_iou_threshold(options.iou_threshold);
+}
+
 std::vector<NmsRow> nms(const Context& context, const NmsInput& input, const NmsOptions& options) {
-  check(input, options);
+  check_nms(input, options);
   if (options.max_per_class <= 0 || element_count(input.scores.shape) == 0) return {};
 
   const auto classes = static_cast<size_t>(input.scores.shape[1]);

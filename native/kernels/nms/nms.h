@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "kernels/context.h"
+#include "kernels/nms/box.h"
 #include "kernels/tensor.h"
 
 namespace halfbox {
@@ -29,6 +30,13 @@ struct NmsInput {
   // ranking and the cap span all ids.
   std::optional<ClassIds> class_ids;
 };
+
+void check_nms(const NmsInput& input, const NmsOptions& options);
+
+HALFBOX_SHARED inline Box read_box(Floats values, bool centre_box) {
+  return centre_box ? Box::from_centre(values[0], values[1], values[2], values[3])
+                    : Box::from_corners(values[0], values[1], values[2], values[3]);
+}
 
 // Batch, class and box.
 using NmsRow = std::array<int64_t, 3>;

@@ -2,20 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <utility>
-
-#include "kernels/half.h"
 
 namespace halfbox {
 namespace {
-
-// An unsigned key that rises as the score falls.
-uint32_t key_of(float score) {
-  if (std::isnan(score)) return UINT32_MAX;
-  const auto bits = bit_cast<uint32_t>(score + 0.0F);  // Adding zero ties -0 with +0.
-  return (bits >> 31) != 0 ? bits : bits ^ 0x7fffffffU;
-}
 
 // A stable sort on the upper 32 bits, one byte at a time.
 void radix_sort(std::vector<uint64_t>& entries) {
@@ -42,7 +32,7 @@ std::vector<uint32_t> rank_by_score(const std::vector<Candidate>& candidates) {
   constexpr size_t kFewestWorthRadixSort = 64;
   std::vector<uint64_t> entries(candidates.size());
   for (size_t i = 0; i < entries.size(); ++i) {
-    entries[i] = uint64_t{key_of(candidates[i].score)} << 32 | i;
+    entries[i] = rank_key(candidates[i].score, static_cast<uint32_t>(i));
   }
   if (entries.size() < kFewestWorthRadixSort) {
     std::sort(entries.begin(), entries.end());
@@ -50,7 +40,7 @@ std::vector<uint32_t> rank_by_score(const std::vector<Candidate>& candidates) {
     radix_sort(entries);
   }
   std::vector<uint32_t> positions(entries.size());
-  for (size_t i = 0; i < entries.size(); ++i) positions[i] = static_cast<uint32_t>(entries[i]);
+  for (size_t i = 0; i < entries.size(); ++i) positions[i] = index_of_key(entries[i]);
   return positions;
 }
 

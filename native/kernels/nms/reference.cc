@@ -5,18 +5,6 @@
 #include "kernels/nms/suppress.h"
 
 namespace halfbox {
-namespace {
-
-// The order of these fp32 operations is ONNX Runtime's. Any other flips borderline pairs.
-bool overlaps(const Box& a, const Box& b, float iou_threshold) {
-  const float width = std::min(a.x2, b.x2) - std::max(a.x1, b.x1);
-  const float height = std::min(a.y2, b.y2) - std::max(a.y1, b.y1);
-  if (width <= 0 || height <= 0) return false;
-  const float intersection = width * height;
-  return intersection / (a.area() + b.area() - intersection) > iou_threshold;
-}
-
-}  // namespace
 
 std::vector<uint32_t> suppress_reference(const std::vector<Candidate>& candidates,
                                          float iou_threshold, int64_t limit) {

@@ -18,8 +18,7 @@ float sample(Floats input, const std::vector<Axis*>& axes, size_t count) {
   const Tap& tap = axis.taps.taps[axis.position];
   const float first = sample(input + tap.first * axis.stride, axes, count - 1);
   if (tap.first == tap.second) return first;
-  const float second = sample(input + tap.second * axis.stride, axes, count - 1);
-  return first * tap.first_weight + second * tap.second_weight;
+  return tap.blend(first, sample(input + tap.second * axis.stride, axes, count - 1));
 }
 
 }  // namespace

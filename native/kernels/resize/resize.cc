@@ -123,12 +123,6 @@ bool doubles(const AxisTaps& axis, size_t length) {
   return repeats;
 }
 
-size_t product(const Shape& shape, size_t begin, size_t end) {
-  size_t result = 1;
-  for (size_t axis = begin; axis < end; ++axis) result *= static_cast<size_t>(shape[axis]);
-  return result;
-}
-
 }  // namespace
 
 void resize(const Context& context, Floats input, const ResizePlan& plan, MutableFloats output) {

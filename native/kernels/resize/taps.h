@@ -1,18 +1,12 @@
-// Which source positions each output position reads. Every backend shares these.
+// The taps of a whole axis, as tables for the CPU.
 #pragma once
 
 #include <vector>
 
-#include "kernels/resize/resize.h"
+#include "kernels/resize/axis_map.h"
 #include "simd/aligned.h"
 
 namespace halfbox {
-
-// Where both positions are the same, the output is a copy.
-struct Tap {
-  int32_t first, second;
-  float first_weight, second_weight;
-};
 
 struct AxisTaps {
   std::vector<Tap> taps;

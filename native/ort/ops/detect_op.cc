@@ -39,57 +39,29 @@ Size read_size(const Call& call, Input input, const char* name) {
 
 using Fit = Mapping (*)(Size picture, Size canvas);
 
-// In the order in which they apply.
-std::vector<Mapping> read_mappings(const Call& call, Fit fit) {
-  std::vector<Mapping> mappings;
+ToPicture read_way_back(const Call& call, Fit fit) {
+  ToPicture way;
   if (call.optional_input(kPictureShape)) {
-    mappings.push_back(fit(read_size(call, kPictureShape, "picture_shape"),
-                           read_size(call, kCanvasShape, "canvas_shape")));
+    way.mappings[0] = fit(read_size(call, kPictureShape, "picture_shape"),
+                          read_size(call, kCanvasShape, "canvas_shape"));
   }
   if (const auto given = call.values<float>(kMapping, 4, "mapping")) {
-    mappings.push_back({(*given)[0], (*given)[1], (*given)[2], (*given)[3]});
-  }
-  return mappings;
-}
-
-Size picture_pixel(const std::vector<Mapping>& mappings) {
-  Size size{1, 1};
-  for (const Mapping& mapping : mappings) {
-    size = {size.height * mapping.y_scale, size.width * mapping.x_scale};
-  }
-  return size;
-}
-
-void map_to_picture(const Call& call, const std::vector<Mapping>& mappings,
-                    std::vector<Detection>& detections) {
-  for (const Mapping& mapping : mappings) {
-    for (Detection& detection : detections) detection.box = mapping.apply(detection.box);
+    way.mappings[1] = {(*given)[0], (*given)[1], (*given)[2], (*given)[3]};
   }
   if (const auto given = call.values<float>(kClip, 2, "clip")) {
-    const Size size{(*given)[0], (*given)[1]};
-    for (Detection& detection : detections) detection.box = clip(detection.box, size);
+    way.clips = true;
+    way.picture = {(*given)[0], (*given)[1]};
   }
+  return way;
 }
 
-void write_outputs(const Call& call, const std::vector<Detection>& detections) {
-  const auto count = static_cast<int64_t>(detections.size());
-  auto* class_ids = static_cast<int64_t*>(call.output(kClassIds, {count}).data);
-  for (const Detection& detection : detections) *class_ids++ = detection.class_id;
-  for (const Output port : {kScores, kHalfScores}) {
-    const auto scores = call.optional_output(port, {count});
-    if (!scores) continue;
-    for (size_t i = 0; i < detections.size(); ++i) scores->floats().set(i, detections[i].score);
-  }
-  for (const Output port : {kBoxes, kHalfBoxes}) {
-    const auto boxes = call.optional_output(port, {count, 4});
-    if (!boxes) continue;
-    size_t written = 0;
-    for (const Detection& detection : detections) {
-      const Box& box = detection.box;
-      for (const float edge : {box.x1, box.y1, box.x2, box.y2})
-        boxes->floats().set(written++, edge);
-    }
-  }
+DetectionArrays allocate_outputs(const Call& call, int64_t count) {
+  const auto floats = [&](Output port, const Shape& shape) {
+    const auto output = call.optional_output(port, shape);
+    return output ? output->floats() : MutableFloats{};
+  };
+  return {static_cast<int64_t*>(call.output(kClassIds, {count}).data), floats(kScores, {count}),
+          floats(kHalfScores, {count}), floats(kBoxes, {count, 4}), floats(kHalfBoxes, {count, 4})};
 }
 
 HeadFormat read_format(const Attributes& attributes) {
@@ -107,25 +79,20 @@ Kernel create_kernel(const Attributes& attributes) {
   const Fit fit =
       parse_name<Fit>("the fit", attributes.text("fit", "centred"),
                       {{"centred", Mapping::centred}, {"stretched", Mapping::stretched}});
-  return
-      [fit, given_format = read_format(attributes), inclusive = attributes.flag("inclusive_edges"),
-       max_candidates = attributes.integer("max_candidates", 0)](const Call& call) {
-        std::vector<FloatTensor> heads;
-        for (size_t i = kFirstHead; i < call.input_count(); ++i) {
-          heads.push_back(call.input(i).float_tensor());
-        }
-        HeadFormat format = given_format;
-        if (format.box_format == BoxFormat::kCells) {
-          format.canvas = read_size(call, kCanvasShape, "canvas_shape");
-        }
-        const std::vector<Mapping> mappings = read_mappings(call, fit);
-        Selection selection = read_selection(call);
-        selection.max_candidates = max_candidates;
-        if (inclusive) selection.growth = picture_pixel(mappings);
-        auto detections = detect(call.kernel_context(), heads, format, selection);
-        map_to_picture(call, mappings, detections);
-        write_outputs(call, detections);
-      };
+  return [fit, format = read_format(attributes), inclusive = attributes.flag("inclusive_edges"),
+          max_candidates = attributes.integer("max_candidates", 0)](const Call& call) {
+    DetectRequest request{{}, format, read_selection(call), read_way_back(call, fit)};
+    for (size_t i = kFirstHead; i < call.input_count(); ++i) {
+      request.heads.push_back(call.input(i).float_tensor());
+    }
+    if (format.box_format == BoxFormat::kCells) {
+      request.format.canvas = read_size(call, kCanvasShape, "canvas_shape");
+    }
+    request.selection.max_candidates = max_candidates;
+    if (inclusive) request.selection.growth = request.to_picture.pixel();
+    call.kernels()->detect(
+        request, [&](size_t count) { return allocate_outputs(call, static_cast<int64_t>(count)); });
+  };
 }
 
 }  // namespace
@@ -133,15 +100,15 @@ Kernel create_kernel(const Attributes& attributes) {
 // The runtime picks a kernel by input types alone, so each output type has a port of its own.
 Signature detect_signature(ElementType heads) {
   return {"Detect",
-          {{kFloat32},
-           {kFloat32},
-           {kInt64},
-           {kInt64, kOptional},
-           {kInt64, kOptional},
-           {kInt64, kOptional},
-           {kInt64, kOptional},
-           {kFloat32, kOptional},
-           {kFloat32, kOptional},
+          {setting(kFloat32, kRequired),
+           setting(kFloat32, kRequired),
+           setting(kInt64, kRequired),
+           setting(kInt64),
+           setting(kInt64),
+           setting(kInt64),
+           setting(kInt64),
+           setting(kFloat32),
+           setting(kFloat32),
            {heads, kVariadic}},
           {{kInt64},
            {kFloat32, kOptional},

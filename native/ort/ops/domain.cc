@@ -2,6 +2,8 @@
 
 #include <limits>
 
+#include "kernels/cpu_kernels.h"
+
 namespace halfbox::ort {
 namespace {
 
@@ -21,17 +23,21 @@ OrtStatus* status_of(const Action& action) {
 // scalar, and then fold Shape nodes to wrong values.
 class Operator : public OrtCustomOp {
  public:
-  explicit Operator(Signature signature) : OrtCustomOp{}, signature_(std::move(signature)) {
+  Operator(Signature signature, const Provider& provider)
+      : OrtCustomOp{}, signature_(std::move(signature)), provider_(provider) {
     version = kApiVersion;
     GetName = [](Self op) { return of(op).name; };
-    GetExecutionProviderType = [](Self) { return "CPUExecutionProvider"; };
+    GetExecutionProviderType = [](Self op) { return provider_of(op).name; };
     GetStartVersion = [](Self) { return 1; };
     GetEndVersion = [](Self) { return std::numeric_limits<int>::max(); };
 
     GetInputTypeCount = [](Self op) { return of(op).inputs.size(); };
     GetInputType = [](Self op, size_t i) { return of(op).inputs[i].type; };
     GetInputCharacteristic = [](Self op, size_t i) { return of(op).inputs[i].presence; };
-    GetInputMemoryType = [](Self, size_t) { return kDefaultMemory; };
+    GetInputMemoryType = [](Self op, size_t i) {
+      return provider_of(op).has_own_memory && of(op).inputs[i].on_host ? kHostInput
+                                                                        : kDefaultMemory;
+    };
     GetOutputTypeCount = [](Self op) { return of(op).outputs.size(); };
     GetOutputType = [](Self op, size_t i) { return of(op).outputs[i].type; };
     GetOutputCharacteristic = [](Self op, size_t i) { return of(op).outputs[i].presence; };
@@ -39,39 +45,61 @@ class Operator : public OrtCustomOp {
     GetVariadicInputHomogeneity = GetVariadicOutputHomogeneity = [](Self) { return 1; };
 
     CreateKernelV2 = [](Self op, const OrtApi*, const OrtKernelInfo* info, void** kernel) {
-      return status_of([&] { *kernel = new Kernel(of(op).create_kernel(Attributes(info))); });
+      return status_of([&] {
+        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), provider_of(op)};
+      });
     };
     KernelComputeV2 = [](void* kernel, OrtKernelContext* context) {
-      return status_of([&] { (*static_cast<const Kernel*>(kernel))(Call(context)); });
+      const auto& loaded = *static_cast<const Loaded*>(kernel);
+      return status_of([&] { loaded.kernel(Call(context, loaded.provider)); });
     };
-    KernelDestroy = [](void* kernel) { delete static_cast<Kernel*>(kernel); };
+    KernelDestroy = [](void* kernel) { delete static_cast<Loaded*>(kernel); };
   }
 
  private:
   using Self = const OrtCustomOp*;
 
+  struct Loaded {
+    Kernel kernel;
+    const Provider& provider;
+  };
+
+  static const Provider& provider_of(Self op) {
+    return static_cast<const Operator*>(op)->provider_;
+  }
   static const Signature& of(Self op) { return static_cast<const Operator*>(op)->signature_; }
 
   Signature signature_;
+  const Provider& provider_;
 };
+
+std::vector<Signature> public_signatures() {
+  std::vector<Signature> signatures{letterbox_signature()};
+  for (const ElementType type : {kFloat32, kFloat16}) {
+    signatures.insert(
+        signatures.end(),
+        {nms_signature(type, kFloat32), nms_signature(type, kFloat16), resize_signature(type),
+         hard_sigmoid_signature(type), hard_swish_signature(type), detect_signature(type)});
+  }
+  return signatures;
+}
+
+std::unique_ptr<Kernels> cpu_kernels(const Call& call) {
+  return std::make_unique<CpuKernels>(call.kernel_context());
+}
 
 }  // namespace
 
-OrtCustomOpDomain* create_domain() {
+const Provider kCpuProvider{"CPUExecutionProvider", false, cpu_kernels};
+
+OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> providers) {
   auto* domain = get<OrtCustomOpDomain*>(api().CreateCustomOpDomain, "halfbox");
-  const auto add = [&](Signature signature) {
-    check(api().CustomOpDomain_Add(domain, new Operator(std::move(signature))));
+  const auto add = [&](const std::vector<Signature>& signatures, const Provider& provider) {
+    for (const Signature& signature : signatures)
+      check(api().CustomOpDomain_Add(domain, new Operator(signature, provider)));
   };
-  for (const ElementType type : {kFloat32, kFloat16}) {
-    add(nms_signature(type, kFloat32));
-    add(nms_signature(type, kFloat16));
-    add(resize_signature(type));
-    add(hard_sigmoid_signature(type));
-    add(hard_swish_signature(type));
-    add(detect_signature(type));
-  }
-  add(letterbox_signature());
-  for (Signature& signature : blocked_signatures()) add(std::move(signature));
+  for (const Provider* provider : providers) add(public_signatures(), *provider);
+  add(blocked_signatures(), kCpuProvider);
   return domain;
 }
 

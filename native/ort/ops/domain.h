@@ -14,7 +14,13 @@ using Kernel = std::function<void(const Call&)>;
 struct Port {
   ElementType type;
   OrtCustomOpInputOutputCharacteristic presence = kRequired;
+  bool on_host = false;
 };
+
+// An input that the adapter reads itself, so that it stays in the host's memory on any provider.
+inline Port setting(ElementType type, OrtCustomOpInputOutputCharacteristic presence = kOptional) {
+  return {type, presence, true};
+}
 
 // One combination of types. An operator has one of these for each combination that it accepts.
 struct Signature {
@@ -31,7 +37,9 @@ Signature detect_signature(ElementType heads);
 Signature letterbox_signature();
 std::vector<Signature> blocked_signatures();
 
+extern const Provider kCpuProvider;
+
 // The domain and its operators must outlive every session, so they are never freed.
-OrtCustomOpDomain* create_domain();
+OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> providers);
 
 }  // namespace halfbox::ort

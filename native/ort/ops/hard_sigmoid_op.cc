@@ -7,8 +7,8 @@ namespace {
 Kernel kernel_for(const HardSigmoidOptions& options) {
   return [options](const Call& call) {
     const TensorView input = call.input(0);
-    hard_sigmoid(call.kernel_context(), input.floats(), input.count(), options,
-                 call.output(0, input.shape).floats());
+    call.kernels()->hard_sigmoid(input.floats(), input.count(), options,
+                                 call.output(0, input.shape).floats());
   };
 }
 

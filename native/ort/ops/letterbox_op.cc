@@ -21,10 +21,10 @@ const int64_t* integers(const Call& call, Input input, size_t count, const char*
 Kernel create_kernel(const Attributes& attributes) {
   const Normalisation normalisation{per_plane(attributes, "mean"), per_plane(attributes, "std"),
                                     attributes.number("padding", 0)};
-  const auto draw = attributes.flag("antialias")   ? letterbox_antialiased
-                    : attributes.flag("unrounded") ? letterbox_unrounded
-                                                   : letterbox;
-  return [normalisation, draw, batch_axis = attributes.flag("batch_axis")](const Call& call) {
+  const auto filter = attributes.flag("antialias")   ? PixelFilter::kPillow
+                      : attributes.flag("unrounded") ? PixelFilter::kUnrounded
+                                                     : PixelFilter::kOpenCv;
+  return [normalisation, filter, batch_axis = attributes.flag("batch_axis")](const Call& call) {
     const TensorView pixels = call.input(kPixels);
     const int64_t* format = integers(call, kFormat, 5, "format");
     const int64_t* place = integers(call, kPlacement, 6, "placement");
@@ -36,7 +36,7 @@ Kernel create_kernel(const Attributes& attributes) {
     if (batch_axis) shape.insert(shape.begin(), 1);
     for (const size_t index : {0, 1}) {
       if (const auto output = call.optional_output(index, shape)) {
-        draw(call.kernel_context(), plan, output->floats());
+        call.kernels()->letterbox(plan, filter, output->floats());
       }
     }
   };
@@ -47,7 +47,7 @@ Kernel create_kernel(const Attributes& attributes) {
 // The runtime picks a kernel by input types alone, so each output type has a port of its own.
 Signature letterbox_signature() {
   return {"Letterbox",
-          {{kUint8}, {kInt64}, {kInt64}},
+          {{kUint8}, setting(kInt64, kRequired), setting(kInt64, kRequired)},
           {{kFloat32, kOptional}, {kFloat16, kOptional}},
           create_kernel};
 }

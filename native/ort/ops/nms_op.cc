@@ -16,10 +16,9 @@ Kernel create_kernel(const Attributes& attributes) {
         centre_boxes, call.scalar<int64_t>(kMaxPerClass, "max_output_boxes_per_class").value_or(0),
         call.scalar<float>(kIouThreshold, "iou_threshold").value_or(0),
         call.scalar<float>(kScoreThreshold, "score_threshold")};
-    const std::vector<NmsRow> rows = nms(call.kernel_context(), input, options);
-    auto* output =
-        static_cast<int64_t*>(call.output(0, {static_cast<int64_t>(rows.size()), 3}).data);
-    for (const NmsRow& row : rows) output = std::copy(row.begin(), row.end(), output);
+    call.kernels()->nms(input, options, [&](size_t count) {
+      return static_cast<int64_t*>(call.output(0, {static_cast<int64_t>(count), 3}).data);
+    });
   };
 }
 
@@ -29,9 +28,9 @@ Signature nms_signature(ElementType boxes, ElementType scores) {
   return {"NonMaxSuppression",
           {{boxes},
            {scores},
-           {kInt64, kOptional},
-           {kFloat32, kOptional},
-           {kFloat32, kOptional},
+           setting(kInt64),
+           setting(kFloat32),
+           setting(kFloat32),
            {kInt64, kOptional}},
           {{kInt64}},
           create_kernel};

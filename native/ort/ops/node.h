@@ -2,11 +2,12 @@
 #pragma once
 
 #include <algorithm>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "kernels/context.h"
+#include "kernels/kernels.h"
 #include "ort/value.h"
 
 namespace halfbox::ort {
@@ -29,15 +30,28 @@ class Attributes {
   const OrtKernelInfo* info_;
 };
 
+class Call;
+
+// One of the runtime's execution providers, and the kernels that serve a call on it.
+struct Provider {
+  const char* name;
+  bool has_own_memory;
+  std::unique_ptr<Kernels> (*kernels_for)(const Call&);
+};
+
 class Call {
  public:
-  explicit Call(OrtKernelContext* context) : context_(context) {}
+  Call(OrtKernelContext* context, const Provider& provider)
+      : context_(context), provider_(provider) {}
+
+  const OrtKernelContext* context() const { return context_; }
+  std::unique_ptr<Kernels> kernels() const { return provider_.kernels_for(*this); }
 
   size_t input_count() const { return get<size_t>(api().KernelContext_GetInputCount, context_); }
   std::optional<TensorView> optional_input(size_t index) const;
   TensorView input(size_t index) const;
 
-  // The values of an optional input, whose type the operator's signature guarantees.
+  // The values of an optional input, which the operator's signature types and keeps on the host.
   template <class T>
   std::optional<std::vector<T>> values(size_t index) const {
     const auto tensor = optional_input(index);
@@ -72,6 +86,7 @@ class Call {
 
  private:
   OrtKernelContext* context_;
+  const Provider& provider_;
 };
 
 }  // namespace halfbox::ort

@@ -17,14 +17,14 @@ Kernel create_kernel(const Attributes& attributes) {
     const ResizeTarget target{call.values<float>(kScales).value_or(std::vector<float>{}),
                               call.values<int64_t>(kSizes).value_or(std::vector<int64_t>{}), axes};
     const ResizePlan plan(input.shape, target, options);
-    resize(call.kernel_context(), input.floats(), plan, call.output(0, plan.output).floats());
+    call.kernels()->resize(input.floats(), plan, call.output(0, plan.output).floats());
   };
 }
 
 }  // namespace
 
 Signature resize_signature(ElementType type) {
-  return {"Resize", {{type}, {kFloat32, kOptional}, {kInt64, kOptional}}, {{type}}, create_kernel};
+  return {"Resize", {{type}, setting(kFloat32), setting(kInt64)}, {{type}}, create_kernel};
 }
 
 }  // namespace halfbox::ort

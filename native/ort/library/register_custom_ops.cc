@@ -1,5 +1,5 @@
-// The entry point of the stand-alone library, through which any ONNX Runtime binding loads it.
-#include "ort/ops/domain.h"
+// The entry point of the stand-alone libraries, through which any ONNX Runtime binding loads them.
+#include "ort/library/library.h"
 
 #ifdef _WIN32
 #define HALFBOX_EXPORT __declspec(dllexport)
@@ -13,7 +13,7 @@ namespace halfbox::ort {
 extern "C" HALFBOX_EXPORT OrtStatus* RegisterCustomOps(OrtSessionOptions* options,
                                                        const OrtApiBase* base) {
   try {
-    static OrtCustomOpDomain* const domain = (bind_api(*base), create_domain());
+    static OrtCustomOpDomain* const domain = (bind_api(*base), create_library_domain());
     return api().AddCustomOpDomain(options, domain);
   } catch (const std::exception& error) {
     // Binding may be what failed, but CreateStatus is the first slot of every version's table.

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <utility>
+
+#include "kernels/kernels.h"
+
+namespace halfbox {
+
+class CpuKernels : public Kernels {
+ public:
+  explicit CpuKernels(Context context = {}) : context_(std::move(context)) {}
+
+  void hard_sigmoid(Floats input, size_t count, const HardSigmoidOptions& options,
+                    MutableFloats output) const override {
+    halfbox::hard_sigmoid(context_, input, count, options, output);
+  }
+
+  void resize(Floats input, const ResizePlan& plan, MutableFloats output) const override {
+    halfbox::resize(context_, input, plan, output);
+  }
+
+  void letterbox(const LetterboxPlan& plan, PixelFilter filter,
+                 MutableFloats output) const override {
+    const auto draw = filter == PixelFilter::kPillow      ? letterbox_antialiased
+                      : filter == PixelFilter::kUnrounded ? letterbox_unrounded
+                                                          : halfbox::letterbox;
+    draw(context_, plan, output);
+  }
+
+  void nms(const NmsInput& input, const NmsOptions& options,
+           const AllocateRows& allocate) const override {
+    const std::vector<NmsRow> rows = halfbox::nms(context_, input, options);
+    int64_t* output = allocate(rows.size());
+    for (const NmsRow& row : rows) output = std::copy(row.begin(), row.end(), output);
+  }
+
+  void detect(const DetectRequest& request, const AllocateDetections& allocate) const override {
+    const std::vector<Detection> found =
+        halfbox::detect(context_, request.heads, request.format, request.selection);
+    const DetectionArrays arrays = allocate(found.size());
+    for (size_t i = 0; i < found.size(); ++i) {
+      arrays.set(i, {request.to_picture.apply(found[i].box), found[i].score, found[i].class_id});
+    }
+  }
+
+ private:
+  Context context_;
+};
+
+}  // namespace halfbox
