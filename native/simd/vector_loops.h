@@ -25,7 +25,7 @@
 
 namespace halfbox {
 
-constexpr size_t kMaxScanLength = 8192;
+constexpr size_t kMaxScanLength = 2048;
 constexpr float kRemovedScore = -std::numeric_limits<float>::infinity();
 
 template <class T>
@@ -86,6 +86,13 @@ inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef _MSC_VER
   __builtin_prefetch(address);
 #endif
+}
+
+// The bytes need not exist.
+inline void prefetch_bytes(const void* base, size_t offset, size_t count) {
+  const uintptr_t start = reinterpret_cast<uintptr_t>(base) + offset;
+  // NOLINTNEXTLINE(performance-no-int-to-ptr): a pointer may not be moved past its array's end.
+  for (size_t i = 0; i < count; i += 64) prefetch(reinterpret_cast<const void*>(start + i));
 }
 
 inline uint32_t lowest_bit(uint64_t bits) {

@@ -54,10 +54,6 @@ void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
   }
 }
 
-void prefetch_bytes(const void* start, size_t count) {
-  for (size_t i = 0; i < count; i += 64) prefetch(static_cast<const char*>(start) + i);
-}
-
 // For more rows than there were: each source row is sampled once, and an output row only blends.
 void enlarge_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
                   MutableFloats output, size_t begin, size_t end) {
@@ -94,7 +90,7 @@ void enlarge_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
     }
     // Stores that miss the cache would queue up, and hold back those to the band.
     const size_t coming = std::min(row + rows_ahead, end - 1);
-    prefetch_bytes((output + coming * width).data, width * byte_size(output.type));
+    prefetch_bytes((output + coming * width).data, 0, width * byte_size(output.type));
     const Floats upper{&sampled[(first - held) * slot_size]};
     if (first == second) {
       loops.convert(upper, width, output + row * width);

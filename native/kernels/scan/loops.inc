@@ -34,27 +34,25 @@ uint32_t* list_group(const T* values, size_t start, Vec limit, uint32_t* found) 
 }
 
 // At a low threshold, where the next value passes cannot be predicted, and a wrong guess costs more
-// than reading a hundred values. So no branch here depends on one value. The range is sifted as
-// four streams, because one does not keep the memory busy.
+// than reading a hundred values. So no branch here depends on one value.
 template <class T, class Sieve>
 uint32_t* find_above_in(const T* values, size_t i, size_t end, float threshold, Sieve may_pass,
                         uint32_t* found) {
-  constexpr size_t kStreams = 4;
-  static_assert(kMaxScanLength <= kStreams * 64 * kScanGroup);
+  // The processor's own prefetching stops at the end of each page.
+  constexpr size_t kBytesAhead = 4096;
+  static_assert(kMaxScanLength <= 64 * kScanGroup);
   const Vec limit = splat(threshold);
-  const size_t groups = (end - i) / (kStreams * kScanGroup);
-  uint64_t passing[kStreams] = {};
+  const size_t groups = (end - i) / kScanGroup;
+  uint64_t passing = 0;
   for (size_t g = 0; g < groups; ++g) {
-    for (size_t s = 0; s < kStreams; ++s) {
-      passing[s] |= uint64_t{may_pass(values + i + (s * groups + g) * kScanGroup)} << g;
-    }
+    const T* group = values + i + g * kScanGroup;
+    prefetch_bytes(group, kBytesAhead, kScanGroup * sizeof(T));
+    passing |= uint64_t{may_pass(group)} << g;
   }
-  for (uint64_t rest : passing) {
-    for (; rest != 0; rest &= rest - 1) {
-      found = list_group(values, i + lowest_bit(rest) * kScanGroup, limit, found);
-    }
-    i += groups * kScanGroup;
+  for (; passing != 0; passing &= passing - 1) {
+    found = list_group(values, i + lowest_bit(passing) * kScanGroup, limit, found);
   }
+  i += groups * kScanGroup;
   for (; i < end; i += kLanes) {
     const size_t count = std::min(end - i, kLanes);
     uint32_t rest = bits(load_first(values + i, count) > limit) & ((1U << count) - 1);
