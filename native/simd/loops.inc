@@ -27,7 +27,7 @@ void store_up_to(T* output, Vec value, size_t room) {
 }
 
 template <class Operation, class Out, class... In>
-void transform_typed(Operation operation, size_t count, Out* output, const In*... inputs) {
+inline void transform_typed(Operation operation, size_t count, Out* output, const In*... inputs) {
   // A store that straddles two cache lines costs twice, so a long run first reaches a boundary.
   size_t i =
       count >= 16 * kLanes ? (0 - reinterpret_cast<uintptr_t>(output)) / sizeof(Out) % kLanes : 0;
@@ -85,6 +85,7 @@ constexpr VectorLoops kLoops{kLanes,
                              remove_overlapping,
                              convert,
                              blend,
+                             blend_band,
                              sample_columns,
                              double_rows,
                              fill,

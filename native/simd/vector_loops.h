@@ -62,6 +62,7 @@ struct VectorLoops {
   // Both inputs have one type.
   void (*blend)(Floats first, float first_weight, Floats second, float second_weight, size_t count,
                 MutableFloats output);
+  void (*blend_band)(RowBand band, size_t width, MutableFloats output);
   // `row` must be readable for ColumnTable::kMaxWindowVectors vectors past its end, and may be
   // fp16 only if the output is.
   void (*sample_columns)(Floats row, const ColumnTable& table, MutableFloats output);

@@ -4,6 +4,7 @@
 
 #include "kernels/nms/suppress.h"
 #include "kernels/scan/scan.h"
+#include "simd/vector_loops.h"
 
 namespace halfbox {
 namespace {
@@ -20,6 +21,9 @@ std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
     std::iota(indices.begin(), indices.end(), 0U);
   }
 
+  // The scores have pushed the boxes out of the cache.
+  for (const uint32_t index : indices)
+    prefetch((input.boxes.values + (batch * count + index) * 4).data);
   std::vector<Candidate> candidates(indices.size());
   for (size_t i = 0; i < indices.size(); ++i) {
     const size_t box = batch * count + indices[i];

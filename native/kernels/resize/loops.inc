@@ -19,6 +19,30 @@ void blend(Floats first, float first_weight, Floats second, float second_weight,
   transform(Blend{splat(first_weight), splat(second_weight)}, count, output, first, second);
 }
 
+template <class Out>
+void blend_band_to(RowBand band, size_t width, Out* output) {
+  // Stores that miss the cache would queue up, and hold back those to the next band.
+  constexpr size_t kBytesAhead = 8192;
+  const int32_t top = band.taps[0].first;
+  for (size_t y = 0; y < band.count; ++y, output += width) {
+    const Tap tap = band.taps[y];
+    const float* upper = band.rows + (tap.first - top) * band.step;
+    prefetch_bytes(output, kBytesAhead, width * sizeof(Out));
+    if (tap.first == tap.second) {
+      transform_typed(Unchanged{}, width, output, upper);
+    } else {
+      const Blend mix{splat(tap.first_weight), splat(tap.second_weight)};
+      transform_typed(mix, width, output, upper, upper + band.step);
+    }
+  }
+}
+
+void blend_band(RowBand band, size_t width, MutableFloats output) {
+  if (output.type == FloatType::kFloat16)
+    return blend_band_to(band, width, static_cast<Half*>(output.data));
+  blend_band_to(band, width, static_cast<float*>(output.data));
+}
+
 template <size_t kWindowVectors, class In>
 Vec pick(const In* window, const int32_t* positions) {
   if constexpr (kWindowVectors == 0) {

@@ -11,6 +11,8 @@
 namespace halfbox {
 namespace {
 
+constexpr size_t kMostBytesAhead = 16384;
+
 struct PlanePass {
   size_t planes, height, width;
   const AxisTaps& rows;
@@ -39,6 +41,11 @@ void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
     const Tap& tap = taps[y];
     const size_t first = (plane * pass.height + tap.first) * pass.width;
     const size_t second = (plane * pass.height + tap.second) * pass.width;
+    if (y + 1 < taps.size() && taps[y + 1].first > tap.second + 1) {
+      // The processor cannot foresee a jump over rows.
+      const Floats coming = input + (plane * pass.height + taps[y + 1].first) * pass.width;
+      prefetch_bytes(coming.data, 0, std::min(pass.width * byte_size(input.type), kMostBytesAhead));
+    }
     const MutableFloats target = output + row * output_width;
     const MutableFloats blended = pass.columns ? MutableFloats{scratch.data()} : target;
     Floats source = blended;
@@ -58,46 +65,26 @@ void resize_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
 void enlarge_rows(const VectorLoops& loops, const PlanePass& pass, Floats input,
                   MutableFloats output, size_t begin, size_t end) {
   constexpr size_t kBand = 8;
-  constexpr size_t kValuesAhead = 2048;
   const std::vector<Tap>& taps = pass.rows.taps;
   const size_t width = pass.output_width();
   const size_t slot_size = (width + 15) / 16 * 16;
   AlignedVector<float> band(kBand * pass.width + ColumnTable::kMaxWindowVectors * loops.lanes);
   AlignedVector<float> sampled(kBand * slot_size);
-  const size_t rows_ahead = 1 + kValuesAhead / width;
-  // The source rows in `sampled`, counted across all planes.
-  size_t held = 0;
-  size_t held_end = 0;
-  size_t plane = begin / taps.size();
-  size_t y = begin % taps.size();
-  for (size_t row = begin; row < end; ++row, ++y) {
-    if (y == taps.size()) {
-      y = 0;
-      ++plane;
+  for (size_t row = begin; row < end;) {
+    const size_t y = row % taps.size();
+    const auto first = static_cast<size_t>(taps[y].first);
+    const size_t held = std::min(kBand, pass.height - first);
+    loops.convert(input + (row / taps.size() * pass.height + first) * pass.width, held * pass.width,
+                  MutableFloats{band.data()});
+    for (size_t i = 0; i < held; ++i) {
+      loops.sample_columns(Floats{&band[i * pass.width]}, *pass.columns,
+                           MutableFloats{&sampled[i * slot_size]});
     }
-    const Tap& tap = taps[y];
-    const size_t first = plane * pass.height + tap.first;
-    const size_t second = plane * pass.height + tap.second;
-    if (second >= held_end) {
-      held = first;
-      held_end = std::min(first + kBand, pass.planes * pass.height);
-      loops.convert(input + held * pass.width, (held_end - held) * pass.width,
-                    MutableFloats{band.data()});
-      for (size_t i = 0; i < held_end - held; ++i) {
-        loops.sample_columns(Floats{&band[i * pass.width]}, *pass.columns,
-                             MutableFloats{&sampled[i * slot_size]});
-      }
-    }
-    // Stores that miss the cache would queue up, and hold back those to the band.
-    const size_t coming = std::min(row + rows_ahead, end - 1);
-    prefetch_bytes((output + coming * width).data, 0, width * byte_size(output.type));
-    const Floats upper{&sampled[(first - held) * slot_size]};
-    if (first == second) {
-      loops.convert(upper, width, output + row * width);
-    } else {
-      loops.blend(upper, tap.first_weight, upper + slot_size, tap.second_weight, width,
-                  output + row * width);
-    }
+    const size_t most = std::min(taps.size() - y, end - row);
+    size_t count = 1;
+    while (count < most && static_cast<size_t>(taps[y + count].second) < first + held) ++count;
+    loops.blend_band({sampled.data(), slot_size, &taps[y], count}, width, output + row * width);
+    row += count;
   }
 }
 

@@ -15,6 +15,14 @@ struct AxisTaps {
 
 AxisTaps axis_taps(const ResizePlan& plan, size_t axis);
 
+// Source rows `step` apart, from the one that the first of `count` output rows reads.
+struct RowBand {
+  const float* rows;
+  size_t step;
+  const Tap* taps;
+  size_t count;
+};
+
 // The taps of a row, cut into blocks of one vector. Each block reads a short window of the source
 // row, which a few loads and shuffles cover much faster than a gather.
 struct ColumnTable {
