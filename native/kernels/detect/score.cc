@@ -17,7 +17,7 @@ std::vector<uint32_t> promising(const VectorLoops& loops, const Proposals& propo
   const size_t scanned = proposals.has_objectness ? 1 : proposals.classes;
   if (proposals.proposal_step == 1) {
     const Floats rows = proposals.values + proposals.first_score() * proposals.value_step;
-    return find_columns_above(loops, rows, scanned, proposals.count, floor);
+    return find_columns_above(loops, rows, scanned, proposals.count, proposals.value_step, floor);
   }
   std::vector<uint32_t> indices;
   for (uint32_t i = 0; i < proposals.count; ++i) {

@@ -26,10 +26,10 @@ std::vector<uint32_t> find_above(const VectorLoops* loops, Floats values, size_t
 }
 
 std::vector<uint32_t> find_columns_above(const VectorLoops& loops, Floats matrix, size_t rows,
-                                         size_t columns, float threshold) {
+                                         size_t columns, size_t row_step, float threshold) {
   std::vector<float> highest(columns, threshold);
   for (size_t row = 0; row < rows; ++row) {
-    loops.raise(highest.data(), matrix + row * columns, columns);
+    loops.raise(highest.data(), matrix + row * row_step, columns);
   }
   return find_above(&loops, Floats{highest.data()}, columns, threshold);
 }

@@ -14,6 +14,6 @@ std::vector<uint32_t> find_above(const VectorLoops* loops, Floats values, size_t
 
 // The columns of a row-major matrix that hold a value above `threshold`, in rising order.
 std::vector<uint32_t> find_columns_above(const VectorLoops& loops, Floats matrix, size_t rows,
-                                         size_t columns, float threshold);
+                                         size_t columns, size_t row_step, float threshold);
 
 }  // namespace halfbox
