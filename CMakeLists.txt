@@ -1,26 +1,38 @@
-# Builds the stand-alone operator library, native tests, sanitizer builds and the ABI check.
+# Builds the stand-alone operator libraries, for the CPU and for CUDA, and the native tests.
 # binding.gyp builds the addon that users run, from the same list of sources.
-cmake_minimum_required(VERSION 3.19)
+cmake_minimum_required(VERSION 3.20)
 project(halfbox CXX)
 
+set(HALFBOX_CUDA OFF CACHE STRING "ON, OFF, or emulated to run the CUDA kernels on the CPU")
 set(HALFBOX_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 set(HALFBOX_ORT_INCLUDE "" CACHE PATH "The folder of onnxruntime_c_api.h, for the ABI check")
+# The published package has no tests, and a user's newer compiler may have new warnings.
+if(EXISTS ${PROJECT_SOURCE_DIR}/native/test)
+  set(developing ON)
+endif()
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
 set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(NOT MSVC)
   # Fused multiply-adds round differently, and would change which boxes NMS keeps.
-  add_compile_options(-ffp-contract=off -Wall -Wextra -Werror)
+  set(host_options -ffp-contract=off -Wall -Wextra)
+  if(developing)
+    list(APPEND host_options -Werror)
+  endif()
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")
 endif()
 if(HALFBOX_SANITIZE)
   add_compile_options(-fsanitize=${HALFBOX_SANITIZE} -fno-sanitize-recover=all -g1 -O1)
   add_link_options(-fsanitize=${HALFBOX_SANITIZE})
 endif()
 include_directories(native)
-find_package(Threads REQUIRED)
 
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS native/sources.json)
 file(READ native/sources.json sources)
@@ -30,34 +42,28 @@ foreach(group kernels operators addon)
 endforeach()
 
 add_library(kernels STATIC ${kernels_sources})
+add_library(operators STATIC ${operators_sources})
+target_link_libraries(operators kernels)
+add_library(library_entry OBJECT native/ort/library/register_custom_ops.cc)
 
-# For ONNX Runtime in any language. It links to no runtime, and exports RegisterCustomOps alone.
-add_library(halfbox_ops SHARED ${operators_sources} native/ort/library/register_custom_ops.cc native/ort/library/cpu.cc)
-target_link_libraries(halfbox_ops kernels)
-set_target_properties(kernels halfbox_ops PROPERTIES CXX_VISIBILITY_PRESET hidden
-                                                     VISIBILITY_INLINES_HIDDEN ON)
+# For ONNX Runtime in any language. It links to no runtime, and exports RegisterCustomOps.
+add_library(halfbox_ops SHARED native/ort/library/cpu.cc)
+target_link_libraries(halfbox_ops operators library_entry)
 
-file(GLOB test_sources CONFIGURE_DEPENDS native/test/*_test.cc)
-add_executable(native_tests ${test_sources} native/test/harness.cc native/addon/job_thread.cc)
-target_link_libraries(native_tests kernels Threads::Threads)
-
-# Needs Clang, and fuzzer-no-link among the sanitizers.
-add_executable(fuzz_kernels EXCLUDE_FROM_ALL native/test/fuzz_kernels.cc)
-target_link_libraries(fuzz_kernels kernels -fsanitize=fuzzer)
-
-if(HALFBOX_ORT_INCLUDE)
-  add_library(abi_check OBJECT native/test/abi_check.cc)
-  target_include_directories(abi_check SYSTEM PRIVATE ${HALFBOX_ORT_INCLUDE})
-  # The official function types carry attributes, which a comparison of types drops.
-  target_compile_options(abi_check PRIVATE -Wno-ignored-attributes)
+if(HALFBOX_CUDA)
+  include(native/cuda/cuda.cmake)
+endif()
+if(developing)
+  add_subdirectory(native/test)
 endif()
 
 # cmake-js supplies the N-API headers. This copy of the addon is for sanitizers and the linter.
-if(CMAKE_JS_VERSION)
-  add_library(addon SHARED EXCLUDE_FROM_ALL ${operators_sources} ${addon_sources} ${CMAKE_JS_SRC})
+if(CMAKE_JS_VERSION AND developing)
+  find_package(Threads REQUIRED)
+  add_library(addon SHARED EXCLUDE_FROM_ALL ${addon_sources} ${CMAKE_JS_SRC})
   set_target_properties(addon PROPERTIES PREFIX "" OUTPUT_NAME halfbox SUFFIX ".node")
   target_include_directories(addon SYSTEM PRIVATE ${CMAKE_JS_INC})
   target_compile_definitions(addon PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
                                            NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
-  target_link_libraries(addon kernels Threads::Threads ${CMAKE_DL_LIBS} ${CMAKE_JS_LIB})
+  target_link_libraries(addon operators Threads::Threads ${CMAKE_DL_LIBS} ${CMAKE_JS_LIB})
 endif()

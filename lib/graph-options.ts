@@ -1,23 +1,24 @@
-import { HalfboxError } from './errors';
-import type { GraphOptions } from './types';
+import type { Device, GraphOptions } from './types';
 import { checkChoice, invalid } from './validate';
 
+export interface DeviceGraphOptions extends GraphOptions {
+  device?: Device;
+}
+
 /** Returns only the graph's options, as plain data for the worker. */
-export function checkGraphOptions(options: GraphOptions): GraphOptions {
-  const { precision, kernels = 'auto', legacyResize = 'onnx' } = options;
+export function checkGraphOptions(options: DeviceGraphOptions): DeviceGraphOptions {
+  const { precision, kernels = 'auto', legacyResize = 'onnx', device = 'cpu' } = options;
   if (precision !== undefined) checkChoice('precision', precision, ['fp16', 'fp32']);
   checkChoice('kernels', kernels, ['auto', 'all', 'none']);
   checkChoice('legacyResize', legacyResize, ['onnx', 'pytorch', 'pytorch-align-corners']);
-  return { precision, kernels, legacyResize };
+  gpuOf(device);
+  return { precision, kernels, legacyResize, device };
 }
 
-export function checkDevice(device: unknown = 'cpu'): void {
-  if (device === 'cpu') return;
-  if (typeof device !== 'string' || !/^cuda(:\d+)?$/.test(device)) {
-    throw invalid('device', "'cpu', 'cuda' or 'cuda:N'", device);
-  }
-  throw new HalfboxError(
-    'CUDA_UNAVAILABLE',
-    `Cannot run on '${device}': this version of halfbox has no CUDA library. Use the CPU.`,
-  );
+/** The number of a device's GPU, if it has one. */
+export function gpuOf(device: unknown = 'cpu'): number | undefined {
+  if (device === 'cpu') return undefined;
+  const match = typeof device === 'string' && /^cuda(?::(\d{1,9}))?$/.exec(device);
+  if (!match) throw invalid('device', "'cpu', 'cuda' or 'cuda:N'", device);
+  return Number(match[1] ?? 0);
 }

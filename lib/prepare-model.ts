@@ -1,4 +1,4 @@
-import { checkDevice, checkGraphOptions } from './graph-options';
+import { checkGraphOptions } from './graph-options';
 import { MAX_INLINED_BYTES, pastLimit } from './graph/io/limits';
 import type { Change, Device, GraphOptions, ModelSource } from './types';
 import { checkObject } from './validate';
@@ -11,7 +11,6 @@ export async function prepareOneFile(
   options: GraphOptions & { device?: Device },
 ): Promise<PreparedModel> {
   checkObject('options', options);
-  checkDevice(options.device);
   const prepared = await inWorker('prepare', model, checkGraphOptions(options));
   if (!prepared.folder) return prepared;
   throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);

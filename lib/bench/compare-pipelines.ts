@@ -110,6 +110,11 @@ export async function comparePipelines(
   const ours = precisions.map((precision) => new Contender(precision));
   const contenders = [stock, ...ours];
   try {
+    // halfbox first, as it names what a device lacks.
+    for (const each of ours)
+      await each.ask({
+        setup: { ...setup, options: { ...setup.options, precision: each.precision } },
+      });
     let stockRepaired = false;
     await stock.ask({ setup: { ...setup, plan } }).catch(async (error: unknown) => {
       if (codeOf(error) !== 'MODEL_LOAD_FAILED') throw error;
@@ -117,10 +122,6 @@ export async function comparePipelines(
       const { model } = await prepareModel(setup.model, { kernels: 'none' });
       await stock.ask({ setup: { ...setup, plan, model } });
     });
-    for (const each of ours)
-      await each.ask({
-        setup: { ...setup, options: { ...setup.options, precision: each.precision } },
-      });
 
     // Every picture is seen once before the timing, and that round's boxes are compared.
     const pictures = Math.max(setup.pictures.length, 1);

@@ -5,7 +5,7 @@ import { codeOf, HalfboxError, messageOf } from '../errors';
 import { readUserFile } from '../files';
 import { decodeImage } from '../image/decode';
 import type { Pixels } from '../image/pixels';
-import { LOG_ONLY_FATAL } from '../runtime/settings';
+import { LOG_ONLY_FATAL, providersFor } from '../runtime/settings';
 import type { DetectorOptions } from '../types';
 import { generatedFrame } from './frame';
 import { type Outcome, StockPipeline } from './stock-pipeline';
@@ -37,6 +37,7 @@ async function load({ model, options, plan }: Setup): Promise<Pipeline> {
     const settings = {
       intraOpNumThreads: options.threads,
       logSeverityLevel: LOG_ONLY_FATAL,
+      executionProviders: providersFor(options.device),
     } as const;
     const session = await InferenceSession.create(model as string, settings).catch(
       (cause: unknown) => {

@@ -4,6 +4,7 @@ import { comparePipelines } from '../bench/compare-pipelines';
 import { measure, type Measurement } from '../bench/measure';
 import { WORKLOADS } from '../bench/workloads';
 import { toPath } from '../files';
+import { gpuOf } from '../graph-options';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { runtimeVersion } from '../runtime/library';
 import type { DetectorOptions } from '../types';
@@ -15,7 +16,7 @@ import { listPictures } from './pictures';
 
 interface Flags extends Pick<
   DetectorOptions,
-  'precision' | 'family' | 'inputSize' | 'rect' | 'fullDecode'
+  'precision' | 'device' | 'family' | 'inputSize' | 'rect' | 'fullDecode'
 > {
   kernels?: boolean;
   json?: boolean;
@@ -35,6 +36,8 @@ function precisionsOf({ precision }: Flags): ('fp32' | 'fp16')[] {
 }
 
 async function benchKernels(flags: Flags): Promise<Report> {
+  if (gpuOf(flags.device) !== undefined)
+    throw invalid('--device', 'cpu when no model is given', flags.device);
   const only = flags.only?.toLowerCase() ?? '';
   const chosen = WORKLOADS.filter(({ name }) => name.toLowerCase().includes(only));
   if (chosen.length === 0) throw invalid('--only', "part of a workload's name, such as nms", only);
@@ -50,9 +53,9 @@ async function benchKernels(flags: Flags): Promise<Report> {
 async function benchModel(model: string, paths: string[], flags: Flags): Promise<Report> {
   if (flags.kernels || flags.only)
     throw invalid('a model', 'left out with --kernels and --only', model);
-  const { threads, family, inputSize, rect, fullDecode, raw = false } = flags;
+  const { threads, device, family, inputSize, rect, fullDecode, raw = false } = flags;
   const pictures = (await Promise.all(paths.map(listPictures))).flat();
-  const options = { threads, family, inputSize, rect, fullDecode };
+  const options = { threads, device, family, inputSize, rect, fullDecode };
   if (process.stderr.isTTY) console.error('Measuring');
   const setup = { model: toPath('the model', model), options, pictures, raw };
   const comparison = await comparePipelines(setup, precisionsOf(flags), flags.runs);
@@ -72,6 +75,7 @@ async function run(model: string | undefined, paths: string[], flags: Flags): Pr
   const runs = checkInteger('--runs', flags.runs, 1);
   const machine = {
     cpu: cpus()[0]?.model ?? 'unknown',
+    device: flags.device ?? 'cpu',
     instructionSet: getInstructionSet(),
     threads: checkInteger('--threads', flags.threads, 1, 1024),
     node: process.versions.node,
@@ -82,7 +86,7 @@ async function run(model: string | undefined, paths: string[], flags: Flags): Pr
     : benchModel(model, paths, flags));
   if (flags.json) return console.log(JSON.stringify({ ...machine, runs, ...data }, null, 2));
   console.log(
-    `${machine.cpu}, ${machine.instructionSet}, ${counted(machine.threads, 'thread')}, Node ${machine.node}, ` +
+    `${machine.cpu}, ${machine.device === 'cpu' ? machine.instructionSet : machine.device}, ${counted(machine.threads, 'thread')}, Node ${machine.node}, ` +
       `ONNX Runtime ${machine.onnxruntime}; ${counted(runs, 'run')}\n`,
   );
   console.log(lines.join('\n').trimEnd());
@@ -100,6 +104,7 @@ export function benchCommand(): Command {
     .option('--only <text>', 'measure only the kernel workloads with this in their name')
     .option('--raw', "decode the pictures beforehand, as a camera's frames would come")
     .option('--precision <name>', 'fp16 or fp32 (default: both)')
+    .option('--device <name>', 'cpu, cuda or cuda:N, for a model, on both sides (default: cpu)')
     .option('--threads <count>', 'threads for inference, on both sides', parseNumber, 1)
     .option('--family <name>', 'the family of a model that is not recognised')
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)

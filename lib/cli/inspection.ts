@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { toCompileOptions } from '../detector/options';
 import { HalfboxError, messageOf } from '../errors';
 import { toPath } from '../files';
-import { checkDevice, checkGraphOptions } from '../graph-options';
+import { checkGraphOptions } from '../graph-options';
 import { decodeModel } from '../graph/io/decode';
 import { readModel } from '../graph/io/read-model';
 import {
@@ -89,12 +89,15 @@ function precisionCasts(model: Model, isListed: (name: string) => boolean = () =
   });
 }
 
-async function loadPrepared(prepared: PreparedModel): Promise<[Verdict, Cast[] | null]> {
+async function loadPrepared(
+  prepared: PreparedModel,
+  device: Device | undefined,
+): Promise<[Verdict, Cast[] | null]> {
   const folder = await mkdtemp(join(tmpdir(), 'halfbox-'));
   // Weights that stayed outside the model are too large to save with it.
   const path = prepared.folder ? undefined : join(folder, 'optimised.onnx');
   try {
-    await tryLoading(prepared, path);
+    await tryLoading(prepared, device, path);
     const isInserted = (name: string): boolean => name.startsWith('InsertedPrecisionFreeCast');
     return [
       { loads: true },
@@ -132,11 +135,10 @@ async function recognise(file: string, options: InspectOptions): Promise<Recogni
 }
 
 export async function inspect(file: string, options: InspectOptions): Promise<Inspection> {
-  checkDevice(options.device);
   const prepared = await inWorker('prepare', file, checkGraphOptions(options));
   const model = await decodeModel(prepared.bytes);
   // Ours loads first, as that is what turns the runtime's telemetry off.
-  const [halfbox, runtime] = await loadPrepared(prepared);
+  const [halfbox, runtime] = await loadPrepared(prepared, options.device);
   return {
     file,
     opset: model.opsets.get('') ?? null,

@@ -1,15 +1,18 @@
 import { Session } from '../runtime/session';
-import { LOG_ONLY_FATAL, toSessionSettings } from '../runtime/settings';
+import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
+import type { Device } from '../types';
 import type { PreparedModel } from '../worker/tasks';
 
 /** Throws if the runtime refuses the model. It can save the graph that it would run. */
 export async function tryLoading(
   model: PreparedModel,
+  device?: Device,
   optimizedModelFilePath?: string,
 ): Promise<void> {
   const options = {
     logSeverityLevel: LOG_ONLY_FATAL,
     intraOpNumThreads: 1,
+    executionProviders: providersFor(device),
     optimizedModelFilePath,
   } as const;
   const session = await Session.load(model, toSessionSettings(options));

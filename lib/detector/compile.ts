@@ -11,7 +11,8 @@ import { importOurOpset, prepare } from '../graph/prepare';
 import { prune } from '../graph/prune';
 import { Scope } from '../graph/scope';
 import { UNCHANGED } from '../graph/yolort/scale-back';
-import type { Change, FamilyDescription, GraphOptions, Precision, Size } from '../types';
+import type { DeviceGraphOptions } from '../graph-options';
+import type { Change, FamilyDescription, Precision, Size } from '../types';
 import { describe, invalid } from '../validate';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
@@ -33,7 +34,7 @@ const OPEN_SIZES = [
   { width: 128, height: 256 },
 ];
 
-export interface CompileOptions extends GraphOptions {
+export interface CompileOptions extends DeviceGraphOptions {
   family?: string | FamilyDescription;
   labels?: string[];
   inputSize?: Size;

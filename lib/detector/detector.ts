@@ -4,7 +4,7 @@ import { decodeImage } from '../image/decode';
 import { isRawImage, toPixels } from '../image/pixels';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { Session, throwIfAborted } from '../runtime/session';
-import { LOG_ONLY_FATAL, toSessionSettings } from '../runtime/settings';
+import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
 import type {
   DetectOptions,
   DetectorOptions,
@@ -32,14 +32,18 @@ interface Loaded {
 
 async function load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
   const compileOptions = toCompileOptions(options);
+  const { device = 'cpu' } = compileOptions;
   const chosen = checkSelection(options);
   const shrinks = !optional(checkBoolean, 'fullDecode', options.fullDecode);
   const settings = toSessionSettings({
     intraOpNumThreads: optional(checkInteger, 'threads', options.threads, 1, 1024),
     logSeverityLevel: LOG_ONLY_FATAL,
+    executionProviders: providersFor(device),
   });
+  // The provider would otherwise round fp32 to 10 bits inside every convolution.
+  if (settings.cuda) settings.cuda.allowsTf32 = false;
   const instructionSet = getInstructionSet();
-  const ownConvolution = ['avx2', 'avx512'].includes(instructionSet);
+  const ownConvolution = device === 'cpu' && ['avx2', 'avx512'].includes(instructionSet);
   const compiled = await inWorker('compile', model, { ...compileOptions, ownConvolution });
   const { plan, changes } = compiled;
   const { family, labels, inputSize, precision } = structuredClone(plan);
@@ -48,7 +52,7 @@ async function load(model: ModelSource, options: DetectorOptions): Promise<Loade
     shrinks,
     selection: resolveSelection(plan, plan.defaults, chosen),
     session: await Session.load(compiled, settings),
-    info: { family, labels, inputSize, precision, device: 'cpu', instructionSet, changes },
+    info: { family, labels, inputSize, precision, device, instructionSet, changes },
   };
 }
 

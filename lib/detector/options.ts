@@ -1,5 +1,5 @@
 import { HalfboxError } from '../errors';
-import { checkDevice, checkGraphOptions } from '../graph-options';
+import { checkGraphOptions, gpuOf } from '../graph-options';
 import type { DetectOptions, DetectorOptions } from '../types';
 import {
   checkBoolean,
@@ -20,11 +20,11 @@ function checkLabels(name: string, labels: unknown): string[] {
 
 export function toCompileOptions(options: DetectorOptions): CompileOptions {
   checkObject('options', options);
-  checkDevice(options.device);
+  // x86 has no fp16 convolution, so fp16 only adds Casts there.
+  const faster = gpuOf(options.device) === undefined ? 'fp32' : 'fp16';
   const chosen = checkChoice('precision', options.precision ?? 'auto', ['auto', 'fp16', 'fp32']);
   return {
-    // x86 has no fp16 convolution, so fp16 only adds Casts there.
-    ...checkGraphOptions({ ...options, precision: chosen === 'auto' ? 'fp32' : chosen }),
+    ...checkGraphOptions({ ...options, precision: chosen === 'auto' ? faster : chosen }),
     family:
       typeof options.family === 'object'
         ? checkFamilyDescription(options.family)

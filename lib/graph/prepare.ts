@@ -1,5 +1,6 @@
 import { HalfboxError } from '../errors';
-import type { Change, GraphOptions } from '../types';
+import type { DeviceGraphOptions } from '../graph-options';
+import type { Change } from '../types';
 import { allGraphs, DOMAIN, type Model, OPSET } from './ir';
 import { dropBatchNormSpatial } from './passes/drop-batchnorm-spatial';
 import { freezeWeights } from './passes/freeze-weights';
@@ -19,7 +20,7 @@ import { widenToFp32 } from './passes/widen-to-fp32';
 import { prune } from './prune';
 import { makeNamesUnique } from './unique-names';
 
-export interface PrepareOptions extends GraphOptions {
+export interface PrepareOptions extends DeviceGraphOptions {
   /** Lets inputs and outputs follow `precision`, where a public graph would cast at its edges. */
   retypeInterface?: boolean;
 }
@@ -42,7 +43,7 @@ export function importOurOpset(model: Model): void {
 /** Rewrites the model in place, and says what changed. */
 export function prepare(model: Model, options: PrepareOptions): Change[] {
   checkOpset(model);
-  const { precision, kernels = 'auto', retypeInterface = false } = options;
+  const { precision, kernels = 'auto', device = 'cpu', retypeInterface = false } = options;
   const changes = [...inlineFunctions(model), ...sinkStrayCasts(model)];
   makeNamesUnique(model);
   const run = (made: Change[]): void => {
@@ -60,7 +61,7 @@ export function prepare(model: Model, options: PrepareOptions): Change[] {
   if (precision === 'fp32') run(widenToFp32(model, retypeInterface));
   if (kernels !== 'none') run(fuseYolortTail(model));
   run(widenCoordinates(model));
-  if (kernels !== 'none') run(replaceKernels(model, kernels));
+  if (kernels !== 'none') run(replaceKernels(model, kernels, device === 'cpu'));
   // The runtime drops these too, so they are no reason to rewrite a file.
   if (changes.length > 0) run(removeIdleCasts(model));
   importOurOpset(model);

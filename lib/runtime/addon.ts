@@ -1,6 +1,6 @@
-import { join } from 'node:path';
 import { codeOf, type ErrorCode, HalfboxError, messageOf } from '../errors';
 import type { Floats } from '../types';
+import { PACKAGE_ROOT } from './library';
 
 interface LogSettings {
   logName?: string;
@@ -19,6 +19,16 @@ export interface SessionSettings extends LogSettings {
   optimizedModelPath?: string;
   profilePrefix?: string;
   freeDimensions: [string, number][];
+  cuda?: { libraryPath: string; device: number; allowsTf32: boolean };
+}
+
+export interface CudaDriver {
+  /** The newest CUDA that it serves, such as 13000. Zero if there is no driver. */
+  version: number;
+  /** The driver's own number for why it cannot start, or zero. */
+  error: number;
+  /** Of each GPU, such as 75. */
+  computeCapabilities: number[];
 }
 
 export interface RunSettings extends LogSettings {
@@ -61,6 +71,7 @@ export interface RunResult {
 
 /** Owns a thread, on which it loads, runs and releases in the order of the calls. */
 export interface SessionHandle {
+  probeCuda(): Promise<CudaDriver>;
   load(libraryPath: string, model: Uint8Array, settings: SessionSettings): Promise<Ports>;
   /** Copies the feeds before it returns. */
   run(id: number, feeds: Feed[], fetches: readonly string[], run: RunSettings): Promise<RunResult>;
@@ -102,7 +113,7 @@ export function addon(): Addon {
   try {
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- it ships no types
     const load = require('node-gyp-build') as (packageRoot: string) => Addon;
-    loaded = load(join(__dirname, '..', '..'));
+    loaded = load(PACKAGE_ROOT);
   } catch (cause) {
     throw new HalfboxError(
       'ADDON_UNAVAILABLE',

@@ -66,7 +66,14 @@ export class InferenceSession implements Ort {
     const options = (rest.find((argument) => argument !== undefined) ?? {}) as Options;
     checkObject('options', options);
     const settings = toSessionSettings(options);
-    const prepared = await inWorker('prepare', model, checkGraphOptions(options));
+    const device = settings.cuda ? 'cuda' : 'cpu';
+    if ('device' in options && options.device !== undefined && options.device !== device) {
+      throw new HalfboxError(
+        'UNSUPPORTED_OPTION',
+        "A session has no device option. Set executionProviders, such as ['cuda'].",
+      );
+    }
+    const prepared = await inWorker('prepare', model, checkGraphOptions({ ...options, device }));
     return new InferenceSession(await Session.load(prepared, settings), prepared.changes);
   }
 

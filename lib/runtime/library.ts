@@ -15,11 +15,15 @@ function packageFile(): string {
   }
 }
 
+export const PACKAGE_ROOT = join(__dirname, '..', '..');
+
+export const runtimeFolder = (): string => dirname(packageFile());
+
 /** The very file that onnxruntime-node's binding links to, so that a process holds one copy. */
 export function runtimeLibraryPath(): string {
   const { platform, arch } = process;
   const file = FILE_NAMES[platform] ?? 'libonnxruntime.so.1';
-  return join(dirname(packageFile()), 'bin', 'napi-v6', platform, arch, file);
+  return join(runtimeFolder(), 'bin', 'napi-v6', platform, arch, file);
 }
 
 export function runtimeVersion(): string {

@@ -9,6 +9,7 @@ import {
   type SessionHandle,
   type SessionSettings,
 } from './addon';
+import { checkCuda } from './cuda';
 import { runtimeLibraryPath } from './library';
 
 export function throwIfAborted(signal: AbortSignal | undefined): void {
@@ -38,6 +39,7 @@ export class Session {
     let handle: SessionHandle | undefined;
     try {
       handle = new (addon().SessionHandle)();
+      if (settings.cuda) checkCuda(await handle.probeCuda(), settings.cuda);
       const ports = await handle.load(runtimeLibraryPath(), bytes, { ...settings, config });
       return new Session(handle, ports);
     } catch (error) {

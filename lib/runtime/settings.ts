@@ -1,7 +1,8 @@
 // From onnxruntime-node's options to the addon's settings.
 import type { InferenceSession } from 'onnxruntime-common';
 import { HalfboxError } from '../errors';
-import { checkDevice } from '../graph-options';
+import { gpuOf } from '../graph-options';
+import type { Device } from '../types';
 import {
   checkBoolean,
   checkChoice,
@@ -13,6 +14,7 @@ import {
   optional,
 } from '../validate';
 import type { RunSettings, SessionSettings } from './addon';
+import { cudaLibraryPath } from './cuda';
 
 /** The runtime's failures reach the caller as errors, so it need not print them too. */
 export const LOG_ONLY_FATAL = 4;
@@ -35,21 +37,32 @@ function flatten(extra: unknown, prefix = ''): [string, string][] {
   });
 }
 
-/** Returns the CPU provider's own options. */
-function checkProviders(providers: unknown = []): { useArena?: boolean } {
+interface ProviderOptions {
+  useArena?: boolean;
+  deviceId?: number;
+}
+
+/** As in onnxruntime-node, CUDA comes first wherever it stands, and the CPU takes what it leaves. */
+function checkProviders(providers: unknown = []): {
+  cpu?: ProviderOptions;
+  cuda?: ProviderOptions;
+} {
   if (!Array.isArray(providers)) throw invalid('executionProviders', 'an array', providers);
-  let cpu = {};
-  for (const provider of providers as unknown[]) {
+  const entries = providers.map((provider: unknown) => {
     const config = (typeof provider === 'object' && provider) || { name: provider };
     const { name } = config as { name?: unknown };
-    if (name === 'cuda') checkDevice(name);
-    if (name !== 'cpu') {
-      const message = `The execution provider ${describe(name)} is not supported. Use 'cpu'.`;
-      throw new HalfboxError('UNSUPPORTED_OPTION', message);
-    }
-    cpu = config;
-  }
-  return cpu;
+    if (name === 'cpu' || name === 'cuda') return [name, config] as const;
+    const message = `The execution provider ${describe(name)} is not supported. Use 'cpu' or 'cuda'.`;
+    throw new HalfboxError('UNSUPPORTED_OPTION', message);
+  });
+  return Object.fromEntries(entries);
+}
+
+export function providersFor(
+  device: Device | undefined,
+): InferenceSession.ExecutionProviderConfig[] {
+  const deviceId = gpuOf(device);
+  return deviceId === undefined ? ['cpu'] : [{ name: 'cuda', deviceId }];
 }
 
 function logLevels(
@@ -65,10 +78,10 @@ function logLevels(
 export function toSessionSettings(options: InferenceSession.SessionOptions): SessionSettings {
   refuse('externalData', options.externalData);
   refuse('epContextDataRead', options.epContextDataRead);
-  const { useArena } = checkProviders(options.executionProviders);
+  const { cpu, cuda } = checkProviders(options.executionProviders);
   const { graphOptimizationLevel = 'all', executionMode = 'sequential' } = options;
   const levels = Object.keys(OPTIMIZATION_LEVELS) as LevelName[];
-  const arena = options.enableCpuMemArena ?? useArena ?? true;
+  const arena = options.enableCpuMemArena ?? cpu?.useArena ?? true;
   return {
     ...logLevels(options),
     logName: optional(checkString, 'logId', options.logId),
@@ -92,6 +105,11 @@ export function toSessionSettings(options: InferenceSession.SessionOptions): Ses
       name,
       checkInteger(`freeDimensionOverrides.${name}`, length, 0),
     ]),
+    cuda: cuda && {
+      libraryPath: cudaLibraryPath(),
+      device: checkInteger('deviceId', cuda.deviceId ?? 0, 0),
+      allowsTf32: true,
+    },
   };
 }
 

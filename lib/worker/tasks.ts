@@ -3,7 +3,8 @@ import type { DetectorPlan } from '../detector/plan';
 import { encodeModel } from '../graph/io/encode';
 import { type ModelFile, readModel, type Source } from '../graph/io/read-model';
 import { prepare } from '../graph/prepare';
-import type { Change, GraphOptions } from '../types';
+import type { DeviceGraphOptions } from '../graph-options';
+import type { Change } from '../types';
 
 export interface PreparedModel {
   bytes: Uint8Array;
@@ -21,7 +22,7 @@ async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promi
 }
 
 export const tasks = {
-  async prepare(source: Source, options: GraphOptions): Promise<PreparedModel> {
+  async prepare(source: Source, options: DeviceGraphOptions): Promise<PreparedModel> {
     const file = await readModel(source);
     const changes = prepare(file.model, options);
     return finish(file, changes, changes.length > 0);

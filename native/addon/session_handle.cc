@@ -42,6 +42,21 @@ struct LoadJob : PromisedJob {
   SharedSession& destination;
 };
 
+struct ProbeCudaJob : PromisedJob {
+  void execute() override { driver = ort::probe_cuda_driver(); }
+
+  Napi::Value result(Napi::Env env) override {
+    auto found = Napi::Object::New(env);
+    found.Set("version", driver.version);
+    found.Set("error", driver.error);
+    found.Set("computeCapabilities",
+              to_array(env, driver.compute_capabilities, [](int each) { return each; }));
+    return found;
+  }
+
+  ort::CudaDriver driver;
+};
+
 struct RunJob : PromisedJob {
   RunJob(Arguments args, SharedSession session, FeedPool& pool)
       : session(std::move(session)),
@@ -117,6 +132,10 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
     return guarded(args.Env(), [&] { return submit(std::make_unique<LoadJob>(args, session_)); });
   }
 
+  Napi::Value probe_cuda(Arguments args) {
+    return guarded(args.Env(), [&] { return submit(std::make_unique<ProbeCudaJob>()); });
+  }
+
   Napi::Value run(Arguments args) {
     return guarded(args.Env(),
                    [&] { return submit(std::make_unique<RunJob>(args, loaded(), pool_)); });
@@ -160,6 +179,7 @@ Napi::Function define_session_handle(Napi::Env env) {
   return Handle::DefineClass(
       env, "SessionHandle",
       {Handle::InstanceMethod("load", &Handle::load), Handle::InstanceMethod("run", &Handle::run),
+       Handle::InstanceMethod("probeCuda", &Handle::probe_cuda),
        Handle::InstanceMethod("cancel", &Handle::cancel),
        Handle::InstanceMethod("endProfiling", &Handle::end_profiling),
        Handle::InstanceMethod("release", &Handle::release)});

@@ -28,6 +28,12 @@ ort::LogSettings to_log_settings(Napi::Object settings) {
           optional_property(settings, "logVerbosity", to_int)};
 }
 
+ort::CudaSettings to_cuda_settings(Napi::Value value) {
+  const auto settings = value.As<Napi::Object>();
+  return {to_text(settings.Get("libraryPath")), to_int(settings.Get("device")),
+          settings.Get("allowsTf32").ToBoolean()};
+}
+
 ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor, FeedPool& pool) {
   const auto type = static_cast<ort::ElementType>(to_int(tensor.Get("type")));
   const Shape shape = to_shape(tensor.Get("dims"));
@@ -62,7 +68,8 @@ ort::SessionSettings to_session_settings(Napi::Object settings) {
           optional_property(settings, "profilePrefix", to_text),
           to_entries(settings.Get("freeDimensions"), to_int64),
           to_log_settings(settings),
-          to_entries(settings.Get("config"), to_text)};
+          to_entries(settings.Get("config"), to_text),
+          optional_property(settings, "cuda", to_cuda_settings)};
 }
 
 ort::RunControl to_run_control(Napi::Object settings) {

@@ -8,6 +8,7 @@
 namespace halfbox::ort {
 
 struct Runtime {
+  const OrtApiBase* entry;
   OrtEnv* environment;
   OrtCustomOpDomain* domain;
 };

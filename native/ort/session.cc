@@ -12,7 +12,11 @@ Owned<OrtSessionOptions> make_options(const Runtime& runtime, const SessionSetti
   const auto set = [&](auto setter, auto... values) {
     check(setter(options, values...), "INVALID_ARGUMENT");
   };
-  set(api().AddCustomOpDomain, runtime.domain);
+  if (settings.cuda) {
+    use_cuda(runtime, *settings.cuda, options);
+  } else {
+    set(api().AddCustomOpDomain, runtime.domain);
+  }
   if (settings.intra_op_threads) set(api().SetIntraOpNumThreads, *settings.intra_op_threads);
   if (settings.inter_op_threads) set(api().SetInterOpNumThreads, *settings.inter_op_threads);
   if (settings.optimization_level) {

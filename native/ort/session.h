@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "ort/runtime.h"
+#include "ort/cuda_provider.h"
 #include "ort/value.h"
 
 namespace halfbox::ort {
@@ -26,6 +26,7 @@ struct SessionSettings {
   std::vector<std::pair<std::string, int64_t>> free_dimensions;
   LogSettings log;
   ConfigEntries config;
+  std::optional<CudaSettings> cuda;
 };
 
 struct ValueInfo {
@@ -52,7 +53,7 @@ class RunControl {
   Owned<OrtRunOptions> options_;
 };
 
-// A model loaded on the CPU provider, with the halfbox domain.
+// A loaded model, with the halfbox domain.
 class Session {
  public:
   Session(const Runtime& runtime, const void* model, size_t size, const SessionSettings& settings);

@@ -13,8 +13,15 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   format.batch_index = random.integer(0, batch - 1);
   format.layout = static_cast<Layout>(random.integer(0, 4));
   format.objectness = random.one_in(2);
-  const int64_t count = random.integer(0, 150);
+  int64_t count = random.integer(0, 150);
   const int64_t values = (format.objectness ? 5 : 4) + classes;
+  if (format.layout != Layout::kAnchors && format.layout != Layout::kDistances) {
+    format.box_format = static_cast<BoxFormat>(random.integer(0, 2));
+    // The grids at these two strides have 120 and 30 cells.
+    format.strides = {8, 16};
+    format.canvas = {80, 96};
+    if (format.box_format == BoxFormat::kCells) count = 150;
+  }
   if (format.layout == Layout::kRows) return {{batch, count, values}};
   if (format.layout == Layout::kColumns) return {{batch, values, count}};
   if (format.layout == Layout::kBoxes) return {{batch, count, 6}};
@@ -25,7 +32,8 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
     return {{batch, random.pick({4, 64}), 3, width}, {batch, classes, 3, width}};
   }
 
-  const int64_t anchors = random.integer(1, 3);
+  // Seven make more views than one CUDA launch takes.
+  const int64_t anchors = random.pick({1, 2, 3, 7});
   std::vector<Shape> shapes(random.integer(1, 3));
   for (Shape& shape : shapes) {
     shape = {batch, anchors * (5 + classes), random.integer(1, 5), random.integer(1, 9)};
@@ -35,12 +43,21 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   return shapes;
 }
 
-bool same_detection(const Detection& a, const Detection& b) {
-  return a.class_id == b.class_id && same(a.score, b.score) && same(a.box.x1, b.box.x1) &&
-         same(a.box.y1, b.box.y1) && same(a.box.x2, b.box.x2) && same(a.box.y2, b.box.y2);
-}
+// Class ids, scores and boxes.
+struct Found {
+  Found(const Kernels& kernels, const DetectRequest& request) {
+    kernels.detect(request, [&](size_t count) {
+      class_ids.resize(count);
+      values = {FloatType::kFloat32, 5 * count};
+      return DetectionArrays{class_ids.data(), values.write(), {}, values.write() + count, {}};
+    });
+  }
 
-size_t compare_random_case(const Context& context, Random& random, int round) {
+  std::vector<int64_t> class_ids;
+  Buffer values{FloatType::kFloat32, 0};
+};
+
+size_t compare_random_case(const Kernels& kernels, Random& random, int round) {
   HeadFormat format;
   const std::vector<Shape> shapes = random_heads(random, format);
   const FloatType type = random.type();
@@ -63,29 +80,35 @@ size_t compare_random_case(const Context& context, Random& random, int round) {
                       {}};
   if (random.one_in(4)) selection.classes = {1, 0, 40};
 
-  const auto actual = detect(context, heads, format, selection);
-  const auto expected = detect({}, heads, format, selection);
-  expect(std::equal(actual.begin(), actual.end(), expected.begin(), expected.end(), same_detection),
-         "round ", round);
-  return actual.size();
+  if (random.one_in(4)) selection.max_candidates = random.pick({1, 40});
+  if (random.one_in(4)) selection.growth = {1, 0.5F};
+  const ToPicture to_picture{{{{3, 0, 0.5F, 0.5F}, {0, -2, 1, 1.7F}}}, random.one_in(2), {90, 120}};
+
+  const DetectRequest request{heads, format, selection, to_picture};
+  const Found actual(kernels, request);
+  const Found expected(CpuKernels(), request);
+  expect(actual.class_ids == expected.class_ids, "round ", round, " has other classes");
+  expect_same(actual.values, expected.values, round);
+  return actual.class_ids.size();
 }
 
 }  // namespace
 
 void test_detect() {
-  run_vector("Detect equals the reference", [](const Context& context) {
+  run_kernels("Detect equals the reference", [](const Kernels& kernels) {
     Random random(5);
     size_t found = 0;
-    for (int round = 0; round < 500; ++round) found += compare_random_case(context, random, round);
-    expect(found > 5000, "the cases found only ", found, " detections");
+    for (int round = 0; round < rounds(500); ++round)
+      found += compare_random_case(kernels, random, round);
+    expect(found > size_t{10} * rounds(500), "the cases found only ", found, " detections");
   });
 
-  run("Detect refuses heads that do not fit their format", [] {
-    const auto call = [](const std::vector<Shape>& shapes, const HeadFormat& format) {
-      return [=] {
+  run_kernels("Detect refuses heads that do not fit their format", [](const Kernels& kernels) {
+    const auto call = [&](const std::vector<Shape>& shapes, const HeadFormat& format) {
+      return [=, &kernels] {
         std::vector<FloatTensor> heads(shapes.size());
         for (size_t i = 0; i < shapes.size(); ++i) heads[i].shape = shapes[i];
-        detect({}, heads, format, {});
+        const Found found(kernels, {heads, format, {}, {}});
       };
     };
     const HeadFormat anchors{Layout::kAnchors, false, {8}, {1, 1, 2, 2}, 0};

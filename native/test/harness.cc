@@ -23,7 +23,14 @@ void run_on_two_threads(size_t count, const Task& task) {
   odd.get();
 }
 
+void skip(const std::string& name) {
+  ++skipped;
+  std::cout << "skipped  " << name << '\n';
+}
+
 }  // namespace
+
+Context on_two_threads(const VectorLoops* loops) { return {loops, run_on_two_threads}; }
 
 void run(const std::string& name, const Test& test) {
   try {
@@ -39,12 +46,27 @@ void run(const std::string& name, const Test& test) {
 void run_vector(const std::string& name, const KernelTest& test) {
   for (const InstructionSet& set : instruction_sets()) {
     if (!set.supported) {
-      ++skipped;
-      std::cout << "skipped  " << name << " [" << set.name << "]\n";
+      skip(join(name, " [", set.name, "]"));
     } else if (set.loops) {
-      run(join(name, " [", set.name, "]"), [&] { test({set.loops, run_on_two_threads}); });
+      run(join(name, " [", set.name, "]"), [&] { test(on_two_threads(set.loops)); });
     }
   }
+}
+
+void run_kernels(const std::string& name, const std::function<void(const Kernels&)>& test) {
+  for (const Subject& subject : subjects()) {
+    const std::string title = join(name, " [", subject.name, "]");
+    if (subject.kernels) {
+      run(title, [&] { test(*subject.kernels); });
+    } else {
+      skip(title);
+    }
+  }
+}
+
+int report() {
+  std::cout << passed << " passed, " << failed << " failed, " << skipped << " skipped\n";
+  return failed == 0 ? 0 : 1;
 }
 
 void expect_invalid(const char* what, const Test& call) {
@@ -75,17 +97,12 @@ void expect_same(const Buffer& actual, const Buffer& expected, int round) {
   }
 }
 
-}  // namespace halfbox::test
-
-int main() {
-  using namespace halfbox::test;
+void test_kernels() {
   test_hard_sigmoid();
   test_nms();
   test_resize();
   test_letterbox();
   test_detect();
-  test_conv();
-  test_job_thread();
-  std::cout << passed << " passed, " << failed << " failed, " << skipped << " skipped\n";
-  return failed == 0 ? 0 : 1;
 }
+
+}  // namespace halfbox::test

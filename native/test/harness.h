@@ -3,12 +3,12 @@
 
 #include <functional>
 #include <initializer_list>
+#include <memory>
 #include <random>
 #include <string>
 #include <vector>
 
-#include "kernels/context.h"
-#include "kernels/tensor.h"
+#include "kernels/cpu_kernels.h"
 
 namespace halfbox::test {
 
@@ -19,6 +19,24 @@ using KernelTest = std::function<void(const Context&)>;
 void run(const std::string& name, const Test& test);
 // Once for each vector instruction set. One that the processor lacks counts as skipped.
 void run_vector(const std::string& name, const KernelTest& test);
+
+Context on_two_threads(const VectorLoops* loops);
+
+// Kernels to hold to the scalar reference. Null counts as skipped.
+struct Subject {
+  std::string name;
+  std::shared_ptr<const Kernels> kernels;
+};
+
+// Each test program defines this.
+std::vector<Subject> subjects();
+void run_kernels(const std::string& name, const std::function<void(const Kernels&)>& test);
+// Prints the totals, and returns the exit status.
+int report();
+
+// A tenth of the random cases, for tools that slow them down a hundredfold.
+inline bool quick = false;
+inline int rounds(int all) { return quick ? all / 10 : all; }
 
 template <class... Parts>
 void expect(bool condition, const Parts&... message) {
@@ -76,6 +94,9 @@ void test_nms();
 void test_resize();
 void test_letterbox();
 void test_detect();
+// The five above, which every device takes.
+void test_kernels();
+void test_arithmetic();
 void test_conv();
 void test_job_thread();
 

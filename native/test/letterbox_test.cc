@@ -7,8 +7,8 @@ namespace {
 
 constexpr Normalisation kNormalisation{{1, 20, 127.5F}, {255, 58.4F, 1}, 114};
 
-void compare_random_case(const Context& context, Random& random, int round) {
-  const auto side = [&] { return round == 0 ? 260 : random.integer(1, random.pick({3, 50})); };
+void compare_random_case(const Kernels& kernels, Random& random, int round) {
+  const auto side = [&] { return round < 3 ? 260 : random.integer(1, random.pick({3, 50})); };
   Picture picture{nullptr, 0, side(), side(), random.pick({1, 3, 4}), 0, random.one_in(2)};
   picture.row_stride = picture.width * picture.channels + random.pick({0, 0, 1, 9});
   std::vector<uint8_t> bytes((picture.height - 1) * picture.row_stride +
@@ -23,18 +23,18 @@ void compare_random_case(const Context& context, Random& random, int round) {
   const LetterboxPlan plan(picture, place, kNormalisation);
   Buffer actual(random.type(), element_count(plan.output_shape()));
   Buffer expected = actual;
-  const auto draw = random.one_in(2) ? letterbox : letterbox_unrounded;
-  draw(context, plan, actual.write());
-  draw({}, plan, expected.write());
+  const auto filter = static_cast<PixelFilter>(round % 3);
+  kernels.letterbox(plan, filter, actual.write());
+  CpuKernels().letterbox(plan, filter, expected.write());
   expect_same(actual, expected, round);
 }
 
 }  // namespace
 
 void test_letterbox() {
-  run_vector("Letterbox equals the reference", [](const Context& context) {
+  run_kernels("Letterbox equals the reference", [](const Kernels& kernels) {
     Random random(4);
-    for (int round = 0; round < 300; ++round) compare_random_case(context, random, round);
+    for (int round = 0; round < rounds(450); ++round) compare_random_case(kernels, random, round);
   });
 
   run("Letterbox refuses what lies outside its buffers", [] {

@@ -15,6 +15,11 @@ ResizePlan random_plan(Random& random, int round) {
   if (round == 0) return {{3, 150, 201}, {{}, {3, 233, 310}, {}}, options};
   if (round % 10 == 0)
     return {{2, random.integer(1, 5), random.integer(1, 50)}, {{1, 2, 2}, {}, {}}, options};
+  // Rows of whole 16-byte packs, which the GPU stores at once.
+  if (round % 10 == 1) {
+    const auto side = [&] { return random.integer(1, 20); };
+    return {{3, side(), side()}, {{}, {3, side(), 8 * random.integer(1, 4)}, {}}, options};
+  }
   const int64_t rank = random.integer(1, 4);
   const bool by_scales = random.one_in(2);
   Shape shape;
@@ -36,9 +41,9 @@ ResizePlan random_plan(Random& random, int round) {
 }  // namespace
 
 void test_resize() {
-  run_vector("Resize equals the reference", [](const Context& context) {
+  run_kernels("Resize equals the reference", [](const Kernels& kernels) {
     Random random(3);
-    for (int round = 0; round < 1500; ++round) {
+    for (int round = 0; round < rounds(1500); ++round) {
       const ResizePlan plan = random_plan(random, round);
       const FloatType type = random.type();
       const Buffer input(type, element_count(plan.input), [&](size_t) {
@@ -46,7 +51,7 @@ void test_resize() {
       });
       Buffer actual(type, element_count(plan.output));
       Buffer expected = actual;
-      resize(context, input.read(), plan, actual.write());
+      kernels.resize(input.read(), plan, actual.write());
       resize({}, input.read(), plan, expected.write());
       expect_same(actual, expected, round);
     }

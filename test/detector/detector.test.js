@@ -114,7 +114,7 @@ describe('Detector', () => {
       [{ family: 'resnet' }, 'INVALID_ARGUMENT'],
       [{ family: {} }, 'INVALID_ARGUMENT'],
       [{ inputSize: { width: 32, height: 32 } }, 'UNSUPPORTED_OPTION'],
-      [{ device: 'cuda' }, 'CUDA_UNAVAILABLE'],
+      [{ device: 'cuda:x' }, 'INVALID_ARGUMENT'],
       [null, 'INVALID_ARGUMENT'],
     ]) {
       await assert.rejects(infoOf(v8(), options), { name: 'HalfboxError', code });

@@ -67,7 +67,7 @@ describe('prepareModel', () => {
       [bytes, { precision: 'int8' }, 'INVALID_ARGUMENT'],
       [bytes, { kernels: true }, 'INVALID_ARGUMENT'],
       [bytes, { legacyResize: 'tensorflow' }, 'INVALID_ARGUMENT'],
-      [bytes, { device: 'cuda:1' }, 'CUDA_UNAVAILABLE'],
+      [bytes, { device: 'gpu' }, 'INVALID_ARGUMENT'],
     ]) {
       await assert.rejects(prepareModel(model, options), { name: 'HalfboxError', code });
     }

@@ -156,7 +156,8 @@ describe('InferenceSession', () => {
       await assert.rejects(session.run(...args), { name: 'HalfboxError', code });
     }
     for (const [options, code] of [
-      [{ executionProviders: ['cuda', 'cpu'] }, 'CUDA_UNAVAILABLE'],
+      [{ device: 'cuda' }, 'UNSUPPORTED_OPTION'],
+      [{ executionProviders: [{ name: 'cuda', deviceId: -1 }] }, 'INVALID_ARGUMENT'],
       [{ executionProviders: [{ name: 'coreml' }] }, 'UNSUPPORTED_OPTION'],
       [{ intraOpNumThreads: -1 }, 'INVALID_ARGUMENT'],
       [{ graphOptimizationLevel: 'most' }, 'INVALID_ARGUMENT'],

@@ -72,7 +72,8 @@ function skipWideningCasts(scope: Scope, node: Node): void {
   }
 }
 
-export function replaceKernels(model: Model, kernels: 'auto' | 'all'): Change[] {
+/** The CUDA provider has fp16 kernels of its own for all but NMS, and ours are not known to beat them. */
+export function replaceKernels(model: Model, kernels: 'auto' | 'all', onCpu: boolean): Change[] {
   const replaced: Node[] = [];
   const flow = flowOf(model);
   const convolved = behindConvs(flow);
@@ -82,7 +83,7 @@ export function replaceKernels(model: Model, kernels: 'auto' | 'all'): Change[] 
     const isWanted = (): boolean =>
       kernels === 'all' ||
       isNms(node) ||
-      (!isQuantised && isFaster(scope, node, convolved.has(node.inputs[0] ?? '')));
+      (onCpu && !isQuantised && isFaster(scope, node, convolved.has(node.inputs[0] ?? '')));
     if (isSupported(scope, node) && isWanted()) {
       replace(node);
       replaced.push(node);

@@ -1,0 +1,70 @@
+// What a GPU session needs, and what to do about each missing part.
+import { existsSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { HalfboxError } from '../errors';
+import type { CudaDriver, SessionSettings } from './addon';
+import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from './library';
+
+const NO_DEVICE = 100;
+const LEAST_CAPABILITY = 75;
+
+export function cudaLibraryPath(): string {
+  const built = join(PACKAGE_ROOT, 'cmake-build', 'cuda', 'libhalfbox_cuda.so');
+  return resolve(process.env.HALFBOX_CUDA_LIBRARY || built);
+}
+
+export const providerPath = (): string =>
+  join(dirname(runtimeLibraryPath()), 'libonnxruntime_providers_cuda.so');
+
+/** From the libraries that the provider's binary links to. The package's own name for it is cuda12. */
+function neededCuda(): { major: number; driver: number } {
+  const minor = Number(runtimeVersion().split('.')[1]);
+  return minor >= 27 ? { major: 13, driver: 580 } : { major: 12, driver: 525 };
+}
+
+function faultOfHardware(
+  { version, error, computeCapabilities }: CudaDriver,
+  device: number,
+): string | undefined {
+  const needed = neededCuda();
+  const remedy = `Install NVIDIA's driver, version ${needed.driver} or later.`;
+  if (version === 0)
+    return `There is no CUDA driver (libcuda.so.1). ${remedy} A container needs --gpus.`;
+  const major = Math.floor(version / 1000);
+  if (major < needed.major)
+    return `The driver is for CUDA ${major}, and the provider needs ${needed.major}. ${remedy}`;
+  if (error !== 0 && error !== NO_DEVICE)
+    return `The driver fails to start, with CUDA error ${error}. Check nvidia-smi.`;
+  const capability = computeCapabilities[device];
+  if (capability === undefined) {
+    const seen = computeCapabilities.length;
+    return seen === 0
+      ? 'The driver sees no GPU. Check nvidia-smi and CUDA_VISIBLE_DEVICES.'
+      : `There is no GPU ${device}. Choose one from 0 to ${seen - 1}.`;
+  }
+  if (capability >= LEAST_CAPABILITY) return undefined;
+  return `The GPU has compute capability ${(capability / 10).toFixed(1)}. Use one with 7.5 or more.`;
+}
+
+function faultsOfFiles(libraryPath: string): (string | false)[] {
+  const installer = join(runtimeFolder(), 'script', 'install.js');
+  return [
+    !existsSync(providerPath()) &&
+      `ONNX Runtime's CUDA provider is not installed. Run: ONNXRUNTIME_NODE_INSTALL=cuda12 node "${installer}"`,
+    !existsSync(libraryPath) &&
+      `halfbox's CUDA library is not at ${libraryPath}. With nvcc and CMake, run: npm run build:cuda --prefix "${PACKAGE_ROOT}"`,
+  ];
+}
+
+/** Names everything that is missing at once, as each remedy takes a while. */
+export function checkCuda(
+  driver: CudaDriver,
+  { device, libraryPath }: NonNullable<SessionSettings['cuda']>,
+): void {
+  const faults =
+    process.platform === 'linux' && process.arch === 'x64'
+      ? [faultOfHardware(driver, device), ...faultsOfFiles(libraryPath)].filter(Boolean)
+      : ["onnxruntime-node has a CUDA provider for Linux x64 only. Use the device 'cpu'."];
+  if (faults.length > 0)
+    throw new HalfboxError('CUDA_UNAVAILABLE', ['Cannot run on CUDA.', ...faults].join('\n'));
+}

@@ -1,0 +1,76 @@
+#pragma once
+
+#include <cuda_runtime.h>
+
+#include <functional>
+#include <utility>
+
+#include "kernels/kernels.h"
+
+namespace halfbox::cuda {
+
+inline void check(cudaError_t result, const char* doing) {
+  if (result == cudaSuccess) return;
+  throw std::runtime_error(join("CUDA failed while ", doing, ": ", cudaGetErrorString(result)));
+}
+
+// Device memory, aligned to 16 bytes. It must stay valid for the work that is then on the stream.
+using AllocateWorkspace = std::function<void*(size_t bytes)>;
+
+// Queues work on the caller's stream, in the caller's workspace. NMS and Detect wait once, for the
+// number of results; the others never do. Each is defined in the cuda.cu beside its CPU twin.
+class CudaKernels : public Kernels {
+ public:
+  CudaKernels(cudaStream_t stream, AllocateWorkspace allocate)
+      : stream_(stream), allocate_(std::move(allocate)) {}
+
+  void hard_sigmoid(Floats input, size_t count, const HardSigmoidOptions& options,
+                    MutableFloats output) const override;
+  void resize(Floats input, const ResizePlan& plan, MutableFloats output) const override;
+  void letterbox(const LetterboxPlan& plan, PixelFilter filter,
+                 MutableFloats output) const override;
+  void nms(const NmsInput& input, const NmsOptions& options,
+           const AllocateRows& allocate) const override;
+  void detect(const DetectRequest& request, const AllocateDetections& allocate) const override;
+
+  cudaStream_t stream() const { return stream_; }
+
+  template <class T>
+  T* workspace(size_t count) const {
+    return count == 0 ? nullptr : static_cast<T*>(allocate_(count * sizeof(T)));
+  }
+
+  template <class T>
+  T* zeroed(size_t count) const {
+    T* values = workspace<T>(count);
+    check(cudaMemsetAsync(values, 0, count * sizeof(T), stream_), "clearing counters");
+    return values;
+  }
+
+  // CUDA has staged memory that is not pinned by the time it returns, so `values` may go at once.
+  template <class T>
+  const T* upload(const std::vector<T>& values) const {
+    if (values.empty()) return nullptr;
+    T* copy = workspace<T>(values.size());
+    check(cudaMemcpyAsync(copy, values.data(), values.size() * sizeof(T), cudaMemcpyHostToDevice,
+                          stream_),
+          "uploading a table");
+    return copy;
+  }
+
+  template <class T>
+  T wait_for(const T* on_device) const {
+    T value{};
+    const cudaError_t queued =
+        cudaMemcpyAsync(&value, on_device, sizeof value, cudaMemcpyDeviceToHost, stream_);
+    check(queued, "fetching a count");
+    check(cudaStreamSynchronize(stream_), "waiting for a count");
+    return value;
+  }
+
+ private:
+  cudaStream_t stream_;
+  AllocateWorkspace allocate_;
+};
+
+}  // namespace halfbox::cuda
