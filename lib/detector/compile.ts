@@ -119,7 +119,11 @@ export function compileDetector(
   // The runtime cannot infer a shape through Letterbox, and needs it to fold shape arithmetic.
   graph.valueInfo.push(input.value);
   graph.inputs = feedTypes.map(([key, { type, rank }]): Value => {
-    return { name: feeds[key as keyof FeedNames], type, dims: rank === 0 ? [] : [undefined] };
+    return {
+      name: feeds[key as keyof FeedNames],
+      type,
+      dims: Array<undefined>(rank).fill(undefined),
+    };
   });
   graph.outputs = [
     { name: classIds, type: int64, dims: [undefined] },
@@ -127,7 +131,7 @@ export function compileDetector(
     { name: boxes, type: float32, dims: [undefined, 4] },
   ];
   prune(model);
-  if (fuses && fit === 'own') changes.push(...fuseResizing(model));
+  if (fuses && fit === 'own') changes.push(...fuseResizing(model, feeds.extent));
   if (fuses && options.ownConvolution) changes.push(...blockConvolutions(model));
   prune(model);
   importOurOpset(model);

@@ -20,7 +20,7 @@ export function toFeeds(
   const { canvas, top, left } = placed;
   // To Detect, no classes means all of them. A cap that the graph hides is NaN.
   const cap = selection.classIds?.length === 0 ? 0 : selection.maxDetections;
-  const values: Record<Exclude<keyof FeedNames, 'pixels'>, number[]> = {
+  const values: Record<Exclude<keyof FeedNames, 'pixels' | 'extent'>, number[]> = {
     format: [height, width, channels, stride, Number(order !== plan.recipe.order)],
     placement: [canvas.height, canvas.width, top, left, placed.height, placed.width],
     scoreThreshold: [selection.scoreThreshold],
@@ -39,6 +39,12 @@ export function toFeeds(
   });
   return [
     { name: plan.feeds.pixels, type: DataType.uint8, dims: [data.length], data },
+    {
+      name: plan.feeds.extent,
+      type: DataType.uint8,
+      dims: [height, width, 0],
+      data: new Uint8Array(),
+    },
     ...settings,
   ];
 }

@@ -107,11 +107,11 @@ function followPicture(flow: Flow, letterbox: Node): Stage[] {
 function measure(
   builder: Builder,
   { sizes, pads }: Stage,
-  format: string,
+  extent: string,
 ): { size: string; placement: string[] } {
   const pick = (list: string, first: number): string =>
     builder.value('Gather', [list, builder.constant(int64, [2], [first, first + 1])]);
-  const resized = sizes ? pick(sizes, 2) : pick(format, 0);
+  const resized = sizes ? pick(sizes, 2) : pick(builder.value('Shape', [extent]), 0);
   if (!pads)
     return { size: resized, placement: [resized, builder.constant(int64, [2], [0, 0]), resized] };
   const [before, after] = [pads.rank - 2, 2 * pads.rank - 2].map((first) => pick(pads.name, first));
@@ -119,7 +119,7 @@ function measure(
   return { size, placement: [size, before!, resized] };
 }
 
-export function fuseResizing(model: Model): Change[] {
+export function fuseResizing(model: Model, extent: string): Change[] {
   const letterbox = model.graph.nodes.find((node) => isOurs(node, 'Letterbox'))!;
   const flow = flowOf(model);
   const stages = followPicture(flow, letterbox);
@@ -130,7 +130,7 @@ export function fuseResizing(model: Model): Change[] {
   const [pixels = '', format = ''] = letterbox.inputs;
   const replacements = new Map<Node, Node[]>();
   for (const stage of stages) {
-    const { size, placement } = measure(builder, stage, format);
+    const { size, placement } = measure(builder, stage, extent);
     const leading = builder.constant(int64, [stage.batched ? 2 : 1], stage.batched ? [1, 3] : [3]);
     const shape = builder.value('Concat', [leading, size], { axis: int(0) });
     for (const node of flow.readers(stage.name).filter(measures))

@@ -10,6 +10,8 @@ const { uint8, int64, float32 } = DataType;
 export const FEED_TYPES = {
   pixels: { type: uint8, rank: 1 },
   format: { type: int64, rank: 1 },
+  /** Empty, with the shape [height, width, 0]. Arithmetic on a shape stays off a GPU. */
+  extent: { type: uint8, rank: 3 },
   placement: { type: int64, rank: 1 },
   scoreThreshold: { type: float32, rank: 0 },
   iouThreshold: { type: float32, rank: 0 },

@@ -10,6 +10,7 @@ import { inlineFunctions } from './passes/inline-functions';
 import { legacyResize } from './passes/legacy-resize';
 import { narrowToFp16 } from './passes/narrow-to-fp16';
 import { nmsByClassId } from './passes/nms-by-class-id';
+import { opsetForCuda } from './passes/opset-for-cuda';
 import { removeIdleCasts } from './passes/remove-idle-casts';
 import { repairTypes } from './passes/repair-types';
 import { replaceKernels } from './passes/replace-kernels';
@@ -62,6 +63,7 @@ export function prepare(model: Model, options: PrepareOptions): Change[] {
   if (kernels !== 'none') run(fuseYolortTail(model));
   run(widenCoordinates(model));
   if (kernels !== 'none') run(replaceKernels(model, kernels, device === 'cpu'));
+  if (device !== 'cpu') run(opsetForCuda(model));
   // The runtime drops these too, so they are no reason to rewrite a file.
   if (changes.length > 0) run(removeIdleCasts(model));
   importOurOpset(model);

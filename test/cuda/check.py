@@ -21,6 +21,7 @@ from timing import time_kernels
 
 ROOT = Path(__file__).resolve().parents[2]
 SANITIZER_SECONDS = 240
+QUIET = ["-DCMAKE_RULE_MESSAGES=OFF", "-DCMAKE_TARGET_MESSAGES=OFF"]
 
 
 def run(*command: str | Path) -> None:
@@ -33,7 +34,7 @@ def build(emulate: bool) -> Path:
     if not emulate:
         major, minor = torch.cuda.get_device_capability()
         options += [f"-DCMAKE_CUDA_ARCHITECTURES={major}{minor}", "-DCMAKE_CUDA_FLAGS=-lineinfo"]
-    run("cmake", "-S", ROOT, "-B", folder, "--log-level=WARNING", "-DCMAKE_RULE_MESSAGES=OFF", *options)
+    run("cmake", "-S", ROOT, "-B", folder, "--log-level=WARNING", *QUIET, *options)
     targets = ["cuda_tests", "cuda_check", "halfbox_ops"]
     run("cmake", "--build", folder, "--parallel", str(os.cpu_count()), "--target", *targets)
     return folder

@@ -1,10 +1,13 @@
 // The whole path through ONNX Runtime's CUDA provider. It counts as skipped where a part is missing.
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
+const { tryLoading } = require('../../dist/cli/try-loading');
+const { toCompileOptions } = require('../../dist/detector/options');
+const { tasks } = require('../../dist/worker/tasks');
 const { assertFindsAll, HALF, within } = require('../helpers/boxes');
-const { CORPUS, corpus, needs } = require('../helpers/data');
+const { CORPUS, corpus, needs, scratchFolder } = require('../helpers/data');
 const { noisyPicture, withDetector } = require('../helpers/detect');
-const { ourSession, runOurs, Sketch } = require('../helpers/graph');
+const { operatorsOf, ourSession, runOurs, Sketch } = require('../helpers/graph');
 const { runCli } = require('../helpers/process');
 const { assertSameTensor, noise, tensor } = require('../helpers/tensors');
 
@@ -88,6 +91,25 @@ describe('the CUDA provider', function () {
       assert.deepEqual(await detectOn('cuda:0'), expected);
     });
   }
+
+  describe('placing nodes', () => {
+    needs(CORPUS);
+    const scratch = scratchFolder();
+
+    for (const name of ['yolort-v5n-e2e-half', 'yolov5n', 'yolov8n', 'yolo26n', 'yolox-nano']) {
+      it(`copies nothing between the devices inside ${name}`, async () => {
+        const options = toCompileOptions({ device: 'cuda' });
+        const compiled = await tasks.compile(corpus('models', `${name}.onnx`), options);
+        await tryLoading(compiled, 'cuda', scratch('placed.onnx'));
+        const operators = await operatorsOf(readFileSync(scratch('placed.onnx')));
+        assert.ok(operators.includes('halfbox.Detect'));
+        assert.deepEqual(
+          operators.filter((op) => op.startsWith('Memcpy')),
+          [],
+        );
+      });
+    }
+  });
 
   describe('with real models', () => {
     needs(CORPUS);

@@ -21,18 +21,20 @@ cudaError_t call(bool valid) {
   return valid ? cudaSuccess : cudaErrorInvalidValue;
 }
 
-cudaError_t queue(cudaStream_t stream, bool valid, std::function<void()> work) {
-  const cudaError_t result = call(valid && stream);
-  if (result == cudaSuccess) queues[stream].push_back(std::move(work));
-  return result;
-}
-
 void finish(cudaStream_t stream) {
   for ([[maybe_unused]] const auto& [start, bytes] : allocations)
     ASAN_UNPOISON_MEMORY_REGION(start, bytes);
   for (const auto& work : std::exchange(queues[stream], {})) work();
   for ([[maybe_unused]] const auto& [start, bytes] : allocations)
     ASAN_POISON_MEMORY_REGION(start, bytes);
+}
+
+cudaError_t queue(cudaStream_t stream, bool valid, std::function<void()> work) {
+  const cudaError_t result = call(valid && stream);
+  if (result == cudaSuccess) queues[stream].push_back(std::move(work));
+  // For a caller that waits through a CUDA runtime of its own.
+  if (std::getenv("HALFBOX_EMULATE_EAGERLY")) finish(stream);
+  return result;
 }
 
 }  // namespace
