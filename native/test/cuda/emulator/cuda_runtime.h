@@ -85,7 +85,7 @@ void fail_call(size_t number);
 template <class... Parameters, class... Arguments>
 cudaError_t cudaLaunchKernelEx(const cudaLaunchConfig_t* config, void (*kernel)(Parameters...),
                                const Arguments&... arguments) {
-  static_assert((sizeof(Parameters) + ...) <= 4096, "CUDA's limit on a kernel's parameters");
+  static_assert(sizeof(std::tuple<Parameters...>) <= 4096, "CUDA's limit on a kernel's parameters");
   static_assert((std::is_trivially_copyable_v<Parameters> && ...));
   return halfbox::emulator::queue_kernel(
       *config,
