@@ -1,5 +1,6 @@
-import { readFile } from 'node:fs/promises';
-import { resolve } from 'node:path';
+import { randomUUID } from 'node:crypto';
+import { readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, HalfboxError, messageOf } from './errors';
 import { invalid } from './validate';
@@ -12,7 +13,7 @@ export function toPath(what: string, location: string | URL): string {
   try {
     return fileURLToPath(location);
   } catch {
-    throw invalid(what, 'a local file, as nothing is downloaded', String(location));
+    throw invalid(what, 'a local file, as no URL is fetched', String(location));
   }
 }
 
@@ -29,6 +30,20 @@ export async function readUserFile(what: string, path: string): Promise<Uint8Arr
     return await readFile(path);
   } catch (cause) {
     throw readError(what, path, cause);
+  }
+}
+
+/** A failed write leaves an earlier file of that name whole. */
+export async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
+  const target = await realpath(path).catch(() => path);
+  const draft = join(dirname(target), `.${randomUUID()}.tmp`);
+  try {
+    await writeFile(draft, bytes, { flag: 'wx' });
+    await rename(draft, target);
+  } catch (cause) {
+    await rm(draft, { force: true }).catch(() => undefined);
+    const reason = messageOf(cause).split(', ')[0];
+    throw new HalfboxError('FILE_UNWRITABLE', `Cannot write ${path}: ${reason}`, { cause });
   }
 }
 

@@ -1,6 +1,6 @@
 import { checkGraphOptions } from './graph-options';
 import { MAX_INLINED_BYTES, pastLimit } from './graph/io/limits';
-import type { Change, Device, GraphOptions, ModelSource } from './types';
+import type { Change, Device, DownloadOptions, GraphOptions, ModelSource } from './types';
 import { checkObject } from './validate';
 import { inWorker } from './worker/client';
 import type { PreparedModel } from './worker/tasks';
@@ -8,10 +8,10 @@ import type { PreparedModel } from './worker/tasks';
 /** As prepareModel, with all that the worker found. */
 export async function prepareOneFile(
   model: ModelSource,
-  options: GraphOptions & { device?: Device },
+  options: GraphOptions & DownloadOptions & { device?: Device },
 ): Promise<PreparedModel> {
   checkObject('options', options);
-  const prepared = await inWorker('prepare', model, checkGraphOptions(options));
+  const prepared = await inWorker('prepare', model, checkGraphOptions(options), options);
   if (!prepared.folder) return prepared;
   throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
 }
@@ -19,7 +19,7 @@ export async function prepareOneFile(
 /** Rewrites a model for halfbox, off the event loop. Its inputs and outputs stay as they are. */
 export async function prepareModel(
   model: ModelSource,
-  options: GraphOptions & { device?: Device } = {},
+  options: GraphOptions & DownloadOptions & { device?: Device } = {},
 ): Promise<{ model: Uint8Array; changes: Change[] }> {
   const { bytes, changes } = await prepareOneFile(model, options);
   return { model: bytes, changes };

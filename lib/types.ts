@@ -1,4 +1,4 @@
-/** A path, a file URL, or the file's bytes. */
+/** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array;
 export type Precision = 'fp16' | 'fp32';
 export type Device = 'cpu' | 'cuda' | `cuda:${number}`;
@@ -10,6 +10,18 @@ export interface GraphOptions {
   kernels?: 'auto' | 'all' | 'none';
   /** What Upsample and Resize 10 compute: what the file says, the default, or what PyTorch did. */
   legacyResize?: 'onnx' | 'pytorch' | 'pytorch-align-corners';
+}
+
+/** In bytes. */
+export interface DownloadProgress {
+  file: string;
+  loaded: number;
+  total: number;
+}
+
+export interface DownloadOptions {
+  /** Called as an `hf:` model and its weights arrive, and never for one that is cached. */
+  onDownload?: (progress: DownloadProgress) => void;
 }
 
 export interface Change {
@@ -106,7 +118,8 @@ export interface FamilyDescription {
   defaults?: Omit<SelectionOptions, 'classes'>;
 }
 
-export interface DetectorOptions extends SelectionOptions, Omit<GraphOptions, 'precision'> {
+export interface DetectorOptions
+  extends SelectionOptions, DownloadOptions, Omit<GraphOptions, 'precision'> {
   /** `'auto'`, the default, is the faster one for the device. */
   precision?: Precision | 'auto';
   device?: Device;
@@ -120,6 +133,12 @@ export interface DetectorOptions extends SelectionOptions, Omit<GraphOptions, 'p
   rect?: boolean;
   /** Decodes even a large JPEG at its full size, as OpenCV does. */
   fullDecode?: boolean;
+  /** How many pictures may be in the network at once, 1 by default. They share one model. */
+  concurrency?: number;
+  /** How many more calls may wait, 256 by default. Past that, `detect` gives QUEUE_FULL. */
+  maxQueue?: number;
+  /** A picture with more pixels gives IMAGE_TOO_LARGE. 250 million by default. */
+  maxPixels?: number;
 }
 
 export interface DetectOptions extends SelectionOptions {

@@ -1,4 +1,4 @@
-// Lets `npm test` start from a fresh clone.
+// Lets `npm start` and `npm test` work from a fresh clone.
 const { execSync } = require('node:child_process');
 const { existsSync } = require('node:fs');
 

@@ -3,14 +3,14 @@ import { Command } from 'commander';
 import { comparePipelines } from '../bench/compare-pipelines';
 import { measure, type Measurement } from '../bench/measure';
 import { WORKLOADS } from '../bench/workloads';
-import { toPath } from '../files';
 import { gpuOf } from '../graph-options';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { runtimeVersion } from '../runtime/library';
 import type { DetectorOptions } from '../types';
 import { checkChoice, checkInteger, invalid } from '../validate';
 import { formatKernels, formatPipelines, remarksOn } from './bench-report';
-import { counted } from './output';
+import { localModel } from './local-model';
+import { counted, printJson } from './output';
 import { parseNumber, parseSize } from './parse';
 import { listPictures } from './pictures';
 
@@ -57,7 +57,7 @@ async function benchModel(model: string, paths: string[], flags: Flags): Promise
   const pictures = (await Promise.all(paths.map(listPictures))).flat();
   const options = { threads, device, family, inputSize, rect, fullDecode };
   if (process.stderr.isTTY) console.error('Measuring');
-  const setup = { model: toPath('the model', model), options, pictures, raw };
+  const setup = { model: await localModel(model), options, pictures, raw };
   const comparison = await comparePipelines(setup, precisionsOf(flags), flags.runs);
   return {
     data: {
@@ -84,7 +84,7 @@ async function run(model: string | undefined, paths: string[], flags: Flags): Pr
   const { data, lines } = await (model === undefined
     ? benchKernels(flags)
     : benchModel(model, paths, flags));
-  if (flags.json) return console.log(JSON.stringify({ ...machine, runs, ...data }, null, 2));
+  if (flags.json) return printJson({ ...machine, runs, ...data });
   console.log(
     `${machine.cpu}, ${machine.device === 'cpu' ? machine.instructionSet : machine.device}, ${counted(machine.threads, 'thread')}, Node ${machine.node}, ` +
       `ONNX Runtime ${machine.onnxruntime}; ${counted(runs, 'run')}\n`,

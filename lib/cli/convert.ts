@@ -1,9 +1,7 @@
-import { randomUUID } from 'node:crypto';
-import { realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join } from 'node:path';
+import { stat } from 'node:fs/promises';
 import { Command } from 'commander';
-import { HalfboxError, messageOf } from '../errors';
-import { toPath } from '../files';
+import { HalfboxError } from '../errors';
+import { toPath, writeWhole } from '../files';
 import { decodeModel } from '../graph/io/decode';
 import { DOMAIN } from '../graph/ir';
 import { prepareOneFile } from '../prepare-model';
@@ -11,7 +9,8 @@ import { printable } from '../printable';
 import type { GraphOptions } from '../types';
 import { invalid } from '../validate';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
-import { counted, formatChanges } from './output';
+import { localModel } from './local-model';
+import { counted, formatChanges, printJson } from './output';
 import { tryLoading } from './try-loading';
 
 interface Flags extends GraphOptions {
@@ -32,26 +31,13 @@ async function checkReplaceable(target: string, sources: string[]): Promise<void
   }
 }
 
-/** A failed write leaves an earlier file of that name whole. */
-async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
-  const target = await realpath(path).catch(() => path);
-  const draft = join(dirname(target), `.${randomUUID()}.tmp`);
-  try {
-    await writeFile(draft, bytes, { flag: 'wx' });
-    await rename(draft, target);
-  } catch (cause) {
-    await rm(draft, { force: true }).catch(() => undefined);
-    const reason = messageOf(cause).split(', ')[0];
-    throw new HalfboxError('FILE_UNWRITABLE', `Cannot write ${path}: ${reason}`, { cause });
-  }
-}
-
 async function run(model: string, argument: string | undefined, flags: Flags): Promise<void> {
   const [given, ...more] = [argument, flags.output].filter((path) => path !== undefined);
   if (!given || more.length > 0)
     throw invalid('the output', 'one path, after the model or --output', given);
   const output = toPath('the output', given);
-  const prepared = await prepareOneFile(model, flags);
+  const source = await localModel(model);
+  const prepared = await prepareOneFile(source, flags);
   const { bytes, changes, weightFiles } = prepared;
   const standard = !(await decodeModel(bytes)).opsets.has(DOMAIN);
   if (!standard && flags.kernels === 'none') {
@@ -59,12 +45,12 @@ async function run(model: string, argument: string | undefined, flags: Flags): P
       "The model already has halfbox's operators. Convert the file that it was made from.";
     throw new HalfboxError('UNSUPPORTED_OPTION', message);
   }
-  await checkReplaceable(output, [toPath('the model', model), ...weightFiles]);
+  await checkReplaceable(output, [source, ...weightFiles]);
   await tryLoading(prepared);
   await writeWhole(output, bytes);
 
   const report = { file: given, bytes: bytes.length, standard, changes };
-  if (flags.json) return console.log(JSON.stringify(report, null, 2));
+  if (flags.json) return printJson(report);
   for (const line of formatChanges(changes)) console.log(line);
   const needs = standard ? 'It is standard ONNX.' : "It needs halfbox's operators.";
   console.error(`Saved ${printable(given)} with ${counted(changes.length, 'change')}. ${needs}`);

@@ -7,7 +7,8 @@ import type { DetectorOptions, DetectResult } from '../types';
 import { Drawings } from './drawings';
 import { addGraphFlags } from './graph-flags';
 import { readLabels } from './labels';
-import { counted, formatTable, printError } from './output';
+import { localModel } from './local-model';
+import { counted, formatTable, printError, printJson } from './output';
 import { parseClasses, parseNumber, parseSize } from './parse';
 import { listPictures } from './pictures';
 
@@ -47,7 +48,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   };
 
   const labels = flags.labels === undefined ? undefined : await readLabels(flags.labels);
-  const detector = new Detector(model, { ...flags, labels });
+  const detector = new Detector(await localModel(model), { ...flags, labels });
   try {
     await detector.ready;
     const listings = paths.map((path) => listPictures(path).catch((e: unknown) => fail(path, e)));
@@ -62,14 +63,18 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
       try {
         const found = await current;
         if (drawings)
-          found.drawing = await drawings.save(file, await decodeImage(file), found.detections);
+          found.drawing = await drawings.save(
+            file,
+            await decodeImage(file, flags.maxPixels),
+            found.detections,
+          );
         if (flags.json) results.push(found);
         else printFound(found);
       } catch (error) {
         fail(file, error);
       }
     }
-    if (flags.json) console.log(JSON.stringify(results, null, 2));
+    if (flags.json) printJson(results);
   } finally {
     await detector.close();
   }
@@ -95,6 +100,7 @@ export function detectCommand(): Command {
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--rect', "pad a dynamic model's input only up to its stride")
     .option('--full-decode', 'decode even a large JPEG at its full size')
+    .option('--max-pixels <count>', 'refuse larger pictures (default: 250000000)', parseNumber)
     .option('--threads <count>', 'threads for inference (default: one per core)', parseNumber)
     .action(run);
 }

@@ -9,7 +9,7 @@ import {
   type Port,
   type Verdict,
 } from './inspection';
-import { abridged, formatChanges, formatTable, oneLine } from './output';
+import { abridged, formatChanges, formatTable, oneLine, printJson } from './output';
 
 function formatPorts(ports: Port[]): string[] {
   const rows = ports.map(({ name, type, shape }) => [
@@ -65,7 +65,7 @@ function print(report: Inspection): void {
 
 async function run(model: string, flags: InspectOptions & { json?: boolean }): Promise<void> {
   const report = await inspect(model, flags);
-  if (flags.json) console.log(JSON.stringify(report, null, 2));
+  if (flags.json) printJson(report);
   else print(report);
 }
 

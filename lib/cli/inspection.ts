@@ -4,7 +4,6 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { toCompileOptions } from '../detector/options';
 import { HalfboxError, messageOf } from '../errors';
-import { toPath } from '../files';
 import { checkGraphOptions } from '../graph-options';
 import { decodeModel } from '../graph/io/decode';
 import { readModel } from '../graph/io/read-model';
@@ -24,6 +23,7 @@ import { TYPE_NAMES } from '../runtime/tensors';
 import type { Change, Device, GraphOptions, Size } from '../types';
 import { inWorker } from '../worker/client';
 import type { PreparedModel } from '../worker/tasks';
+import { localModel } from './local-model';
 import { tryLoading } from './try-loading';
 
 export interface InspectOptions extends GraphOptions {
@@ -135,7 +135,8 @@ async function recognise(file: string, options: InspectOptions): Promise<Recogni
 }
 
 export async function inspect(file: string, options: InspectOptions): Promise<Inspection> {
-  const prepared = await inWorker('prepare', file, checkGraphOptions(options));
+  const path = await localModel(file);
+  const prepared = await inWorker('prepare', path, checkGraphOptions(options));
   const model = await decodeModel(prepared.bytes);
   // Ours loads first, as that is what turns the runtime's telemetry off.
   const [halfbox, runtime] = await loadPrepared(prepared, options.device);
@@ -144,8 +145,8 @@ export async function inspect(file: string, options: InspectOptions): Promise<In
     opset: model.opsets.get('') ?? null,
     inputs: fedInputs(model.graph).map(toPort),
     outputs: model.graph.outputs.map(toPort),
-    ...(await recognise(file, options)),
-    stock: await loadOnStock(toPath('the model', file)),
+    ...(await recognise(path, options)),
+    stock: await loadOnStock(path),
     halfbox,
     changes: prepared.changes,
     casts: { graph: precisionCasts(model), runtime },

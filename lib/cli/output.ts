@@ -4,6 +4,11 @@ import type { Change } from '../types';
 
 export const oneLine = (message: string): string => printable(message.replace(/\s*\n\s*/g, ' '));
 
+/** JSON itself escapes only some of the characters that a terminal obeys. */
+export function printJson(value: unknown): void {
+  console.log(JSON.stringify(value, null, 2).split('\n').map(printable).join('\n'));
+}
+
 /** Also makes the command's exit status a failure. */
 export function printError({ code, message }: HalfboxError): void {
   console.error(`halfbox: ${oneLine(message)} [${code}]`);

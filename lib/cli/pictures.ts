@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { HalfboxError } from '../errors';
 import { readError } from '../files';
 
-// BMP and HEIC cannot be decoded, but a photo that is skipped in silence is worse than an error.
+// HEIC cannot be decoded, but a photo that is skipped in silence is worse than an error.
 const PICTURE = /\.(jpe?g|jfif|png|webp|avif|tiff?|gif|bmp|hei[cf])$/i;
 
 async function picturesIn(folder: string): Promise<string[]> {

@@ -1,10 +1,8 @@
-import { isUint8Array } from 'node:util/types';
+import { throwIfAborted, unlessAborted } from '../abort';
 import { HalfboxError } from '../errors';
-import { decodeImage } from '../image/decode';
-import { isRawImage, toPixels } from '../image/pixels';
-import { getInstructionSet } from '../runtime/instruction-sets';
-import { Session, throwIfAborted } from '../runtime/session';
-import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
+import { Gate } from '../gate';
+import { decodeFile, takeFile } from '../image/decode';
+import { checkPixelCount, type Decoded, isRawImage, toPixels } from '../image/pixels';
 import type {
   DetectOptions,
   DetectorOptions,
@@ -12,70 +10,64 @@ import type {
   ImageSource,
   ModelInfo,
   ModelSource,
-  Size,
+  RawImage,
 } from '../types';
-import { checkBoolean, checkInteger, optional } from '../validate';
-import { inWorker } from '../worker/client';
 import { toDetections, toFeeds } from './feeds';
-import { checkDetectOptions, toCompileOptions } from './options';
-import { networkScale } from './placement';
-import type { DetectorPlan } from './plan';
-import { checkSelection, type ResolvedSelection, resolveSelection } from './selection';
+import { FramePool } from './frame-pool';
+import { load, type Loaded } from './load';
+import { checkDetectOptions, checkServing, type Serving } from './options';
+import { geometryOf } from './placement';
+import { checkSelection, resolveSelection } from './selection';
 
-interface Loaded {
-  session: Session;
-  plan: DetectorPlan;
-  selection: ResolvedSelection;
-  shrinks: boolean;
-  info: ModelInfo;
-}
+/** Enough to hide decoding behind inference. Further files wait undecoded, which takes less memory. */
+const DECODED_AHEAD = 2;
 
-async function load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
-  const compileOptions = toCompileOptions(options);
-  const { device = 'cpu' } = compileOptions;
-  const chosen = checkSelection(options);
-  const shrinks = !optional(checkBoolean, 'fullDecode', options.fullDecode);
-  const settings = toSessionSettings({
-    intraOpNumThreads: optional(checkInteger, 'threads', options.threads, 1, 1024),
-    logSeverityLevel: LOG_ONLY_FATAL,
-    executionProviders: providersFor(device),
-  });
-  // The provider would otherwise round fp32 to 10 bits inside every convolution.
-  if (settings.cuda) settings.cuda.allowsTf32 = false;
-  const instructionSet = getInstructionSet();
-  const ownConvolution = device === 'cpu' && ['avx2', 'avx512'].includes(instructionSet);
-  const compiled = await inWorker('compile', model, { ...compileOptions, ownConvolution });
-  const { plan, changes } = compiled;
-  const { family, labels, inputSize, precision } = structuredClone(plan);
-  return {
-    plan,
-    shrinks,
-    selection: resolveSelection(plan, plan.defaults, chosen),
-    session: await Session.load(compiled, settings),
-    info: { family, labels, inputSize, precision, device, instructionSet, changes },
-  };
-}
+type Run = (pixels: Decoded, decodeMs: number) => Promise<DetectResult>;
+/** Gets the pixels of one call, once the model is loaded, and runs them. */
+type Supply = (loaded: Loaded, run: Run) => Promise<DetectResult>;
 
 /** Finds objects in pictures with an exported detector. */
 export class Detector implements AsyncDisposable {
   /** Need not be awaited: a failed load never crashes the process, and `detect` reports it. */
   readonly ready: Promise<ModelInfo>;
   readonly #loading: Promise<Loaded>;
-  #loaded: Loaded | undefined;
+  #serving: Serving = checkServing({});
+  readonly #running: Gate;
+  readonly #holdingFiles: Gate;
+  readonly #frames = new FramePool();
   readonly #pending = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
 
   /** Returns at once and loads in the background. */
   constructor(model: ModelSource, options: DetectorOptions = {}) {
-    this.#loading = load(model, options).then((loaded) => (this.#loaded = loaded));
+    this.#loading = this.#load(model, options);
     this.ready = this.#loading.then(({ info }) => info);
     this.ready.catch(() => undefined);
+    this.#running = new Gate(this.#serving.concurrency);
+    this.#holdingFiles = new Gate(this.#serving.concurrency + DECODED_AHEAD);
   }
 
-  /** Pixels and bytes are copied before this returns, so their buffer can be reused at once. */
+  async #load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
+    this.#serving = checkServing(options);
+    return load(model, options, this.#serving.concurrency);
+  }
+
+  /** The calls that are running or waiting. */
+  get pending(): number {
+    return this.#pending.size;
+  }
+
+  /** Raw pixels are copied before this returns, so their buffer can be reused at once. */
   async detect(image: ImageSource, options: DetectOptions = {}): Promise<DetectResult> {
     if (this.#closing)
       throw new HalfboxError('CLOSED', 'The detector is closed. Create a new one.');
+    checkDetectOptions(options);
+    throwIfAborted(options.signal);
+    const { concurrency, maxQueue } = this.#serving;
+    if (this.pending >= concurrency + maxQueue) {
+      const message = `The detector is busy, and its queue of ${maxQueue} is full.`;
+      throw new HalfboxError('QUEUE_FULL', `${message} Try again later, or raise maxQueue.`);
+    }
     const detection = this.#detect(image, options);
     this.#pending.add(detection);
     try {
@@ -87,44 +79,55 @@ export class Detector implements AsyncDisposable {
 
   async #detect(image: ImageSource, options: DetectOptions): Promise<DetectResult> {
     const start = performance.now();
-    checkDetectOptions(options);
     const chosen = checkSelection(options);
     const { signal } = options;
-    throwIfAborted(signal);
+    const supply = isRawImage(image) ? this.#takeFrame(image) : this.#takeFile(image, signal);
+    const loaded = await unlessAborted(this.#loading, signal);
+    const { session, plan } = loaded;
+    const selection = resolveSelection(plan, loaded.selection, chosen);
 
-    // Once the model is loaded, raw pixels reach the addon's own copy with no await on the way.
-    const raw = isRawImage(image) ? toPixels(image) : undefined;
-    if (raw && !this.#loaded) raw.data = new Uint8Array(raw.data);
-    if (isUint8Array(image)) image = new Uint8Array(image);
-    const { session, plan, selection: base, shrinks } = this.#loaded ?? (await this.#loading);
-    const selection = resolveSelection(plan, base, chosen);
+    return supply(loaded, async (pixels, decode) => {
+      const feeds = toFeeds(plan, pixels, pixels.original, selection);
+      const { outputs, milliseconds: inference } = await this.#running.pass(signal, () =>
+        session.run(feeds, plan.fetches, undefined, signal),
+      );
+      const detections = toDetections(plan, outputs);
+      const total = performance.now() - start;
+      const queue = Math.max(0, total - decode - inference);
+      return { detections, ...pixels.original, timings: { queue, decode, inference, total } };
+    });
+  }
 
-    const decodeStart = performance.now();
-    // Twice the network's size leaves the last halving to the resize that it was trained on.
-    const leastScale = shrinks ? (size: Size): number => 2 * networkScale(size, plan) : undefined;
-    const pixels = raw ? { ...raw, original: raw } : await decodeImage(image, leastScale);
-    const decode = performance.now() - decodeStart;
+  #takeFrame(image: RawImage): Supply {
+    const pixels = toPixels(image);
+    const original = { width: pixels.width, height: pixels.height };
+    checkPixelCount('the raw image', original, this.#serving.maxPixels);
+    const data = this.#frames.copy(pixels.data);
+    return (_, run) =>
+      run({ ...pixels, data, original }, 0).finally(() => this.#frames.giveBack(data));
+  }
 
-    const feeds = toFeeds(plan, pixels, pixels.original, selection);
-    const { outputs, milliseconds } = await session.run(feeds, plan.fetches, undefined, signal);
-    const detections = toDetections(plan, outputs);
-    const total = performance.now() - start;
-    const queue = Math.max(0, total - decode - milliseconds);
-    const { width, height } = pixels.original;
-    return {
-      detections,
-      width,
-      height,
-      timings: { queue, decode, inference: milliseconds, total },
-    };
+  #takeFile(image: unknown, signal: AbortSignal | undefined): Supply {
+    const file = takeFile(image);
+    const { maxPixels, fullDecode } = this.#serving;
+    return ({ plan }, run) =>
+      this.#holdingFiles.pass(signal, async () => {
+        const shrinkFor = fullDecode ? undefined : geometryOf(plan);
+        const decoded = await decodeFile(file, { maxPixels, shrinkFor }, signal);
+        return run(decoded, decoded.milliseconds);
+      });
   }
 
   /** Lets the calls already made finish, then frees the model. It can be called again. */
   close(): Promise<void> {
-    this.#closing ??= Promise.allSettled([this.#loading, ...this.#pending]).then(() =>
-      this.#loaded?.session.release(),
-    );
-    return this.#closing;
+    return (this.#closing ??= this.#close());
+  }
+
+  async #close(): Promise<void> {
+    await Promise.allSettled(this.#pending);
+    this.#frames.clear();
+    const loaded = await this.#loading.catch(() => undefined);
+    await loaded?.session.release();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

@@ -8,7 +8,7 @@ import { place } from './placement';
 import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
 import type { ResolvedSelection } from './selection';
 
-/** Boxes come back in the size of `picture`, of which `pixels` may be a smaller copy. */
+/** Boxes come back in the size of `picture`, of which `pixels` may be a smaller copy. They are lent. */
 export function toFeeds(
   plan: DetectorPlan,
   pixels: Pixels,
@@ -38,11 +38,11 @@ export function toFeeds(
     return { name, type, dims, data: storedTensor(type, dims, numbers).bytes! };
   });
   return [
-    { name: plan.feeds.pixels, type: DataType.uint8, dims: [data.length], data },
+    { name: plan.feeds.pixels, type: DataType.uint8, dims: [data.length], data, lent: true },
     {
       name: plan.feeds.extent,
       type: DataType.uint8,
-      dims: [height, width, 0],
+      dims: [canvas.height, canvas.width, 0],
       data: new Uint8Array(),
     },
     ...settings,

@@ -1,9 +1,12 @@
 import { HalfboxError } from '../errors';
 import { checkGraphOptions, gpuOf } from '../graph-options';
+import { MAX_PIXELS } from '../image/pixels';
 import type { DetectOptions, DetectorOptions } from '../types';
 import {
   checkBoolean,
   checkChoice,
+  checkInteger,
+  checkLimit,
   checkObject,
   checkSize,
   checkString,
@@ -32,6 +35,21 @@ export function toCompileOptions(options: DetectorOptions): CompileOptions {
     labels: optional(checkLabels, 'labels', options.labels),
     inputSize: optional(checkSize, 'inputSize', options.inputSize),
     rect: optional(checkBoolean, 'rect', options.rect),
+  };
+}
+
+/** How a detector takes calls and pictures, whatever its model. */
+export type Serving = Required<
+  Pick<DetectorOptions, 'concurrency' | 'maxQueue' | 'maxPixels' | 'fullDecode'>
+>;
+
+export function checkServing(options: DetectorOptions): Serving {
+  checkObject('options', options);
+  return {
+    concurrency: checkInteger('concurrency', options.concurrency ?? 1, 1, 256),
+    maxQueue: checkLimit('maxQueue', options.maxQueue ?? 256),
+    maxPixels: checkLimit('maxPixels', options.maxPixels ?? MAX_PIXELS),
+    fullDecode: checkBoolean('fullDecode', options.fullDecode ?? false),
   };
 }
 

@@ -4,6 +4,17 @@ import type { Mapping } from '../graph/yolort/scale-back';
 import type { Size } from '../types';
 import type { DetectorPlan } from './plan';
 
+/** The part of a plan that decides where pictures go. */
+export type Geometry = Pick<
+  DetectorPlan,
+  'recipe' | 'inputSize' | 'rectStride' | 'longestSide' | 'normalised' | 'graphMapping'
+>;
+
+export function geometryOf(plan: DetectorPlan): Geometry {
+  const { recipe, inputSize, rectStride, longestSide, normalised, graphMapping } = plan;
+  return { recipe, inputSize, rectStride, longestSide, normalised, graphMapping };
+}
+
 export interface Placement extends Size {
   canvas: Size;
   top: number;
@@ -82,15 +93,23 @@ function chain([left, top, xScale, yScale]: Mapping, then: Mapping): Mapping {
 }
 
 /** The least padding that makes both sides multiples of the stride. */
-function tightCanvas(picture: Size, { inputSize, recipe }: DetectorPlan, stride: number): Size {
+function tightCanvas(picture: Size, { inputSize, recipe }: Geometry, stride: number): Size {
   const { width, height } = FITS[recipe.fit](picture, inputSize, recipe, inputSize);
   return { width: Math.ceil(width / stride) * stride, height: Math.ceil(height / stride) * stride };
 }
 
+/** A graph that resizes for itself fails once a side shrinks to nothing, so a sliver is widened. */
+function thickEnough({ width, height }: Size, inputSize: Size): Size {
+  const least = Math.ceil(
+    (1.5 * Math.max(width, height)) / Math.min(inputSize.width, inputSize.height),
+  );
+  return { width: Math.max(width, least), height: Math.max(height, least) };
+}
+
 /** `decoded` is the size of the pixels, where they are a smaller copy of the picture. */
-export function place(picture: Size, plan: DetectorPlan, decoded = picture): Placement {
+export function place(picture: Size, plan: Geometry, decoded = picture): Placement {
   const { recipe, rectStride, inputSize } = plan;
-  const bounds = recipe.fit === 'own' ? decoded : inputSize;
+  const bounds = recipe.fit === 'own' ? thickEnough(decoded, inputSize) : inputSize;
   const canvas = rectStride ? tightCanvas(picture, plan, rectStride) : bounds;
   const placed = FITS[recipe.fit](picture, canvas, recipe, bounds);
   const { width, height } = placed.canvas;
@@ -99,7 +118,7 @@ export function place(picture: Size, plan: DetectorPlan, decoded = picture): Pla
 }
 
 /** At least the factor by which the picture is scaled on its way into the network. */
-export function networkScale(picture: Size, plan: DetectorPlan): number {
+export function networkScale(picture: Size, plan: Geometry): number {
   const { width, height } = plan.recipe.fit === 'own' ? plan.inputSize : place(picture, plan);
   const larger = Math.max(width / picture.width, height / picture.height);
   return Math.min(larger, (plan.longestSide ?? Infinity) / Math.max(picture.width, picture.height));

@@ -14,6 +14,10 @@ import {
 } from '../validate';
 import type { Recipe } from './family';
 
+const MODEL_CONFIG = 'config.json';
+const PICTURE_CONFIG = 'preprocessor_config.json';
+export const CONFIG_FILES = [MODEL_CONFIG, PICTURE_CONFIG];
+
 type Fields = Record<string, unknown>;
 
 export interface TransformersConfig {
@@ -62,7 +66,7 @@ function readLabels(byId: unknown): string[] {
 }
 
 export function readModelConfig(folder: string | undefined): TransformersConfig | undefined {
-  return readConfig(folder, 'config.json', ({ model_type, id2label, num_queries }) => ({
+  return readConfig(folder, MODEL_CONFIG, ({ model_type, id2label, num_queries }) => ({
     modelType: typeof model_type === 'string' ? model_type : undefined,
     labels: id2label ? readLabels(id2label) : undefined,
     queries: num_queries ? checkInteger('num_queries', num_queries, 1) : undefined,
@@ -113,7 +117,7 @@ export function readPreprocessor(
   normalises: boolean,
   usual: Pick<Recipe, 'mean' | 'std'>,
 ): Partial<Recipe> | undefined {
-  return readConfig(folder, 'preprocessor_config.json', (fields) => {
+  return readConfig(folder, PICTURE_CONFIG, (fields) => {
     const factor = checkNumber('rescale_factor', fields.rescale_factor ?? 1 / 255, 1e-9, 1e9);
     const levels = fields.do_rescale === false ? 1 : 1 / factor;
     const statistic = (name: string, fallback: readonly number[]): number[] => {

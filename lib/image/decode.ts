@@ -1,62 +1,92 @@
+// Files are read and decoded in one worker thread. Merely loading sharp would stall the event loop.
+import { join } from 'node:path';
 import { isUint8Array } from 'node:util/types';
-import type { Sharp } from 'sharp';
-import { HalfboxError, messageOf } from '../errors';
-import { readUserFile, toPath } from '../files';
-import type { Size } from '../types';
+import { Worker } from 'node:worker_threads';
+import { throwIfAborted, unlessAborted } from '../abort';
+import { copyBytes } from '../copy-bytes';
+import { toPath } from '../files';
+import { Gate } from '../gate';
 import { invalid } from '../validate';
-import { loadSharp } from './load-sharp';
-import { type Pixels, toPixels } from './pixels';
+import { type Reply, toError } from '../worker/reply';
+import type { DecodeOptions, DecodeRequest, TimedDecoded } from './decode-worker';
+import { MAX_PIXELS } from './pixels';
 
-async function read(image: unknown): Promise<{ name: string; bytes: Uint8Array }> {
-  if (isUint8Array(image)) return { name: `the ${image.length} bytes given`, bytes: image };
-  if (typeof image !== 'string' && !(image instanceof URL)) {
+/** sharp works on libuv's pool, of which half stays free for the application's files and DNS. */
+const decoding = new Gate(
+  Math.max(1, Math.floor((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2)),
+);
+
+class Decoder {
+  // The application's flags are not ours, and --input-type would stop the worker from starting.
+  readonly #worker = new Worker(join(__dirname, 'decode-worker.js'), { execArgv: [] });
+  readonly #waiting = new Map<number, (reply: Reply<TimedDecoded>) => void>();
+  #lastId = 0;
+
+  constructor(onFailure: () => void) {
+    this.#worker.on('message', ([id, reply]: [number, Reply<TimedDecoded>]) =>
+      this.#waiting.get(id)?.(reply),
+    );
+    this.#worker.on('error', (error) => {
+      onFailure();
+      const reply = {
+        code: 'RUNTIME_ERROR',
+        message: `The picture decoder failed: ${error.message}`,
+      } as const;
+      for (const settle of this.#waiting.values()) settle(reply);
+    });
+  }
+
+  async decode(file: string | Uint8Array, options: DecodeOptions): Promise<TimedDecoded> {
+    const id = ++this.#lastId;
+    const transfer = typeof file === 'string' ? [] : [file.buffer as ArrayBuffer];
+    this.#worker.postMessage({ id, file, options } satisfies DecodeRequest, transfer);
+    this.#worker.ref();
+    const reply = await new Promise<Reply<TimedDecoded>>((resolve) =>
+      this.#waiting.set(id, resolve),
+    );
+    this.#waiting.delete(id);
+    if (this.#waiting.size === 0) this.#worker.unref();
+    if ('result' in reply) return reply.result;
+    throw toError(reply);
+  }
+}
+
+let decoder: Decoder | undefined;
+
+/** An absolute path, or a private copy of the bytes. */
+export type ImageFile = Promise<string | Uint8Array>;
+
+export function takeFile(image: unknown): ImageFile {
+  if (typeof image === 'string' || image instanceof URL)
+    return Promise.resolve(toPath('the image', image));
+  if (!isUint8Array(image)) {
     throw invalid(
       'the image',
       'a path, a file URL, a Uint8Array or { data, width, height }',
       image,
     );
   }
-  const path = toPath('the image', image);
-  return { name: path, bytes: await readUserFile('picture', path) };
+  const copy = copyBytes(image);
+  // A call that ends early never looks at it.
+  copy.catch(() => undefined);
+  return copy;
 }
 
-export interface Decoded extends Pixels {
-  /** The upright picture's own size, of which the pixels may be a smaller copy. */
-  original: Size;
+/** Gives the upright pixels that OpenCV would, which is what detectors are trained on. */
+export function decodeFile(
+  file: ImageFile,
+  options: DecodeOptions,
+  signal?: AbortSignal,
+): Promise<TimedDecoded> {
+  const decoded = decoding.pass(signal, async () => {
+    const source = await file;
+    throwIfAborted(signal);
+    decoder ??= new Decoder(() => (decoder = undefined));
+    return decoder.decode(source, options);
+  });
+  return unlessAborted(decoded, signal);
 }
 
-/** Below this, sharp decodes in full and then resizes, which saves nothing. */
-const LEAST_SHRINKING = 3;
-
-/** Gives the factor by which a picture of this size may be scaled. */
-type LeastScale = (size: Size) => number;
-
-async function shrinkJpeg(decoder: Sharp, leastScale: LeastScale): Promise<Size | undefined> {
-  const { format, autoOrient: size } = await decoder.metadata();
-  const scale = leastScale(size);
-  if (format !== 'jpeg' || scale * LEAST_SHRINKING > 1) return undefined;
-  const [width, height] = [size.width, size.height].map((side) => Math.ceil(side * scale));
-  decoder.resize(width, height, { fit: 'fill', kernel: 'linear' });
-  return size;
-}
-
-/** Decodes to the upright pixels that OpenCV would give, which is what detectors are trained on. */
-export async function decodeImage(image: unknown, leastScale?: LeastScale): Promise<Decoded> {
-  const { name, bytes } = await read(image);
-  const sharp = loadSharp();
-  try {
-    // OpenCV ignores colour profiles, and forgives what libjpeg only warns about.
-    const decoder = sharp(bytes, { autoOrient: true, ignoreIcc: true, failOn: 'error' });
-    const original = leastScale && (await shrinkJpeg(decoder, leastScale));
-    const { data, info } = await decoder.raw().toBuffer({ resolveWithObject: true });
-    const size = { width: info.width, height: info.height };
-    return { ...toPixels({ data, ...size }), original: original ?? size };
-  } catch (cause) {
-    throw new HalfboxError(
-      'INVALID_IMAGE',
-      `Cannot decode ${name}: ${messageOf(cause).split('\n')[0]}. ` +
-        'Give a complete JPEG, PNG, WebP, AVIF, TIFF or GIF file.',
-      { cause },
-    );
-  }
+export async function decodeImage(image: unknown, maxPixels = MAX_PIXELS): Promise<TimedDecoded> {
+  return decodeFile(takeFile(image), { maxPixels });
 }

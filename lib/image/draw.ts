@@ -46,8 +46,8 @@ export function draw(
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${width}" height="${height}">
     ${shapes.map(({ outline }) => outline).join('')}
     ${shapes.map(({ caption }) => caption).join('')}</svg>`;
-  return loadSharp()(data, { raw: { width, height, channels } })
-    .composite([{ input: Buffer.from(svg) }])
+  return loadSharp()(data, { raw: { width, height, channels }, limitInputPixels: false })
+    .composite([{ input: Buffer.from(svg), limitInputPixels: false }])
     .withExif({ IFD0: { Software: SIGNATURE } })
     .toFormat(format, format === 'jpeg' ? { quality: 90 } : {})
     .toBuffer();

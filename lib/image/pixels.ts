@@ -1,11 +1,25 @@
 import { HalfboxError } from '../errors';
 import { arrayKind, bytesOf } from '../runtime/tensors';
-import type { RawImage } from '../types';
+import type { RawImage, Size } from '../types';
 import { checkChoice, checkInteger, invalid, optional } from '../validate';
 
 /** A raw image with nothing left out. */
 export interface Pixels extends Required<RawImage> {
   data: Uint8Array;
+}
+
+export interface Decoded extends Pixels {
+  /** The upright picture's own size, of which the pixels may be a smaller copy. */
+  original: Size;
+}
+
+/** Above the 200 million of the largest phone sensors. */
+export const MAX_PIXELS = 250_000_000;
+
+export function checkPixelCount(name: string, { width, height }: Size, limit: number): void {
+  if (width * height <= limit) return;
+  const message = `Cannot use ${name}: ${width} × ${height} pixels are over the limit of ${limit}.`;
+  throw new HalfboxError('IMAGE_TOO_LARGE', `${message} Shrink it, or raise maxPixels.`);
 }
 
 const CHANNELS = [1, 3, 4] as const;

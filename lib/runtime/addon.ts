@@ -1,3 +1,4 @@
+import { isInArchive } from '../asar';
 import { codeOf, type ErrorCode, HalfboxError, messageOf } from '../errors';
 import type { Floats } from '../types';
 import { PACKAGE_ROOT } from './library';
@@ -43,6 +44,8 @@ export interface Feed {
   type: number;
   dims: readonly number[];
   data: Uint8Array | readonly string[];
+  /** Read in place. Only for bytes that nothing can change or transfer until the run settles. */
+  lent?: boolean;
 }
 
 export interface Output {
@@ -69,11 +72,11 @@ export interface RunResult {
   milliseconds: number;
 }
 
-/** Owns a thread, on which it loads, runs and releases in the order of the calls. */
+/** Owns threads, on which it starts loads, runs and the release in the order of the calls. */
 export interface SessionHandle {
   probeCuda(): Promise<CudaDriver>;
   load(libraryPath: string, model: Uint8Array, settings: SessionSettings): Promise<Ports>;
-  /** Copies the feeds before it returns. */
+  /** Copies the feeds that are not lent before it returns. */
   run(id: number, feeds: Feed[], fetches: readonly string[], run: RunSettings): Promise<RunResult>;
   cancel(id: number): void;
   endProfiling(): void;
@@ -81,7 +84,7 @@ export interface SessionHandle {
 }
 
 export interface Addon {
-  SessionHandle: new () => SessionHandle;
+  SessionHandle: new (threads: number) => SessionHandle;
   stopThreads(): void;
   instructionSets(): { name: string; supported: boolean }[];
   getInstructionSet(): string;
@@ -106,6 +109,15 @@ export interface Addon {
   hardSigmoid(input: Floats, output: Floats, alpha: number, beta: number): void;
 }
 
+function remedy(): string {
+  if (isInArchive(PACKAGE_ROOT))
+    return 'Package the app with every .node file unpacked from its asar.';
+  return (
+    `Build it with "npx node-gyp rebuild" in ${PACKAGE_ROOT}, which needs a C++17 compiler and Python. ` +
+    'A bundler must leave halfbox external.'
+  );
+}
+
 let loaded: Addon | undefined;
 
 export function addon(): Addon {
@@ -117,8 +129,8 @@ export function addon(): Addon {
   } catch (cause) {
     throw new HalfboxError(
       'ADDON_UNAVAILABLE',
-      `Cannot load halfbox's native addon. Build it with "npm rebuild halfbox", which needs a ` +
-        `C++17 compiler and install scripts allowed. ${messageOf(cause).trim()}`,
+      `Cannot load halfbox's native addon for ${process.platform} ${process.arch}. ${remedy()} ` +
+        `The loader said: ${messageOf(cause).trim()}`,
       { cause },
     );
   }

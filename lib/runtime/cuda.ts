@@ -1,6 +1,7 @@
 // What a GPU session needs, and what to do about each missing part.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { unpacked } from '../asar';
 import { HalfboxError } from '../errors';
 import type { CudaDriver, SessionSettings } from './addon';
 import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from './library';
@@ -10,7 +11,7 @@ const LEAST_CAPABILITY = 75;
 
 export function cudaLibraryPath(): string {
   const built = join(PACKAGE_ROOT, 'cmake-build', 'cuda', 'libhalfbox_cuda.so');
-  return resolve(process.env.HALFBOX_CUDA_LIBRARY || built);
+  return resolve(process.env.HALFBOX_CUDA_LIBRARY || unpacked(built));
 }
 
 export const providerPath = (): string =>

@@ -2,14 +2,14 @@ import { isAnyArrayBuffer } from 'node:util/types';
 import type { InferenceSession as Ort, Tensor } from 'onnxruntime-common';
 import { HalfboxError } from '../errors';
 import { checkGraphOptions } from '../graph-options';
-import type { Change, GraphOptions, ModelSource } from '../types';
+import type { Change, DownloadOptions, GraphOptions, ModelSource } from '../types';
 import { checkChoice, checkInteger, checkObject, invalid } from '../validate';
 import { inWorker } from '../worker/client';
 import { Session } from './session';
 import { toRunSettings, toSessionSettings } from './settings';
 import { copyInto, isTensor, toFeed, toMetadata, toTensor } from './tensors';
 
-type Options = Ort.SessionOptions & GraphOptions;
+type Options = Ort.SessionOptions & GraphOptions & DownloadOptions;
 
 /** The outputs to compute, each with the tensor to fill if the caller gave one. */
 type Fetches = Map<string, Tensor | null>;
@@ -73,7 +73,12 @@ export class InferenceSession implements Ort {
         "A session has no device option. Set executionProviders, such as ['cuda'].",
       );
     }
-    const prepared = await inWorker('prepare', model, checkGraphOptions({ ...options, device }));
+    const prepared = await inWorker(
+      'prepare',
+      model,
+      checkGraphOptions({ ...options, device }),
+      options,
+    );
     return new InferenceSession(await Session.load(prepared, settings), prepared.changes);
   }
 

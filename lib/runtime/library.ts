@@ -1,4 +1,5 @@
 import { dirname, join } from 'node:path';
+import { unpacked } from '../asar';
 import { HalfboxError } from '../errors';
 
 const FILE_NAMES: Partial<Record<NodeJS.Platform, string>> = {
@@ -23,7 +24,7 @@ export const runtimeFolder = (): string => dirname(packageFile());
 export function runtimeLibraryPath(): string {
   const { platform, arch } = process;
   const file = FILE_NAMES[platform] ?? 'libonnxruntime.so.1';
-  return join(runtimeFolder(), 'bin', 'napi-v6', platform, arch, file);
+  return unpacked(join(runtimeFolder(), 'bin', 'napi-v6', platform, arch, file));
 }
 
 export function runtimeVersion(): string {

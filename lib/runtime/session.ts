@@ -1,4 +1,4 @@
-import { HalfboxError } from '../errors';
+import { onAbort, throwIfAborted } from '../abort';
 import {
   addon,
   type Feed,
@@ -11,11 +11,6 @@ import {
 } from './addon';
 import { checkCuda } from './cuda';
 import { runtimeLibraryPath } from './library';
-
-export function throwIfAborted(signal: AbortSignal | undefined): void {
-  if (!signal?.aborted) return;
-  throw new HalfboxError('ABORTED', 'The signal aborted the call.', { cause: signal.reason });
-}
 
 /** The one way into the runtime, under both InferenceSession and Detector. */
 export class Session {
@@ -33,12 +28,13 @@ export class Session {
   static async load(
     { bytes, folder }: { bytes: Uint8Array; folder?: string },
     settings: SessionSettings,
+    concurrency = 1,
   ): Promise<Session> {
     const config = [...settings.config];
     if (folder) config.unshift(['session.model_external_initializers_file_folder_path', folder]);
     let handle: SessionHandle | undefined;
     try {
-      handle = new (addon().SessionHandle)();
+      handle = new (addon().SessionHandle)(concurrency);
       if (settings.cuda) checkCuda(await handle.probeCuda(), settings.cuda);
       const ports = await handle.load(runtimeLibraryPath(), bytes, { ...settings, config });
       return new Session(handle, ports);
@@ -48,7 +44,7 @@ export class Session {
     }
   }
 
-  /** Has copied the feeds by the time it returns its promise. */
+  /** Has copied the feeds that are not lent by the time it returns its promise. */
   async run(
     feeds: Feed[],
     fetches: readonly string[],
@@ -57,8 +53,7 @@ export class Session {
   ): Promise<RunResult> {
     throwIfAborted(signal);
     const id = ++this.#lastRunId;
-    const cancel = (): void => this.#handle.cancel(id);
-    signal?.addEventListener('abort', cancel);
+    const stopListening = onAbort(signal, () => this.#handle.cancel(id));
     try {
       const result = await this.#handle.run(id, feeds, fetches, settings);
       throwIfAborted(signal);
@@ -67,7 +62,7 @@ export class Session {
       throwIfAborted(signal);
       throw fromNativeError(error);
     } finally {
-      signal?.removeEventListener('abort', cancel);
+      stopListening();
     }
   }
 
@@ -79,7 +74,7 @@ export class Session {
     }
   }
 
-  /** Lets the pending runs finish first. */
+  /** Lets the pending runs finish first, unless `concurrency` is above 1. */
   release(): Promise<void> {
     return (this.#released ??= this.#handle.release());
   }

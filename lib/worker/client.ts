@@ -1,43 +1,44 @@
-import { join } from 'node:path';
+import { dirname, join } from 'node:path';
 import { isUint8Array } from 'node:util/types';
-import { Worker } from 'node:worker_threads';
-import { codeOf, type ErrorCode, HalfboxError } from '../errors';
-import { toPath } from '../files';
+import { isInArchive } from '../asar';
+import { copyBytes } from '../copy-bytes';
+import { readUserFile, toPath } from '../files';
 import type { Source } from '../graph/io/read-model';
-import type { ModelSource } from '../types';
+import { fetchModel } from '../hub/fetch-model';
+import { isHubName } from '../hub/location';
+import type { DownloadOptions, ModelSource } from '../types';
 import { invalid } from '../validate';
-import type { Reply, Request, Tasks } from './tasks';
+import { ownMemory } from './reply';
+import { runOnce } from './run-once';
+import type { Request, Tasks } from './tasks';
 
-function toSource(model: ModelSource): Source {
+async function toSource(model: ModelSource, options: DownloadOptions): Promise<Source> {
+  const { onDownload } = options;
+  if (onDownload !== undefined && typeof onDownload !== 'function')
+    throw invalid('onDownload', 'a function', onDownload);
   // A copy, because a transfer would take the caller's own bytes away.
-  if (isUint8Array(model)) return new Uint8Array(model);
-  if (typeof model === 'string' || model instanceof URL) return toPath('the model', model);
-  throw invalid('the model', 'a path, a file URL or a Uint8Array', model);
+  if (isUint8Array(model)) return { bytes: await copyBytes(model) };
+  if (isHubName(model)) return fetchModel(model, options);
+  if (typeof model !== 'string' && !(model instanceof URL)) {
+    throw invalid('the model', 'a path, a file URL, an hf: name or a Uint8Array', model);
+  }
+  const path = toPath('the model', model);
+  if (!isInArchive(path)) return path;
+  return { bytes: ownMemory(await readUserFile('model', path)), folder: dirname(path) };
 }
 
 /** Parses, rewrites and encodes a model in a worker thread. */
-export function inWorker<Task extends keyof Tasks>(
+export async function inWorker<Task extends keyof Tasks>(
   task: Task,
   model: ModelSource,
   options: Parameters<Tasks[Task]>[1],
-): ReturnType<Tasks[Task]> {
-  return new Promise((resolve, reject) => {
-    const source = toSource(model);
-    const worker = new Worker(join(__dirname, 'main.js'), {
-      workerData: { task, source, options } satisfies Request,
-      transferList: typeof source === 'string' ? [] : [source.buffer as ArrayBuffer],
-      // The application's flags are not ours, and --input-type would stop the worker from starting.
-      execArgv: [],
-      // Converted weights leave short-lived buffers, which a small nursery frees sooner.
-      resourceLimits: { maxYoungGenerationSizeMb: 3 },
-    });
-    worker.once('message', (reply: Reply) => {
-      if ('result' in reply) resolve(reply.result);
-      else reject(new HalfboxError(reply.code as ErrorCode, reply.message));
-    });
-    worker.once('error', (cause) => {
-      const code = codeOf(cause) === 'ERR_WORKER_OUT_OF_MEMORY' ? 'OUT_OF_MEMORY' : 'RUNTIME_ERROR';
-      reject(new HalfboxError(code, `Cannot prepare the model: ${cause.message}`, { cause }));
-    });
-  }) as ReturnType<Tasks[Task]>;
+  downloadOptions: DownloadOptions = {},
+): Promise<Awaited<ReturnType<Tasks[Task]>>> {
+  const source = await toSource(model, downloadOptions);
+  return runOnce<Awaited<ReturnType<Tasks[Task]>>>(join(__dirname, 'main.js'), {
+    workerData: { task, source, options } satisfies Request,
+    transferList: typeof source === 'string' ? [] : [source.bytes.buffer as ArrayBuffer],
+    // Converted weights leave short-lived buffers, which a small nursery frees sooner.
+    resourceLimits: { maxYoungGenerationSizeMb: 3 },
+  });
 }

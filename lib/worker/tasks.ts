@@ -45,5 +45,3 @@ export interface Request {
   source: Source;
   options: unknown;
 }
-
-export type Reply = { result: PreparedModel } | { code: string; message: string };

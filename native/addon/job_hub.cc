@@ -25,33 +25,32 @@ void JobHub::install(Napi::Env env) {
   });
 }
 
-std::shared_ptr<JobThread> JobHub::start_thread() {
-  auto* thread = new JobThread([this](std::unique_ptr<Job> job) {
+std::shared_ptr<JobQueue> JobHub::start_queue(int threads) {
+  auto* queue = new JobQueue(threads, [this](std::unique_ptr<Job> job) {
     const std::lock_guard<std::mutex> lock(mutex_);
     if (torn_down_) return;
     finished_.push_back(std::move(job));
     napi_call_threadsafe_function(wake_, nullptr, napi_tsfn_nonblocking);
   });
-  threads_.insert(thread);
-  return {thread, [hub = shared_from_this()](JobThread* ended) {
-            hub->threads_.erase(ended);
+  queues_.insert(queue);
+  return {queue, [hub = shared_from_this()](JobQueue* ended) {
+            hub->queues_.erase(ended);
             delete ended;
           }};
 }
 
-Napi::Value JobHub::submit(JobThread& thread, Napi::Object owner,
-                           std::unique_ptr<PromisedJob> job) {
+Napi::Value JobHub::submit(JobQueue& queue, Napi::Object owner, std::unique_ptr<PromisedJob> job) {
   const Napi::Env env = owner.Env();
   job->owner = Napi::Persistent(owner);
   napi_value promise = nullptr;
   NAPI_THROW_IF_FAILED(env, napi_create_promise(env, &job->deferred, &promise), {});
   if (pending_++ == 0) napi_ref_threadsafe_function(env, wake_);
-  thread.push(std::move(job));
+  queue.push(std::move(job));
   return {env, promise};
 }
 
 void JobHub::stop_threads() {
-  for (JobThread* thread : threads_) thread->stop();
+  for (JobQueue* queue : queues_) queue->stop();
 }
 
 void JobHub::settle_finished(Napi::Env env) {

@@ -7,7 +7,7 @@
 #include <unordered_set>
 #include <vector>
 
-#include "addon/job_thread.h"
+#include "addon/job_queue.h"
 
 namespace halfbox::addon {
 
@@ -16,7 +16,7 @@ struct PromisedJob : Job {
   virtual Napi::Value result(Napi::Env env) = 0;
 
   napi_deferred deferred = nullptr;
-  // Keeps the job's thread from being collected under it.
+  // Keeps the job's queue from being collected under it.
   Napi::ObjectReference owner;
 };
 
@@ -27,15 +27,15 @@ class JobHub : public std::enable_shared_from_this<JobHub> {
   static void install(Napi::Env env);
   static JobHub& of(Napi::Env env) { return **env.GetInstanceData<std::shared_ptr<JobHub>>(); }
 
-  std::shared_ptr<JobThread> start_thread();
-  Napi::Value submit(JobThread& thread, Napi::Object owner, std::unique_ptr<PromisedJob> job);
+  std::shared_ptr<JobQueue> start_queue(int threads);
+  Napi::Value submit(JobQueue& queue, Napi::Object owner, std::unique_ptr<PromisedJob> job);
   void stop_threads();
 
  private:
   void settle_finished(Napi::Env env);
 
   napi_threadsafe_function wake_ = nullptr;
-  std::unordered_set<JobThread*> threads_;
+  std::unordered_set<JobQueue*> queues_;
   size_t pending_ = 0;
 
   std::mutex mutex_;

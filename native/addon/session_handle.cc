@@ -58,10 +58,9 @@ struct ProbeCudaJob : PromisedJob {
 };
 
 struct RunJob : PromisedJob {
-  RunJob(Arguments args, SharedSession session, FeedPool& pool)
+  RunJob(Arguments args, SharedSession session)
       : session(std::move(session)),
-        pool(pool),
-        feeds(to_feeds(args[1], pool)),
+        feeds(to_feeds(args[1])),
         fetches(map_array(args[2], to_text)),
         control(to_run_control(args[3].As<Napi::Object>())) {
     id = to_int64(args[0]);
@@ -86,14 +85,11 @@ struct RunJob : PromisedJob {
     run.Set("outputs", to_array(env, outputs,
                                 [&](const auto& value) { return from_tensor(env, value.get()); }));
     run.Set("milliseconds", elapsed.count());
-    // Only now, as an output may be a feed itself.
-    for (auto& value : feeds.values) pool.give_back(std::move(value));
     return run;
   }
 
   SharedSession session;
-  FeedPool& pool;
-  ort::NamedValues feeds;
+  Feeds feeds;
   std::vector<std::string> fetches;
   ort::RunControl control;
   int warm_up_runs = 0;
@@ -103,27 +99,24 @@ struct RunJob : PromisedJob {
 
 // Queued behind the pending runs, so that they finish first.
 struct ReleaseJob : PromisedJob {
-  ReleaseJob(SharedSession session, JobThread& thread, FeedPool& pool)
-      : session(std::move(session)), thread(thread), pool(pool) {}
+  ReleaseJob(SharedSession session, JobQueue& queue) : session(std::move(session)), queue(queue) {}
 
   void execute() override { session.reset(); }
 
   Napi::Value result(Napi::Env env) override {
-    thread.stop();
-    pool.clear();
+    queue.stop();
     return env.Undefined();
   }
 
   SharedSession session;
-  JobThread& thread;
-  FeedPool& pool;
+  JobQueue& queue;
 };
 
 class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
  public:
   explicit SessionHandle(Arguments args) : ObjectWrap(args) {
     guarded(args.Env(), [&] {
-      thread_ = JobHub::of(args.Env()).start_thread();
+      queue_ = JobHub::of(args.Env()).start_queue(to_int(args[0]));
       return args.This();
     });
   }
@@ -137,11 +130,10 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
   }
 
   Napi::Value run(Arguments args) {
-    return guarded(args.Env(),
-                   [&] { return submit(std::make_unique<RunJob>(args, loaded(), pool_)); });
+    return guarded(args.Env(), [&] { return submit(std::make_unique<RunJob>(args, loaded())); });
   }
 
-  void cancel(Arguments args) { thread_->cancel(to_int64(args[0])); }
+  void cancel(Arguments args) { queue_->cancel(to_int64(args[0])); }
 
   Napi::Value end_profiling(Arguments args) {
     return guarded(args.Env(), [&] {
@@ -152,7 +144,7 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
 
   Napi::Value release(Arguments args) {
     return guarded(args.Env(), [&] {
-      return submit(std::make_unique<ReleaseJob>(std::move(session_), *thread_, pool_));
+      return submit(std::make_unique<ReleaseJob>(std::move(session_), *queue_));
     });
   }
 
@@ -163,13 +155,12 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
   }
 
   Napi::Value submit(std::unique_ptr<PromisedJob> job) {
-    return JobHub::of(Env()).submit(*thread_, Value(), std::move(job));
+    return JobHub::of(Env()).submit(*queue_, Value(), std::move(job));
   }
 
   // Touched only on the JavaScript thread.
   SharedSession session_;
-  FeedPool pool_;
-  std::shared_ptr<JobThread> thread_;
+  std::shared_ptr<JobQueue> queue_;
 };
 
 }  // namespace

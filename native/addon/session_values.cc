@@ -34,7 +34,7 @@ ort::CudaSettings to_cuda_settings(Napi::Value value) {
           settings.Get("allowsTf32").ToBoolean()};
 }
 
-ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor, FeedPool& pool) {
+ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor, Feeds& feeds) {
   const auto type = static_cast<ort::ElementType>(to_int(tensor.Get("type")));
   const Shape shape = to_shape(tensor.Get("dims"));
   const size_t count = element_count(shape);
@@ -50,7 +50,11 @@ ort::Owned<ort::OrtValue> to_tensor(const std::string& name, Napi::Object tensor
   const size_t size = ort::byte_count(type, count);
   require(data.length == size, "the feed '", name, "' of shape ", shape, " needs ", size,
           " bytes; received ", data.length);
-  auto value = pool.take(type, shape);
+  if (tensor.Get("lent").ToBoolean()) {
+    feeds.lent_arrays.push_back(Napi::Persistent(tensor.Get("data").As<Napi::Object>()));
+    return ort::borrow_tensor(type, shape, data.data);
+  }
+  auto value = ort::allocate_tensor(type, shape);
   if (size > 0) std::memcpy(ort::TensorView(value.get()).data, data.bytes(), size);
   return value;
 }
@@ -76,11 +80,11 @@ ort::RunControl to_run_control(Napi::Object settings) {
   return {to_log_settings(settings), to_entries(settings.Get("config"), to_text)};
 }
 
-ort::NamedValues to_feeds(Napi::Value tensors, FeedPool& pool) {
-  ort::NamedValues feeds;
+Feeds to_feeds(Napi::Value tensors) {
+  Feeds feeds;
   feeds.values = map_array(tensors, [&](Napi::Value item) {
     const auto tensor = item.As<Napi::Object>();
-    return to_tensor(feeds.names.emplace_back(to_text(tensor.Get("name"))), tensor, pool);
+    return to_tensor(feeds.names.emplace_back(to_text(tensor.Get("name"))), tensor, feeds);
   });
   return feeds;
 }

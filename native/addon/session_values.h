@@ -3,7 +3,6 @@
 
 #include <napi.h>
 
-#include "addon/feed_pool.h"
 #include "ort/session.h"
 
 namespace halfbox::addon {
@@ -11,8 +10,12 @@ namespace halfbox::addon {
 ort::SessionSettings to_session_settings(Napi::Object settings);
 ort::RunControl to_run_control(Napi::Object settings);
 
-// Copies the data. N-API cannot pin memory, and the caller may detach a buffer during the run.
-ort::NamedValues to_feeds(Napi::Value tensors, FeedPool& pool);
+struct Feeds : ort::NamedValues {
+  std::vector<Napi::ObjectReference> lent_arrays;
+};
+
+// Copies all but lent data. N-API cannot pin memory, and a user may detach a buffer during the run.
+Feeds to_feeds(Napi::Value tensors);
 
 // Copies into memory that V8 owns, because Electron forbids external ArrayBuffers.
 Napi::Object from_tensor(Napi::Env env, const ort::OrtValue* value);

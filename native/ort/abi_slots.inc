@@ -33,6 +33,7 @@ HALFBOX_SLOT(41, RunOptionsSetRunLogSeverityLevel, OrtStatus*(OrtRunOptions*, in
 HALFBOX_SLOT(42, RunOptionsSetRunTag, OrtStatus*(OrtRunOptions*, const char*))
 HALFBOX_SLOT(46, RunOptionsSetTerminate, OrtStatus*(OrtRunOptions*))
 HALFBOX_SLOT(48, CreateTensorAsOrtValue, OrtStatus*(OrtAllocator*, const int64_t*, size_t, ONNXTensorElementDataType, OrtValue**))
+HALFBOX_SLOT(49, CreateTensorWithDataAsOrtValue, OrtStatus*(const OrtMemoryInfo*, void*, size_t, const int64_t*, size_t, ONNXTensorElementDataType, OrtValue**))
 HALFBOX_SLOT(50, IsTensor, OrtStatus*(const OrtValue*, int*))
 HALFBOX_SLOT(51, GetTensorMutableData, OrtStatus*(OrtValue*, void**))
 HALFBOX_SLOT(55, CastTypeInfoToTensorInfo, OrtStatus*(const OrtTypeInfo*, const OrtTensorTypeAndShapeInfo**))

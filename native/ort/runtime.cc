@@ -18,8 +18,10 @@ const OrtApiBase& load_library(const std::string& path) {
   SharedLibrary library(path);
   auto* entry = library.function<const OrtApiBase*()>("OrtGetApiBase");
   if (!entry) {
-    throw Error("RUNTIME_UNAVAILABLE", join("Cannot load ", path, " (", library.failure(),
-                                            "). Reinstall onnxruntime-node."));
+    throw Error(
+        "RUNTIME_UNAVAILABLE",
+        join("Cannot load ", path, " (", library.failure(),
+             "). Reinstall onnxruntime-node. In Electron, unpack its bin folder from the asar."));
   }
   return *entry();
 }

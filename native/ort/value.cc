@@ -36,6 +36,13 @@ Owned<OrtValue> allocate_tensor(ElementType type, const Shape& shape) {
                           shape.size(), type);
 }
 
+Owned<OrtValue> borrow_tensor(ElementType type, const Shape& shape, void* data) {
+  const auto host =
+      create<OrtMemoryInfo>(api().CreateMemoryInfo, "Cpu", kArenaAllocator, 0, kDefaultMemory);
+  return create<OrtValue>(api().CreateTensorWithDataAsOrtValue, host.get(), data,
+                          byte_count(type, element_count(shape)), shape.data(), shape.size(), type);
+}
+
 std::string get_string(const OrtValue* tensor, size_t index) {
   std::string text(get<size_t>(api().GetStringTensorElementLength, tensor, index), '\0');
   check(api().GetStringTensorElement(tensor, text.size(), index, text.data()));

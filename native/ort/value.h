@@ -30,6 +30,8 @@ Shape shape_of(const OrtTensorTypeAndShapeInfo* info);
 size_t byte_count(ElementType type, size_t elements);
 
 Owned<OrtValue> allocate_tensor(ElementType type, const Shape& shape);
+// The data must outlive the tensor.
+Owned<OrtValue> borrow_tensor(ElementType type, const Shape& shape, void* data);
 
 std::string get_string(const OrtValue* tensor, size_t index);
 void set_string(OrtValue* tensor, size_t index, const std::string& text);

@@ -36,7 +36,9 @@ void compare_random_conv(const Context& context, Random& random, int round) {
   std::vector<size_t> channels(from_planes ? 0 : random.integer(1, 2), kBlock);
   if (!from_planes) channels[depthwise ? channels.size() - 1 : 0] = random.integer(1, kBlock);
   const int64_t inputs =
-      from_planes ? 3 : std::accumulate(channels.begin(), channels.end(), int64_t{0});
+      from_planes
+          ? 3
+          : static_cast<int64_t>(std::accumulate(channels.begin(), channels.end(), size_t{0}));
   const int64_t outputs = depthwise ? inputs : random.integer(1, random.pick({20, 20, 100}));
 
   const Shape shape{outputs, depthwise ? 1 : inputs, side, side};

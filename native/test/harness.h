@@ -98,6 +98,6 @@ void test_detect();
 void test_kernels();
 void test_arithmetic();
 void test_conv();
-void test_job_thread();
+void test_job_queue();
 
 }  // namespace halfbox::test

@@ -23,6 +23,6 @@ int main() {
   test_arithmetic();
   test_kernels();
   test_conv();
-  test_job_thread();
+  test_job_queue();
   return report();
 }

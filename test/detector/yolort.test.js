@@ -59,6 +59,28 @@ describe('Detector on yolort', () => {
     });
   }
 
+  it('takes a sliver or a single pixel, also where the graph resizes for itself', async () => {
+    for (const kernels of ['auto', 'none']) {
+      await withDetector(
+        yolortSketch({ preprocess: 64 }).bytes(),
+        { kernels, scoreThreshold: 0.3 },
+        async (d) => {
+          for (const [width, height] of [
+            [10000, 10],
+            [10, 10000],
+            [5000, 1],
+            [1, 1],
+          ]) {
+            const { detections } = await d.detect(noisyPicture(width, height));
+            assert.ok(detections.length > 0);
+            for (const { box } of detections)
+              assert.ok(box.x1 >= 0 && box.y1 >= 0 && box.x2 <= width && box.y2 <= height);
+          }
+        },
+      );
+    }
+  });
+
   it("refuses what a graph's own tail cannot honour", async () => {
     for (const call of [{ classAgnostic: true }, { multiLabel: false }]) {
       await assert.rejects(

@@ -46,4 +46,4 @@ async function assertFindsAll(detector, images, locate, threshold, tolerance) {
   }
 }
 
-module.exports = { EXACT, HALF, assertFindsAll, assertMatches, edges, within };
+module.exports = { EXACT, HALF, assertFindsAll, assertMatches, edges, iou, within };

@@ -94,7 +94,7 @@ describe('InferenceSession', () => {
     await assert.rejects(session.run({ x }), { code: 'INVALID_ARGUMENT', message: /received 0/ });
   });
 
-  it('keeps apart large feeds that reuse memory, also where an output is the feed', async () => {
+  it('keeps concurrent feeds apart, also where an output is the feed', async () => {
     const g = new Sketch();
     g.input('x', 'float32', [undefined]);
     g.graph.outputs.push(g.graph.inputs[0]);

@@ -45,6 +45,9 @@ function findReferences(model: Model): Reference[] {
   ]);
 }
 
+export const weightLocations = (model: Model): Set<string> =>
+  new Set(findReferences(model).map(({ location }) => location));
+
 /** A model may come from anyone, so it must not name files elsewhere. The runtime's rule too. */
 function resolveInside(folder: string | undefined, location: string): string {
   if (folder === undefined) {

@@ -7,8 +7,8 @@ import { decodeModel } from './decode';
 import { type ExternalWeights, inlineExternalWeights } from './external-weights';
 import { checkModelSize } from './limits';
 
-/** An absolute path, or bytes that nothing else uses. */
-export type Source = string | Uint8Array;
+/** An absolute path, or bytes that nothing else uses, with any folder that they were read from. */
+export type Source = string | { bytes: Uint8Array; folder?: string };
 
 export interface ModelFile {
   model: Model;
@@ -32,9 +32,10 @@ async function readWithinLimit(path: string): Promise<Uint8Array> {
 }
 
 export async function readModel(source: Source): Promise<ModelFile> {
-  const isPath = typeof source === 'string';
-  const bytes = isPath ? await readWithinLimit(source) : source;
-  const folder = isPath ? dirname(source) : undefined;
+  const { bytes, folder } =
+    typeof source === 'string'
+      ? { bytes: await readWithinLimit(source), folder: dirname(source) }
+      : source;
   const model = await decodeModel(bytes);
   const weights = await inlineExternalWeights(model, bytes.length, folder);
   return { model, bytes, folder, weights };

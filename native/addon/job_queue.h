@@ -7,6 +7,8 @@
 #include <memory>
 #include <mutex>
 #include <thread>
+#include <unordered_set>
+#include <vector>
 
 namespace halfbox::addon {
 
@@ -20,16 +22,17 @@ struct Job {
   std::exception_ptr failure;
 };
 
-// Runs jobs in order on a thread of its own, so that inference never occupies libuv's pool.
-class JobThread {
+// Starts jobs in order on threads of its own, so that inference never occupies libuv's pool.
+class JobQueue {
  public:
   // `finished` takes over each job, on the job's thread or inside stop().
-  explicit JobThread(std::function<void(std::unique_ptr<Job>)> finished);
-  ~JobThread() { stop(); }
+  JobQueue(int threads, std::function<void(std::unique_ptr<Job>)> finished);
+  ~JobQueue() { stop(); }
 
   void push(std::unique_ptr<Job> job);
   void cancel(int64_t id);
-  // Cancels the running job, fails the waiting ones and any that come later, and joins the thread.
+  // Cancels the running jobs, fails the waiting ones and any that come later, and joins the
+  // threads.
   void stop();
 
  private:
@@ -40,9 +43,9 @@ class JobThread {
   std::mutex mutex_;
   std::condition_variable changed_;
   std::deque<std::unique_ptr<Job>> waiting_;
-  Job* running_ = nullptr;
+  std::unordered_set<Job*> running_;
   bool stopping_ = false;
-  std::thread thread_;
+  std::vector<std::thread> threads_;
 };
 
 }  // namespace halfbox::addon

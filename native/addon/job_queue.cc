@@ -1,4 +1,4 @@
-#include "addon/job_thread.h"
+#include "addon/job_queue.h"
 
 #include <utility>
 
@@ -6,10 +6,18 @@
 
 namespace halfbox::addon {
 
-JobThread::JobThread(std::function<void(std::unique_ptr<Job>)> finished)
-    : finished_(std::move(finished)), thread_([this] { run(); }) {}
+JobQueue::JobQueue(int threads, std::function<void(std::unique_ptr<Job>)> finished)
+    : finished_(std::move(finished)) {
+  try {
+    for (int i = 0; i < threads; ++i) threads_.emplace_back([this] { run(); });
+  } catch (...) {
+    // No destructor follows, and a thread that is still joinable would abort the process.
+    stop();
+    throw;
+  }
+}
 
-void JobThread::push(std::unique_ptr<Job> job) {
+void JobQueue::push(std::unique_ptr<Job> job) {
   std::unique_lock<std::mutex> lock(mutex_);
   if (stopping_) {
     lock.unlock();
@@ -19,38 +27,40 @@ void JobThread::push(std::unique_ptr<Job> job) {
   changed_.notify_one();
 }
 
-void JobThread::cancel(int64_t id) {
+void JobQueue::cancel(int64_t id) {
   const std::lock_guard<std::mutex> lock(mutex_);
-  if (running_ && running_->id == id) running_->cancel();
+  for (Job* job : running_) {
+    if (job->id == id) job->cancel();
+  }
   for (const auto& job : waiting_) {
     if (job->id == id) job->cancel();
   }
 }
 
-void JobThread::stop() {
+void JobQueue::stop() {
   {
     const std::lock_guard<std::mutex> lock(mutex_);
     stopping_ = true;
-    if (running_) running_->cancel();
-    changed_.notify_one();
+    for (Job* job : running_) job->cancel();
+    changed_.notify_all();
   }
-  if (thread_.joinable()) thread_.join();
+  for (std::thread& thread : std::exchange(threads_, {})) thread.join();
   for (auto& job : std::exchange(waiting_, {})) refuse(std::move(job));
 }
 
-void JobThread::refuse(std::unique_ptr<Job> job) {
+void JobQueue::refuse(std::unique_ptr<Job> job) {
   job->failure = std::make_exception_ptr(Error("CLOSED", "The session has been released."));
   finished_(std::move(job));
 }
 
-void JobThread::run() {
+void JobQueue::run() {
   std::unique_lock<std::mutex> lock(mutex_);
   while (true) {
     changed_.wait(lock, [&] { return stopping_ || !waiting_.empty(); });
     if (stopping_) return;
     std::unique_ptr<Job> job = std::move(waiting_.front());
     waiting_.pop_front();
-    running_ = job.get();
+    running_.insert(job.get());
     lock.unlock();
     try {
       job->execute();
@@ -58,7 +68,7 @@ void JobThread::run() {
       job->failure = std::current_exception();
     }
     lock.lock();
-    running_ = nullptr;
+    running_.erase(job.get());
     finished_(std::move(job));
   }
 }

@@ -1,0 +1,28 @@
+const MOST_SPARE = 4;
+const MOST_SPARE_BYTES = 128 * 2 ** 20;
+
+/** Memory for copies of raw frames. Faulting in fresh pages takes several times as long as the copy. */
+export class FramePool {
+  #spare: ArrayBufferLike[] = [];
+
+  copy(frame: Uint8Array): Uint8Array {
+    const fitting = this.#spare.findIndex(({ byteLength }) => byteLength >= frame.length);
+    const buffer = fitting < 0 ? new ArrayBuffer(frame.length) : this.#spare.splice(fitting, 1)[0]!;
+    const copy = new Uint8Array(buffer, 0, frame.length);
+    copy.set(frame);
+    return copy;
+  }
+
+  /** The largest are kept, as they serve any frame. */
+  giveBack({ buffer }: Uint8Array): void {
+    let room = MOST_SPARE_BYTES;
+    this.#spare = [...this.#spare, buffer]
+      .filter(({ byteLength }) => byteLength <= MOST_SPARE_BYTES)
+      .sort((a, b) => b.byteLength - a.byteLength)
+      .filter(({ byteLength }, i) => i < MOST_SPARE && (room -= byteLength) >= 0);
+  }
+
+  clear(): void {
+    this.#spare = [];
+  }
+}

@@ -1,0 +1,35 @@
+// What "hf:owner/repo/file.onnx" names, and where it is kept.
+import { homedir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { invalid } from '../validate';
+
+export interface HubModel {
+  repo: string;
+  revision: string;
+  /** Inside the repository. */
+  path: string;
+  /** The copy of the repository's root. */
+  folder: string;
+}
+
+export const isHubName = (model: unknown): model is string =>
+  typeof model === 'string' && model.startsWith('hf:');
+
+/** Whether a path stays inside its folder on every platform. */
+export const staysInside = (path: string): boolean =>
+  path.split('/').every((part) => /^[^\\:\0]+$/.test(part) && !/^\.+$/.test(part));
+
+export function locateOnHub(name: string): HubModel {
+  const [, repo, revision = 'main', path] =
+    /^hf:([\w.-]+\/[\w.-]+)(?:@([\w.-]+))?\/(.+)$/.exec(name) ?? [];
+  if (!repo || !path || !staysInside(`${repo}/${revision}/${path}`)) {
+    throw invalid(
+      'the model',
+      'hf:owner/repo/file.onnx, or hf:owner/repo@revision/file.onnx',
+      name,
+    );
+  }
+  const { HF_HOME, XDG_CACHE_HOME } = process.env;
+  const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
+  return { repo, revision, path, folder: resolve(home, 'halfbox', repo, revision) };
+}

@@ -1,0 +1,67 @@
+import type { FailOnOptions } from 'sharp';
+import { HalfboxError, messageOf } from '../errors';
+import type { Size } from '../types';
+import { loadSharp } from './load-sharp';
+import { checkPixelCount, type Decoded, toPixels } from './pixels';
+
+export interface Limits {
+  /** For messages. */
+  name: string;
+  maxPixels: number;
+  /** The factor by which a JPEG of this size may be scaled. */
+  leastScale(size: Size): number;
+}
+
+/** Below this, sharp decodes in full and then resizes, which saves nothing. */
+const LEAST_SHRINKING = 3;
+const END_OF_JPEG = Uint8Array.of(0xff, 0xd9);
+
+/** OpenCV's arithmetic, which uses no profile. The fourth byte stays, and is ignored as alpha is. */
+function inksToLight(data: Uint8Array): void {
+  for (let pixel = 0; pixel < data.length; pixel += 4) {
+    const light = 255 - data[pixel + 3]!;
+    for (let i = pixel; i < pixel + 3; i++) data[i] = light - ((data[i]! * light) >> 8);
+  }
+}
+
+export async function decodeWithSharp(
+  bytes: Uint8Array,
+  limits: Limits,
+  failOn: FailOnOptions = 'error',
+): Promise<Decoded> {
+  // OpenCV ignores colour profiles.
+  const decoder = loadSharp()(bytes, {
+    autoOrient: true,
+    ignoreIcc: true,
+    failOn,
+    limitInputPixels: false,
+  });
+  const { format, space, channels, autoOrient: original } = await decoder.metadata();
+  checkPixelCount(limits.name, original, limits.maxPixels);
+  const isCmyk = space === 'cmyk' && channels === 4;
+  if (isCmyk) decoder.pipelineColourspace('cmyk').toColourspace('cmyk');
+  const scale = limits.leastScale(original);
+  if (format === 'jpeg' && scale * LEAST_SHRINKING <= 1) {
+    const [width, height] = [original.width, original.height].map((side) =>
+      Math.ceil(side * scale),
+    );
+    decoder.resize(width, height, { fit: 'fill', kernel: 'linear' });
+  }
+  const { data, info } = await decoder.raw().toUint8Array();
+  if (isCmyk) inksToLight(data);
+  return { ...toPixels({ data, width: info.width, height: info.height }), original };
+}
+
+/** libjpeg only warns, both of harmless faults and of missing rows, which it fills with grey. */
+export async function decodeJpeg(bytes: Uint8Array, limits: Limits): Promise<Decoded> {
+  try {
+    return await decodeWithSharp(bytes, limits, 'warning');
+  } catch (error) {
+    if (error instanceof HalfboxError || /premature end of data/.test(messageOf(error)))
+      throw error;
+  }
+  // With only its end marker missing, it now gives no warning. With stray bytes, it gives no error.
+  return decodeWithSharp(Buffer.concat([bytes, END_OF_JPEG]), limits, 'warning').catch(() =>
+    decodeWithSharp(bytes, limits),
+  );
+}
