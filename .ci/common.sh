@@ -8,7 +8,7 @@ npm_config_nodedir=$(node -p "path.dirname(path.dirname(fs.realpathSync(process.
 export npm_config_nodedir
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/halfbox-ci
 
-step() { printf '\n== %s\n' "$*"; }
+step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 
 install_debian() {
   dpkg -s "$@" >/dev/null 2>&1 && return

@@ -11,10 +11,10 @@ const { Detector, InferenceSession } = require('..');
 const [model = '', chosen, folder = ''] = process.argv.slice(2);
 
 /** @typedef {() => Promise<unknown>} Work */
-/** @type {(image: () => import('..').ImageSource) => () => Promise<Work>} */
-const detecting = (image) => async () => {
+/** @type {(image: () => import('..').ImageSource, warm?: boolean) => () => Promise<Work>} */
+const detecting = (image, warm) => async () => {
   const [detector, source] = [new Detector(model), image()];
-  await detector.ready;
+  await (warm ? detector.detect(source) : detector.ready);
   return async () => {
     for (let run = 0; run < 5; run++) await detector.detect(source);
   };
@@ -25,14 +25,14 @@ const loading = (source) => async () => {
   return () => InferenceSession.create(given, { precision: 'fp16' });
 };
 
+const frame = () => ({ data: Buffer.alloc(3840 * 2160 * 4, 9), width: 3840, height: 2160 });
+
 const CASES = {
   'Loading 100 MB from a path': loading(() => join(folder, 'large.onnx')),
   'Loading 100 MB from bytes': loading(() => readFileSync(join(folder, 'large.onnx'))),
-  'Raw 4K frames with alpha': detecting(() => ({
-    data: Buffer.alloc(3840 * 2160 * 4, 9),
-    width: 3840,
-    height: 2160,
-  })),
+  'Raw 4K frames with alpha': detecting(frame),
+  'The same, after the first': detecting(frame, true),
+  'A 12-megapixel JPEG, as bytes': detecting(() => readFileSync(join(folder, 'photo.jpg'))),
   'A 48-megapixel JPEG': detecting(() => join(folder, 'large.jpg')),
   'A 48-megapixel TIFF, as 144 MB of bytes': detecting(() =>
     readFileSync(join(folder, 'large.tiff')),
@@ -70,6 +70,7 @@ async function makeFiles(to) {
   );
   const photo = () => require('sharp')(join(__dirname, '../sample/parcels.jpg')).resize(8000);
   await photo().toFile(join(to, 'large.jpg'));
+  await photo().resize(4000).toFile(join(to, 'photo.jpg'));
   await photo().tiff({ compression: 'none' }).toFile(join(to, 'large.tiff'));
   const data = await photo().resize(4000).ensureAlpha().raw().toBuffer();
   writeFileSync(

@@ -1,10 +1,10 @@
 import { setImmediate } from 'node:timers/promises';
 import { invalid } from './validate';
 
-const AT_ONCE = 16 * 2 ** 20;
-const SLICE = 4 * 2 ** 20;
+const AT_ONCE = 8 * 2 ** 20;
+const SLICE = 2 * 2 ** 20;
 
-/** The first 16 MiB are copied before this returns, and the rest between turns of the event loop. */
+/** The first 8 MiB are copied before this returns, and the rest between turns of the event loop. */
 export async function copyBytes(source: Uint8Array): Promise<Uint8Array> {
   const copy = new Uint8Array(source.length);
   copy.set(source.subarray(0, AT_ONCE));

@@ -1,3 +1,5 @@
+import { callNative } from '../runtime/addon';
+
 const MOST_SPARE = 4;
 const MOST_SPARE_BYTES = 128 * 2 ** 20;
 
@@ -7,8 +9,9 @@ export class FramePool {
 
   copy(frame: Uint8Array): Uint8Array {
     const fitting = this.#spare.findIndex(({ byteLength }) => byteLength >= frame.length);
-    const buffer = fitting < 0 ? new ArrayBuffer(frame.length) : this.#spare.splice(fitting, 1)[0]!;
-    const copy = new Uint8Array(buffer, 0, frame.length);
+    if (fitting < 0)
+      return callNative((native) => native.copyToFresh(new Uint8Array(frame.length), frame));
+    const copy = new Uint8Array(this.#spare.splice(fitting, 1)[0]!, 0, frame.length);
     copy.set(frame);
     return copy;
   }

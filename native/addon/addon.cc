@@ -1,5 +1,7 @@
 #include <napi.h>
 
+#include "addon/convert.h"
+#include "addon/fresh_copy.h"
 #include "addon/job_hub.h"
 #include "addon/kernel_exports.h"
 #include "addon/session_handle.h"
@@ -11,12 +13,26 @@ void stop_threads(const Napi::CallbackInfo& args) {
   halfbox::addon::JobHub::of(args.Env()).stop_threads();
 }
 
+// (target, source)
+Napi::Value copy_to_fresh(const Napi::CallbackInfo& args) {
+  using namespace halfbox::addon;
+  return guarded(args.Env(), [&] {
+    const ArrayView target(args[0]);
+    const ArrayView source(args[1]);
+    halfbox::require(target.length == source.length, "the copy must be as long as its source");
+    halfbox::addon::copy_to_fresh(static_cast<uint8_t*>(target.data), source.bytes(),
+                                  source.length);
+    return args[0];
+  });
+}
+
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   halfbox::ort::disable_telemetry();
   halfbox::addon::JobHub::install(env);
   halfbox::addon::export_kernels(env, exports);
   exports.Set("SessionHandle", halfbox::addon::define_session_handle(env));
   exports.Set("stopThreads", Napi::Function::New(env, stop_threads));
+  exports.Set("copyToFresh", Napi::Function::New(env, copy_to_fresh));
   return exports;
 }
 

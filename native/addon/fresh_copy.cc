@@ -1,0 +1,51 @@
+#include "addon/fresh_copy.h"
+
+#include <algorithm>
+#include <atomic>
+#include <cstring>
+#include <future>
+#include <thread>
+#include <vector>
+
+#ifdef __linux__
+#include <sys/mman.h>
+#include <unistd.h>
+#endif
+
+namespace halfbox::addon {
+namespace {
+
+constexpr size_t kPiece = size_t{1} << 19;
+constexpr size_t kBytesPerThread = size_t{4} << 20;
+constexpr size_t kMostThreads = 4;
+
+void populate([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
+#ifdef __linux__
+  // MADV_POPULATE_WRITE. Kernels before 5.14 refuse it, and the copy then faults page by page.
+  constexpr int kPopulateWrite = 23;
+  const size_t offset = reinterpret_cast<uintptr_t>(start) % static_cast<size_t>(getpagesize());
+  madvise(start - offset, size + offset, kPopulateWrite);
+#endif
+}
+
+}  // namespace
+
+void copy_to_fresh(uint8_t* target, const uint8_t* source, size_t size) {
+  std::atomic<size_t> next{0};
+  const auto copy_pieces = [&] {
+    for (size_t at = next.fetch_add(kPiece); at < size; at = next.fetch_add(kPiece)) {
+      const size_t length = std::min(kPiece, size - at);
+      populate(target + at, length);
+      std::memcpy(target + at, source + at, length);
+    }
+  };
+  const size_t threads =
+      std::min({size / kBytesPerThread, size_t{std::thread::hardware_concurrency()}, kMostThreads});
+  // Their destructors wait for them.
+  std::vector<std::future<void>> helpers;
+  for (size_t i = 1; i < threads; ++i)
+    helpers.push_back(std::async(std::launch::async, copy_pieces));
+  copy_pieces();
+}
+
+}  // namespace halfbox::addon

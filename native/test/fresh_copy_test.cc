@@ -1,0 +1,22 @@
+#include "addon/fresh_copy.h"
+
+#include <algorithm>
+
+#include "test/harness.h"
+
+namespace halfbox::test {
+
+void test_fresh_copy() {
+  run("a copy to fresh memory is exact, on one thread and on several", [] {
+    for (const size_t size : {0U, 1U, 4097U, 1U << 19U, (9U << 20U) + 3}) {
+      std::vector<uint8_t> source(size);
+      for (size_t i = 0; i < size; ++i) source[i] = static_cast<uint8_t>(i % 251);
+      std::vector<uint8_t> target(size + 2, 255);
+      addon::copy_to_fresh(target.data() + 1, source.data(), size);
+      expect(std::equal(source.begin(), source.end(), target.begin() + 1), size, " bytes differ");
+      expect(target.front() == 255 && target.back() == 255, "it wrote outside ", size, " bytes");
+    }
+  });
+}
+
+}  // namespace halfbox::test
