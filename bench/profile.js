@@ -5,7 +5,7 @@ const { mkdtempSync, readdirSync, readFileSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
 const { generatedFrame } = require('../dist/bench/frame');
-const { toFeeds } = require('../dist/detector/feeds');
+const { fetchesOf, toFeeds } = require('../dist/detector/feeds');
 const { Session } = require('../dist/runtime/session');
 const { toSessionSettings } = require('../dist/runtime/settings');
 const { tasks } = require('../dist/worker/tasks');
@@ -30,8 +30,10 @@ async function record(model, flags) {
   };
   const session = await Session.load(compiled, toSessionSettings(options));
   const frame = generatedFrame();
-  const feeds = toFeeds(plan, frame, frame, plan.defaults);
-  for (let run = 0; run < RUNS; run++) await session.run(feeds, plan.fetches);
+  const feeds = toFeeds(plan, [
+    { pixels: { ...frame, original: frame }, selection: plan.defaults },
+  ]);
+  for (let run = 0; run < RUNS; run++) await session.run(feeds, fetchesOf(plan));
   session.endProfiling();
   await session.release();
   const events = JSON.parse(readFileSync(join(folder, readdirSync(folder).join()), 'utf8'));

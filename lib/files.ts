@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { readFile, realpath, rename, rm, writeFile } from 'node:fs/promises';
+import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, HalfboxError, messageOf } from './errors';
@@ -33,6 +33,17 @@ export async function readUserFile(what: string, path: string): Promise<Uint8Arr
   }
 }
 
+export function writeError(path: string, cause: unknown): HalfboxError {
+  const reason = messageOf(cause).split(', ')[0];
+  return new HalfboxError('FILE_UNWRITABLE', `Cannot write ${path}: ${reason}`, { cause });
+}
+
+/** The same for every path to one file, through links or another case. Absent if there is none. */
+export async function identityOf(path: string): Promise<string | undefined> {
+  const found = await stat(path, { bigint: true }).catch(() => undefined);
+  return found && `${found.dev}:${found.ino}`;
+}
+
 /** A failed write leaves an earlier file of that name whole. */
 export async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
   const target = await realpath(path).catch(() => path);
@@ -42,8 +53,7 @@ export async function writeWhole(path: string, bytes: Uint8Array): Promise<void>
     await rename(draft, target);
   } catch (cause) {
     await rm(draft, { force: true }).catch(() => undefined);
-    const reason = messageOf(cause).split(', ')[0];
-    throw new HalfboxError('FILE_UNWRITABLE', `Cannot write ${path}: ${reason}`, { cause });
+    throw writeError(path, cause);
   }
 }
 
@@ -52,7 +62,22 @@ export function decodeText(what: string, path: string, bytes: Uint8Array): strin
   try {
     return new TextDecoder('utf-8', { fatal: true }).decode(bytes);
   } catch (cause) {
-    const message = `The ${what} ${path} is not UTF-8 text. Save it with that encoding.`;
+    const fault =
+      codeOf(cause) === 'ERR_STRING_TOO_LONG'
+        ? 'is over 512 MB. Split it.'
+        : 'is not UTF-8 text. Save it with that encoding.';
+    const message = `The ${what} ${path} ${fault}`;
     throw new HalfboxError('FILE_UNREADABLE', message, { cause });
   }
+}
+
+export async function readTextFile(what: string, path: string): Promise<string> {
+  return decodeText(what, path, await readUserFile(what, path));
+}
+
+/** The first bytes of every picture format are no UTF-8, or have a control character. */
+export function isBinary(bytes: Uint8Array): boolean {
+  return /[^\P{Cc}\t\r\n]|\ufffd/u.test(
+    new TextDecoder().decode(bytes.subarray(0, 64), { stream: true }),
+  );
 }

@@ -1,3 +1,5 @@
+import type { HalfboxError } from './errors';
+
 /** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array;
 export type Precision = 'fp16' | 'fp32';
@@ -133,7 +135,9 @@ export interface DetectorOptions
   rect?: boolean;
   /** Decodes even a large JPEG at its full size, as OpenCV does. */
   fullDecode?: boolean;
-  /** How many pictures may be in the network at once, 1 by default. They share one model. */
+  /** How many waiting pictures share one run. By default a fixed batch's size, and else 1. */
+  batchSize?: number;
+  /** How many runs may be in the network at once, 1 by default. They share one model. */
   concurrency?: number;
   /** How many more calls may wait, 256 by default. Past that, `detect` gives QUEUE_FULL. */
   maxQueue?: number;
@@ -143,7 +147,7 @@ export interface DetectorOptions
 
 export interface DetectOptions extends SelectionOptions {
   signal?: AbortSignal;
-  /** Not supported: anything but `false` is an error. */
+  /** Also looks at tiles: of `size` pixels, by default the input's, with an `overlap` of 0.2 of that. */
   tile?: boolean | { size?: number; overlap?: number };
 }
 
@@ -170,6 +174,18 @@ export interface DetectResult {
   timings: { queue: number; decode: number; inference: number; total: number };
 }
 
+/** One picture's result or error. `index` is its place in the source. */
+export type DetectOutcome<Image = ImageSource> = { index: number; image: Image } & (
+  | (DetectResult & { error?: undefined })
+  | ({ [Key in keyof DetectResult]?: undefined } & { error: HalfboxError })
+);
+
+export interface DrawOptions {
+  /** `'jpeg'` by default. */
+  format?: 'jpeg' | 'png' | 'webp';
+  maxPixels?: number;
+}
+
 export interface ModelInfo {
   family: string;
   labels: readonly string[];
@@ -177,8 +193,49 @@ export interface ModelInfo {
   precision: Precision;
   device: Device;
   instructionSet: string;
+  /** How many pictures share one run. */
+  batchSize: number;
+  /** Selection options that the model's own nodes decide. */
+  fixedOptions: string[];
   changes: Change[];
 }
 
 /** A Uint16Array holds fp16 bits. Float16Array is accepted too. */
 export type Floats = Float32Array | Uint16Array;
+
+export interface EvaluateOptions extends DetectorOptions, DetectOptions {
+  /** A COCO JSON file, or a folder of YOLO labels. */
+  annotations: string | URL;
+  onProgress?: (progress: { done: number; total: number }) => void;
+}
+
+/** From 0 to 1, and null where there is no object to find. */
+export interface AveragePrecision {
+  /** The mean over IoUs from 0.5 to 0.95. */
+  mAP: number | null;
+  mAP50: number | null;
+  mAP75: number | null;
+}
+
+export interface Accuracy extends AveragePrecision {
+  /** The mAP of objects up to 32 × 32 pixels, up to 96 × 96, and above. */
+  bySize: Record<'small' | 'medium' | 'large', number | null>;
+  /** The categories that have objects. */
+  byClass: (AveragePrecision & { label: string; objects: number })[];
+}
+
+export interface Evaluation extends Accuracy {
+  /** How many were scored. */
+  pictures: number;
+  detections: number;
+  precision: Precision;
+  /** Null where the model's own nodes decide it. */
+  scoreThreshold: number | null;
+  /** The median for one picture. */
+  inferenceMs: number;
+  picturesPerSecond: number;
+  /** What was left out, or looks wrong. */
+  warnings: string[];
+  /** Pictures that could not be used. Their objects do not count. */
+  failed: { file: string; error: { code: string; message: string } }[];
+}

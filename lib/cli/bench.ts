@@ -3,16 +3,17 @@ import { Command } from 'commander';
 import { comparePipelines } from '../bench/compare-pipelines';
 import { measure, type Measurement } from '../bench/measure';
 import { WORKLOADS } from '../bench/workloads';
+import { findPictures } from '../find-pictures';
 import { gpuOf } from '../graph-options';
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { runtimeVersion } from '../runtime/library';
 import type { DetectorOptions } from '../types';
 import { checkChoice, checkInteger, invalid } from '../validate';
+import { counted } from '../words';
 import { formatKernels, formatPipelines, remarksOn } from './bench-report';
 import { localModel } from './local-model';
-import { counted, printJson } from './output';
+import { printJson } from './output';
 import { parseNumber, parseSize } from './parse';
-import { listPictures } from './pictures';
 
 interface Flags extends Pick<
   DetectorOptions,
@@ -54,7 +55,7 @@ async function benchModel(model: string, paths: string[], flags: Flags): Promise
   if (flags.kernels || flags.only)
     throw invalid('a model', 'left out with --kernels and --only', model);
   const { threads, device, family, inputSize, rect, fullDecode, raw = false } = flags;
-  const pictures = (await Promise.all(paths.map(listPictures))).flat();
+  const pictures = (await Promise.all(paths.map((path) => findPictures(path)))).flat();
   const options = { threads, device, family, inputSize, rect, fullDecode };
   if (process.stderr.isTTY) console.error('Measuring');
   const setup = { model: await localModel(model), options, pictures, raw };

@@ -1,16 +1,17 @@
 import { stat } from 'node:fs/promises';
 import { Command } from 'commander';
 import { HalfboxError } from '../errors';
-import { toPath, writeWhole } from '../files';
+import { identityOf, toPath, writeWhole } from '../files';
 import { decodeModel } from '../graph/io/decode';
 import { DOMAIN } from '../graph/ir';
 import { prepareOneFile } from '../prepare-model';
 import { printable } from '../printable';
 import type { GraphOptions } from '../types';
 import { invalid } from '../validate';
+import { counted } from '../words';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
 import { localModel } from './local-model';
-import { counted, formatChanges, printJson } from './output';
+import { formatChanges, printJson } from './output';
 import { tryLoading } from './try-loading';
 
 interface Flags extends GraphOptions {
@@ -20,12 +21,11 @@ interface Flags extends GraphOptions {
 
 /** Compares files and not names, which links and letter case could disguise. */
 async function checkReplaceable(target: string, sources: string[]): Promise<void> {
-  const existing = await stat(target, { bigint: true }).catch(() => undefined);
+  const existing = await stat(target).catch(() => undefined);
   if (!existing) return;
   if (!existing.isFile()) throw invalid('the output', "a file's path", target);
   for (const source of sources) {
-    const { dev, ino } = await stat(source, { bigint: true });
-    if (dev === existing.dev && ino === existing.ino) {
+    if ((await identityOf(source)) === (await identityOf(target))) {
       throw invalid('the output', 'another file than the model and its weights', target);
     }
   }

@@ -1,5 +1,6 @@
 import { Command } from 'commander';
 import { printable } from '../printable';
+import { abridged } from '../words';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
 import {
   type Cast,
@@ -9,7 +10,7 @@ import {
   type Port,
   type Verdict,
 } from './inspection';
-import { abridged, formatChanges, formatTable, oneLine, printJson } from './output';
+import { formatChanges, formatTable, oneLine, printJson } from './output';
 
 function formatPorts(ports: Port[]): string[] {
   const rows = ports.map(({ name, type, shape }) => [

@@ -2,7 +2,8 @@ import { Command } from 'commander';
 import { codeOf, HalfboxError, messageOf } from '../errors';
 import { benchCommand } from './bench';
 import { convertCommand } from './convert';
-import { detectCommand } from './detect';
+import { detectCommand } from './detect/command';
+import { evalCommand } from './eval';
 import { inspectCommand } from './inspect';
 import { printError } from './output';
 
@@ -22,6 +23,7 @@ export async function main(argv: string[]): Promise<void> {
     .description('Run ONNX object detectors.')
     .version(version)
     .addCommand(detectCommand())
+    .addCommand(evalCommand())
     .addCommand(inspectCommand())
     .addCommand(convertCommand())
     .addCommand(benchCommand());

@@ -1,16 +1,20 @@
 import type { HalfboxError } from '../errors';
 import { printable } from '../printable';
 import type { Change } from '../types';
+import { abridged } from '../words';
 
 export const oneLine = (message: string): string => printable(message.replace(/\s*\n\s*/g, ' '));
 
 /** JSON itself escapes only some of the characters that a terminal obeys. */
+export const toJson = (value: unknown, indent?: number): string =>
+  JSON.stringify(value, null, indent).split('\n').map(printable).join('\n');
+
 export function printJson(value: unknown): void {
-  console.log(JSON.stringify(value, null, 2).split('\n').map(printable).join('\n'));
+  console.log(toJson(value, 2));
 }
 
 /** Also makes the command's exit status a failure. */
-export function printError({ code, message }: HalfboxError): void {
+export function printError({ code, message }: Pick<HalfboxError, 'code' | 'message'>): void {
   console.error(`halfbox: ${oneLine(message)} [${code}]`);
   process.exitCode = 1;
 }
@@ -24,15 +28,6 @@ export function formatTable(rows: readonly string[][], textColumns: number): str
   return rows.map((row) =>
     row.map((cell, i) => cell[i < textColumns ? 'padEnd' : 'padStart'](widths[i]!)).join('  '),
   );
-}
-
-export const counted = (count: number, noun: string): string =>
-  `${count} ${noun}${count === 1 ? '' : 's'}`;
-
-/** The first few, for a person. --json has them all. */
-export function abridged(items: readonly string[], shown: number): string {
-  const rest = items.length > shown ? `, and ${items.length - shown} more` : '';
-  return items.slice(0, shown).map(printable).join(', ') + rest;
 }
 
 export function formatChanges(changes: readonly Change[]): string[] {

@@ -3,7 +3,7 @@ import type { Recipe } from '../families/family';
 import { type Builder, float, floats, int } from '../graph/build';
 import { DataType, DOMAIN, type Value } from '../graph/ir';
 import type { NetworkInput } from './network-input';
-import type { FeedNames } from './plan';
+import type { Slot } from './plan';
 
 const { float16, float32, int64 } = DataType;
 
@@ -28,7 +28,7 @@ function addOnes(builder: Builder, { name, type, dims = [] }: Value, picture: Va
 
 export function attachInput(
   builder: Builder,
-  feeds: FeedNames,
+  slots: readonly Slot[],
   { value, batch, twins, others }: NetworkInput,
   recipe: Recipe,
 ): void {
@@ -39,15 +39,21 @@ export function attachInput(
     antialias: int(Number(recipe.antialias)),
     batch_axis: int(Number(batch !== undefined)),
   };
-  const canvas = (batch ?? 1) > 1 ? builder.name('canvas') : value.name;
-  const outputs = value.type === float16 ? ['', canvas] : [canvas];
-  const inputs = [feeds.pixels, feeds.format, feeds.placement];
-  builder.node('Letterbox', inputs, outputs, attributes, DOMAIN);
+  const isBatch = (batch ?? 1) > 1;
+  const canvases = slots.map(({ feeds }) => {
+    const canvas = isBatch ? builder.name('canvas') : value.name;
+    const outputs = value.type === float16 ? ['', canvas] : [canvas];
+    const inputs = [feeds.pixels, feeds.format, feeds.placement];
+    builder.node('Letterbox', inputs, outputs, attributes, DOMAIN);
+    return canvas;
+  });
 
-  // A fixed batch gets the picture in every place, and the first place's boxes are read.
-  if (canvas !== value.name) {
-    builder.node('Concat', Array<string>(batch!).fill(canvas), [value.name], { axis: int(0) });
+  // Places that have no slot repeat the first picture, and are never read.
+  const first = canvases[0]!;
+  if (isBatch) {
+    const places = Array.from({ length: batch! }, (_, i) => canvases[i] ?? first);
+    builder.node('Concat', places, [value.name], { axis: int(0) });
   }
-  for (const { name, type } of twins) builder.node('Cast', [canvas], [name], { to: int(type!) });
+  for (const { name, type } of twins) builder.node('Cast', [first], [name], { to: int(type!) });
   for (const other of others) addOnes(builder, other, value);
 }

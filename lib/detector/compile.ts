@@ -3,9 +3,9 @@ import { definedOnly } from '../defined';
 import { COCO_LABELS } from '../families/coco';
 import { parseNames } from '../families/names';
 import { recognise, unknownFamily } from '../families/recognise';
-import { Builder } from '../graph/build';
+import { Builder, int } from '../graph/build';
 import { addDetect } from '../graph/detect-node';
-import { DataType, fedInputs, isStandard, type Model, type Value } from '../graph/ir';
+import { DataType, fedInputs, isStandard, type Model } from '../graph/ir';
 import { blockConvolutions } from '../graph/passes/block-convolutions';
 import { importOurOpset, prepare } from '../graph/prepare';
 import { prune } from '../graph/prune';
@@ -24,9 +24,10 @@ import {
   ownLongestSide,
   rectStrideOf,
 } from './network-input';
-import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
+import type { DetectorPlan } from './plan';
+import { declareSlots, makeSlots, settleBatch } from './slots';
 
-const { float16, float32, int64 } = DataType;
+const { float16 } = DataType;
 
 /** Small, and with other ratios than each other. */
 const OPEN_SIZES = [
@@ -39,6 +40,7 @@ export interface CompileOptions extends DeviceGraphOptions {
   labels?: string[];
   inputSize?: Size;
   rect?: boolean;
+  batchSize?: number;
   /** Whether this processor's convolution kernel beats the runtime's. */
   ownConvolution?: boolean;
 }
@@ -94,42 +96,30 @@ export function compileDetector(
   const precision = networkPrecision(scope, input);
 
   const builder = new Builder(model);
-  const feedTypes = Object.entries(FEED_TYPES);
-  const feeds = Object.fromEntries(feedTypes.map(([key]) => [key, builder.name(key)])) as FeedNames;
+  const slots = makeSlots(builder, settleBatch(input, head, recipe, options.batchSize));
+  const { feeds } = slots[0]!;
   const fuses = options.kernels !== 'none';
   const sizes = input.fixedSize ? [inputSize] : OPEN_SIZES;
   const canvas = { name: input.value.name, batch: input.batch ?? 1, sizes: fuses ? sizes : [] };
   const attached = attachHead(scope, builder, feeds, head, canvas);
   changes.push(...(attached.changes ?? []));
-  const classIds = builder.name('class_ids');
-  const scores = builder.name('scores');
-  const boxes = builder.name('boxes');
-  const outputs = { classIds, scores, boxes };
-  addDetect(
-    builder,
-    { ...feeds, ...attached.inputs },
-    attached.heads,
-    outputs,
-    attached.attributes,
-  );
+  for (const [i, slot] of slots.entries()) {
+    const [classIds, scores, boxes] = slot.fetches;
+    addDetect(
+      builder,
+      { ...slot.feeds, ...attached.inputs },
+      attached.heads,
+      { classIds, scores, boxes },
+      { ...attached.attributes, ...(i > 0 && { batch_index: int(i) }) },
+    );
+  }
   graph.nodes.push(...builder.take());
-  attachInput(builder, feeds, input, recipe);
+  attachInput(builder, slots, input, recipe);
   graph.nodes = [...builder.take(), ...graph.nodes];
 
   // The runtime cannot infer a shape through Letterbox, and needs it to fold shape arithmetic.
   graph.valueInfo.push(input.value);
-  graph.inputs = feedTypes.map(([key, { type, rank }]): Value => {
-    return {
-      name: feeds[key as keyof FeedNames],
-      type,
-      dims: Array<undefined>(rank).fill(undefined),
-    };
-  });
-  graph.outputs = [
-    { name: classIds, type: int64, dims: [undefined] },
-    { name: scores, type: float32, dims: [undefined] },
-    { name: boxes, type: float32, dims: [undefined, 4] },
-  ];
+  declareSlots(graph, slots);
   prune(model);
   if (fuses && fit === 'own') changes.push(...fuseResizing(model, feeds.extent));
   if (fuses && options.ownConvolution) changes.push(...blockConvolutions(model));
@@ -148,8 +138,7 @@ export function compileDetector(
     graphMapping: attached.graphMapping ?? UNCHANGED,
     defaults: { ...family.defaults, ...definedOnly({ ...head.defaults, ...attached.defaults }) },
     unchangeable: attached.unchangeable ?? [],
-    feeds,
-    fetches: [classIds, scores, boxes],
+    slots,
   };
   return { plan, changes };
 }

@@ -1,10 +1,15 @@
+import { isUint8Array } from 'node:util/types';
 import { throwIfAborted, unlessAborted } from '../abort';
 import { HalfboxError } from '../errors';
 import { Gate } from '../gate';
-import { decodeFile, takeFile } from '../image/decode';
+import { inImageWorker } from '../image/client';
+import { takeFile } from '../image/decode';
 import { checkPixelCount, type Decoded, isRawImage, toPixels } from '../image/pixels';
+import { mapInOrder } from '../map-in-order';
+import { detectInTiles } from '../tiling/detect-in-tiles';
 import type {
   DetectOptions,
+  DetectOutcome,
   DetectorOptions,
   DetectResult,
   ImageSource,
@@ -12,15 +17,19 @@ import type {
   ModelSource,
   RawImage,
 } from '../types';
-import { toDetections, toFeeds } from './feeds';
+import { invalid } from '../validate';
 import { FramePool } from './frame-pool';
 import { load, type Loaded } from './load';
-import { checkDetectOptions, checkServing, type Serving } from './options';
+import { type Call, checkCall, checkServing, type Serving } from './options';
 import { geometryOf } from './placement';
-import { checkSelection, resolveSelection } from './selection';
+import { resolveSelection } from './selection';
 
 /** Enough to hide decoding behind inference. Further files wait undecoded, which takes less memory. */
 const DECODED_AHEAD = 2;
+
+/** How many pictures keep the network busy, with the next batch ready. */
+const windowOf = ({ runner }: Loaded): number =>
+  runner.capacity + Math.max(DECODED_AHEAD, runner.plan.slots.length);
 
 type Run = (pixels: Decoded, decodeMs: number) => Promise<DetectResult>;
 /** Gets the pixels of one call, once the model is loaded, and runs them. */
@@ -32,8 +41,7 @@ export class Detector implements AsyncDisposable {
   readonly ready: Promise<ModelInfo>;
   readonly #loading: Promise<Loaded>;
   #serving: Serving = checkServing({});
-  readonly #running: Gate;
-  readonly #holdingFiles: Gate;
+  #holdingFiles: Gate | undefined;
   readonly #frames = new FramePool();
   readonly #pending = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
@@ -43,8 +51,6 @@ export class Detector implements AsyncDisposable {
     this.#loading = this.#load(model, options);
     this.ready = this.#loading.then(({ info }) => info);
     this.ready.catch(() => undefined);
-    this.#running = new Gate(this.#serving.concurrency);
-    this.#holdingFiles = new Gate(this.#serving.concurrency + DECODED_AHEAD);
   }
 
   async #load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
@@ -59,16 +65,61 @@ export class Detector implements AsyncDisposable {
 
   /** Raw pixels are copied before this returns, so their buffer can be reused at once. */
   async detect(image: ImageSource, options: DetectOptions = {}): Promise<DetectResult> {
-    if (this.#closing)
-      throw new HalfboxError('CLOSED', 'The detector is closed. Create a new one.');
-    checkDetectOptions(options);
-    throwIfAborted(options.signal);
+    this.#checkOpen();
+    const call = checkCall(options);
+    throwIfAborted(call.signal);
     const { concurrency, maxQueue } = this.#serving;
     if (this.pending >= concurrency + maxQueue) {
       const message = `The detector is busy, and its queue of ${maxQueue} is full.`;
       throw new HalfboxError('QUEUE_FULL', `${message} Try again later, or raise maxQueue.`);
     }
-    const detection = this.#detect(image, options);
+    return this.#whilePending(this.#detect(image, call));
+  }
+
+  /**
+   * Yields a result or an error for each picture, in order, and reads only a few ahead. It throws
+   * what concerns them all: a failed load, a bad option, an abort, or an error of the source.
+   */
+  async *detectMany<Image extends ImageSource>(
+    source: Iterable<Image | PromiseLike<Image>> | AsyncIterable<Image>,
+    options: DetectOptions = {},
+  ): AsyncGenerator<DetectOutcome<Image>, void, undefined> {
+    this.#checkOpen();
+    const isIterable =
+      Object(source) === source && (Symbol.iterator in source || Symbol.asyncIterator in source);
+    if (!isIterable || isUint8Array(source))
+      throw invalid('the source', 'an iterable of pictures', source);
+    const call = checkCall(options);
+    const loaded = await unlessAborted(this.#loading, call.signal);
+    resolveSelection(loaded.runner.plan, loaded.selection, call.chosen);
+
+    const attempt = async (
+      image: Image,
+      index: number,
+      signal: AbortSignal,
+    ): Promise<DetectOutcome<Image>> => {
+      this.#checkOpen();
+      try {
+        return {
+          index,
+          image,
+          ...(await this.#whilePending(this.#detect(image, { ...call, signal }))),
+        };
+      } catch (error) {
+        if (!(error instanceof HalfboxError) || signal.aborted) throw error;
+        return { index, image, error };
+      }
+    };
+    // A tiled picture keeps the network busy by itself, and is large.
+    yield* mapInOrder(source, call.tiling ? 1 : windowOf(loaded), attempt, call.signal);
+  }
+
+  #checkOpen(): void {
+    if (this.#closing)
+      throw new HalfboxError('CLOSED', 'The detector is closed. Create a new one.');
+  }
+
+  async #whilePending(detection: Promise<DetectResult>): Promise<DetectResult> {
     this.#pending.add(detection);
     try {
       return await detection;
@@ -77,21 +128,19 @@ export class Detector implements AsyncDisposable {
     }
   }
 
-  async #detect(image: ImageSource, options: DetectOptions): Promise<DetectResult> {
+  async #detect(image: ImageSource, call: Call): Promise<DetectResult> {
     const start = performance.now();
-    const chosen = checkSelection(options);
-    const { signal } = options;
-    const supply = isRawImage(image) ? this.#takeFrame(image) : this.#takeFile(image, signal);
+    const { chosen, tiling, signal } = call;
+    const supply = isRawImage(image) ? this.#takeFrame(image) : this.#takeFile(image, call);
     const loaded = await unlessAborted(this.#loading, signal);
-    const { session, plan } = loaded;
-    const selection = resolveSelection(plan, loaded.selection, chosen);
+    const { runner } = loaded;
+    const selection = resolveSelection(runner.plan, loaded.selection, chosen);
 
     return supply(loaded, async (pixels, decode) => {
-      const feeds = toFeeds(plan, pixels, pixels.original, selection);
-      const { outputs, milliseconds: inference } = await this.#running.pass(signal, () =>
-        session.run(feeds, plan.fetches, undefined, signal),
-      );
-      const detections = toDetections(plan, outputs);
+      const job = { pixels, selection };
+      const { detections, milliseconds: inference } = await (tiling
+        ? detectInTiles(runner, job, tiling, { ...loaded.chosen, ...chosen }, signal)
+        : runner.run(job, signal));
       const total = performance.now() - start;
       const queue = Math.max(0, total - decode - inference);
       return { detections, ...pixels.original, timings: { queue, decode, inference, total } };
@@ -107,13 +156,13 @@ export class Detector implements AsyncDisposable {
       run({ ...pixels, data, original }, 0).finally(() => this.#frames.giveBack(data));
   }
 
-  #takeFile(image: unknown, signal: AbortSignal | undefined): Supply {
+  #takeFile(image: unknown, { tiling, signal }: Call): Supply {
     const file = takeFile(image);
     const { maxPixels, fullDecode } = this.#serving;
-    return ({ plan }, run) =>
-      this.#holdingFiles.pass(signal, async () => {
-        const shrinkFor = fullDecode ? undefined : geometryOf(plan);
-        const decoded = await decodeFile(file, { maxPixels, shrinkFor }, signal);
+    return (loaded, run) =>
+      (this.#holdingFiles ??= new Gate(windowOf(loaded))).pass(signal, async () => {
+        const shrinkFor = fullDecode || tiling ? undefined : geometryOf(loaded.runner.plan);
+        const decoded = await inImageWorker('decode', file, { maxPixels, shrinkFor }, signal);
         return run(decoded, decoded.milliseconds);
       });
   }
@@ -127,7 +176,7 @@ export class Detector implements AsyncDisposable {
     await Promise.allSettled(this.#pending);
     this.#frames.clear();
     const loaded = await this.#loading.catch(() => undefined);
-    await loaded?.session.release();
+    await loaded?.runner.session.release();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

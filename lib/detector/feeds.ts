@@ -1,21 +1,21 @@
 // What goes into the compiled graph, and what comes out.
 import { DataType } from '../graph/ir';
 import { storedTensor } from '../graph/stored-tensor';
-import type { Pixels } from '../image/pixels';
+import type { Decoded } from '../image/pixels';
 import type { Feed, Output } from '../runtime/addon';
-import type { Detection, Size } from '../types';
+import type { Detection } from '../types';
 import { place } from './placement';
 import { type DetectorPlan, FEED_TYPES, type FeedNames } from './plan';
 import type { ResolvedSelection } from './selection';
 
-/** Boxes come back in the size of `picture`, of which `pixels` may be a smaller copy. They are lent. */
-export function toFeeds(
-  plan: DetectorPlan,
-  pixels: Pixels,
-  picture: Size,
-  selection: ResolvedSelection,
-): Feed[] {
-  const { data, width, height, channels, stride, order } = pixels;
+export interface Job {
+  /** They are lent to the run. Boxes come back in their `original` size. */
+  pixels: Decoded;
+  selection: ResolvedSelection;
+}
+
+function slotFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: Job): Feed[] {
+  const { data, width, height, channels, stride, order, original: picture } = pixels;
   const placed = place(picture, plan, pixels);
   const { canvas, top, left } = placed;
   // To Detect, no classes means all of them. A cap that the graph hides is NaN.
@@ -34,13 +34,13 @@ export function toFeeds(
   const settings = Object.entries(values).map(([key, numbers]): Feed => {
     const { type, rank } = FEED_TYPES[key as keyof FeedNames];
     const dims = rank === 0 ? [] : [numbers.length];
-    const name = plan.feeds[key as keyof FeedNames];
+    const name = names[key as keyof FeedNames];
     return { name, type, dims, data: storedTensor(type, dims, numbers).bytes! };
   });
   return [
-    { name: plan.feeds.pixels, type: DataType.uint8, dims: [data.length], data, lent: true },
+    { name: names.pixels, type: DataType.uint8, dims: [data.length], data, lent: true },
     {
-      name: plan.feeds.extent,
+      name: names.extent,
       type: DataType.uint8,
       dims: [canvas.height, canvas.width, 0],
       data: new Uint8Array(),
@@ -49,8 +49,17 @@ export function toFeeds(
   ];
 }
 
-export function toDetections(plan: DetectorPlan, outputs: Output[]): Detection[] {
-  const [idBytes, scoreBytes, boxBytes] = outputs.map(({ data }) => data as ArrayBuffer);
+/** The jobs must have one size of canvas. The first also fills any slots that are left. */
+export function toFeeds(plan: DetectorPlan, jobs: readonly Job[]): Feed[] {
+  return plan.slots.flatMap(({ feeds }, i) => slotFeeds(plan, feeds, jobs[i] ?? jobs[0]!));
+}
+
+export const fetchesOf = ({ slots }: DetectorPlan): string[] =>
+  slots.flatMap(({ fetches }) => fetches);
+
+export function toDetections(plan: DetectorPlan, outputs: Output[], slot: number): Detection[] {
+  const own = outputs.slice(3 * slot, 3 * slot + 3);
+  const [idBytes, scoreBytes, boxBytes] = own.map(({ data }) => data as ArrayBuffer);
   const scores = new Float32Array(scoreBytes!);
   const boxes = new Float32Array(boxBytes!);
   return Array.from(new BigInt64Array(idBytes!), (id, i) => {

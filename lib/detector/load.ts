@@ -1,16 +1,19 @@
 import { getInstructionSet } from '../runtime/instruction-sets';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
-import type { DetectorOptions, ModelInfo, ModelSource } from '../types';
+import type { DetectorOptions, ModelInfo, ModelSource, SelectionOptions } from '../types';
 import { checkInteger, optional } from '../validate';
 import { inWorker } from '../worker/client';
+import { answersForEach } from './batch-trial';
 import { toCompileOptions } from './options';
-import type { DetectorPlan } from './plan';
+import { Runner } from './runner';
 import { checkSelection, type ResolvedSelection, resolveSelection } from './selection';
+import { cannotBatch } from './slots';
 
 export interface Loaded {
-  session: Session;
-  plan: DetectorPlan;
+  runner: Runner;
+  /** What the user set, and that with the defaults. */
+  chosen: SelectionOptions;
   selection: ResolvedSelection;
   info: ModelInfo;
 }
@@ -34,11 +37,37 @@ export async function load(
   const ownConvolution = device === 'cpu' && ['avx2', 'avx512'].includes(instructionSet);
   const compiled = await inWorker('compile', model, { ...compileOptions, ownConvolution }, options);
   const { plan, changes } = compiled;
-  const { family, labels, inputSize, precision } = structuredClone(plan);
+  const selection = resolveSelection(plan, plan.defaults, chosen);
+  const runner = new Runner(await Session.load(compiled, settings, concurrency), plan, concurrency);
+
+  const batchSize = plan.slots.length;
+  if (batchSize > 1 && !(await answersForEach(runner).catch(() => false))) {
+    await runner.session.release();
+    if (compileOptions.batchSize)
+      throw cannotBatch(batchSize, 'the model does not answer for each picture of a batch');
+    return load(model, { ...options, batchSize: 1 }, concurrency);
+  }
+  const {
+    family,
+    labels,
+    inputSize,
+    precision,
+    unchangeable: fixedOptions,
+  } = structuredClone(plan);
   return {
-    plan,
-    selection: resolveSelection(plan, plan.defaults, chosen),
-    session: await Session.load(compiled, settings, concurrency),
-    info: { family, labels, inputSize, precision, device, instructionSet, changes },
+    runner,
+    chosen,
+    selection,
+    info: {
+      family,
+      labels,
+      inputSize,
+      precision,
+      device,
+      instructionSet,
+      batchSize,
+      fixedOptions,
+      changes,
+    },
   };
 }

@@ -1,7 +1,7 @@
-import { HalfboxError } from '../errors';
 import { checkGraphOptions, gpuOf } from '../graph-options';
 import { MAX_PIXELS } from '../image/pixels';
-import type { DetectOptions, DetectorOptions } from '../types';
+import { checkTiling, type Tiling } from '../tiling/grid';
+import type { DetectOptions, DetectorOptions, SelectionOptions } from '../types';
 import {
   checkBoolean,
   checkChoice,
@@ -15,6 +15,8 @@ import {
 } from '../validate';
 import type { CompileOptions } from './compile';
 import { checkFamilyDescription } from './family-description';
+import { MOST_SLOTS } from './plan';
+import { checkSelection } from './selection';
 
 function checkLabels(name: string, labels: unknown): string[] {
   if (!Array.isArray(labels)) throw invalid(name, 'an array of strings', labels);
@@ -35,6 +37,7 @@ export function toCompileOptions(options: DetectorOptions): CompileOptions {
     labels: optional(checkLabels, 'labels', options.labels),
     inputSize: optional(checkSize, 'inputSize', options.inputSize),
     rect: optional(checkBoolean, 'rect', options.rect),
+    batchSize: optional(checkInteger, 'batchSize', options.batchSize, 1, MOST_SLOTS),
   };
 }
 
@@ -53,12 +56,20 @@ export function checkServing(options: DetectorOptions): Serving {
   };
 }
 
-export function checkDetectOptions(options: DetectOptions): void {
+export interface Call {
+  chosen: SelectionOptions;
+  tiling: Tiling | undefined;
+  signal: AbortSignal | undefined;
+}
+
+export function checkCall(options: DetectOptions): Call {
   checkObject('options', options);
-  if (options.tile) {
-    throw new HalfboxError('UNSUPPORTED_OPTION', 'tile is not supported. Leave it out.');
-  }
   if (options.signal !== undefined && typeof options.signal?.addEventListener !== 'function') {
     throw invalid('signal', 'an AbortSignal', options.signal);
   }
+  return {
+    chosen: checkSelection(options),
+    tiling: checkTiling(options.tile),
+    signal: options.signal,
+  };
 }

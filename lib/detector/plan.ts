@@ -24,6 +24,14 @@ export const FEED_TYPES = {
 
 export type FeedNames = Record<keyof typeof FEED_TYPES, string>;
 
+/** The ports of one picture of a batch. */
+export interface Slot {
+  feeds: FeedNames;
+  fetches: [classIds: string, scores: string, boxes: string];
+}
+
+export const MOST_SLOTS = 32;
+
 export interface DetectorPlan {
   family: string;
   /** Empty when the number of classes is not known. */
@@ -42,6 +50,5 @@ export interface DetectorPlan {
   defaults: Selection;
   /** Options that the graph's own nodes decide. */
   unchangeable: (keyof Selection)[];
-  feeds: FeedNames;
-  fetches: [classIds: string, scores: string, boxes: string];
+  slots: Slot[];
 }

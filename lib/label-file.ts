@@ -1,8 +1,8 @@
-import { decodeText, readUserFile } from '../files';
+import { readTextFile } from './files';
 
 /** One label on each line. Blank lines do not count. */
 export async function readLabels(path: string): Promise<string[]> {
-  return decodeText('label file', path, await readUserFile('label file', path))
+  return (await readTextFile('label file', path))
     .split(/[\r\n]/)
     .map((line) => line.trim())
     .filter(Boolean);

@@ -1,0 +1,107 @@
+import { extname } from 'node:path';
+import { Command, Option } from 'commander';
+import { throwIfAborted, unlessAborted } from '../../abort';
+import { Detector } from '../../detector/detector';
+import { identityOf } from '../../files';
+import { isVideo } from '../../find-pictures';
+import { MAX_PIXELS } from '../../image/pixels';
+import { checkTiling } from '../../tiling/grid';
+import type { DetectorOptions } from '../../types';
+import { invalid } from '../../validate';
+import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-flags';
+import { interruptibly } from '../interrupt';
+import { localModel } from '../local-model';
+import { parseNumber } from '../parse';
+import { Progress } from '../progress';
+import { idsFrom, ownIds } from './coco-ids';
+import { Drawings } from './drawings';
+import { type FormatName, FORMATS } from './formats';
+import { findInputs } from './inputs';
+import { report } from './report';
+import { toFile, toFolder, toStdout } from './sinks';
+import { sweep } from './sweep';
+
+interface Flags extends DetectorFlags, Pick<DetectorOptions, 'precision'> {
+  json?: boolean;
+  format?: FormatName;
+  output?: string;
+  overwrite?: boolean;
+  withScores?: boolean;
+  annotations?: string;
+  draw?: string;
+}
+
+function formatOf({ json, format, output = '', annotations, withScores }: Flags): FormatName {
+  const implied = (['json', 'jsonl', 'csv'] as const).find(
+    (name) => extname(output).toLowerCase() === `.${name}`,
+  );
+  const name = json ? 'json' : (format ?? implied ?? 'table');
+  if (annotations && name !== 'coco') throw invalid('--format', 'coco with --annotations', name);
+  if (withScores && name !== 'yolo') throw invalid('--format', 'yolo with --with-scores', name);
+  return name;
+}
+
+async function identitiesOf(
+  paths: readonly (string | undefined)[],
+): Promise<Set<string | undefined>> {
+  const identities = new Set<string | undefined>();
+  for (const path of paths) if (path) identities.add(await identityOf(path));
+  return identities;
+}
+
+async function run(model: string, paths: string[], flags: Flags): Promise<void> {
+  const { output, annotations, maxPixels = MAX_PIXELS } = flags;
+  const formatName = formatOf(flags);
+  const options = await toOptions(flags);
+  checkTiling(options.tile);
+  const modelPath = await localModel(model);
+  const detector = new Detector(modelPath, options);
+  const inputs = await findInputs(paths);
+  const { files } = inputs;
+  if (formatName === 'yolo' && !output && (files.length > 1 || files.some(isVideo))) {
+    throw invalid('--output', 'a folder for YOLO text of more than one picture', output);
+  }
+
+  await interruptibly(async (signal) => {
+    const { labels } = await unlessAborted(detector.ready, signal);
+    const cocoIds = annotations ? await idsFrom(annotations, files, labels) : ownIds();
+    const toProtect =
+      output || flags.draw ? [modelPath, flags.labels, annotations, '/dev/stdin', ...files] : [];
+    const identities = await identitiesOf(toProtect);
+    const drawings = flags.draw
+      ? await Drawings.open(flags.draw, identities, maxPixels)
+      : undefined;
+    throwIfAborted(signal);
+    const progress = new Progress();
+    const openSink = formatName === 'yolo' ? toFolder : toFile;
+    const sink = output ? await openSink(output, identities, flags.overwrite) : toStdout(progress);
+    const format = FORMATS[formatName]({ cocoIds, withScores: flags.withScores });
+    const steps = sweep(detector, inputs, { tile: options.tile, signal, maxPixels });
+    await report(steps, inputs, { format, sink, drawings, progress });
+  });
+  await detector.close();
+}
+
+export function detectCommand(): Command {
+  const command = new Command('detect')
+    .description('find objects in pictures and videos')
+    .argument('<model>', 'an ONNX file')
+    .argument(
+      '<inputs...>',
+      'pictures, videos, folders, patterns, or - for a picture or a list of files on stdin',
+    )
+    .addOption(
+      new Option('--format <name>', 'of the results (default: table)').choices(
+        Object.keys(FORMATS),
+      ),
+    )
+    .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
+    .option('-o, --output <path>', 'write the results to a file, or YOLO text to a folder')
+    .option('--overwrite', 'replace YOLO text files that exist')
+    .option('--with-scores', "end each line of YOLO text with the box's score")
+    .option('--annotations <file>', 'a COCO file whose ids the COCO results should use')
+    .option('--draw <folder>', 'save each picture there, with its boxes drawn')
+    .option('--precision <name>', 'auto, fp16 or fp32 (default: auto)')
+    .option('--score-threshold <number>', 'keep scores above this', parseNumber);
+  return addDetectorFlags(command).action(run);
+}

@@ -1,0 +1,68 @@
+import { HalfboxError } from '../../errors';
+import { printable } from '../../printable';
+import { abridged, counted } from '../../words';
+import { printError } from '../output';
+import type { Progress } from '../progress';
+import type { Drawings } from './drawings';
+import { type Entry, failed } from './entry';
+import type { Format } from './formats';
+import type { Inputs } from './inputs';
+import { uniqueNames } from './names';
+import type { Sink } from './sinks';
+import type { Step } from './sweep';
+
+interface Outputs {
+  format: Format;
+  sink: Sink;
+  drawings: Drawings | undefined;
+  progress: Progress;
+}
+
+/** Whatever ends it, the output is left well-formed. */
+export async function report(
+  steps: AsyncIterable<Step>,
+  { files, failures }: Inputs,
+  { format, sink, drawings, progress }: Outputs,
+): Promise<void> {
+  const nameOf = uniqueNames(files);
+  const failedFiles = new Set<string>();
+  const emit = async (entry: Entry, name = '', input = -1): Promise<void> => {
+    if ('error' in entry) {
+      failedFiles.add(entry.file);
+      progress.aside(() => printError(entry.error));
+    }
+    await sink.write(format.text(entry, name, input), 'error' in entry ? undefined : name);
+  };
+
+  await sink.write(format.start ?? '');
+  try {
+    for (const failure of failures) await emit(failure);
+    let done = 0;
+    for await (const { entry, input, image, expected } of steps) {
+      const name = nameOf(input, 'error' in entry ? undefined : entry.frame);
+      try {
+        if (drawings && !('error' in entry))
+          entry.drawing = await drawings.save(name, image!, entry);
+      } catch (error) {
+        if (!(error instanceof HalfboxError)) throw error;
+        await emit(failed(entry.file, error));
+        continue;
+      } finally {
+        progress.update(++done, expected);
+      }
+      await emit(entry, name, input);
+      if ('drawing' in entry && !entry.frame)
+        progress.aside(() => console.error(`Saved ${printable(entry.drawing!)}`));
+    }
+  } finally {
+    progress.stop();
+    await sink.write(format.end ?? '');
+    await sink.close?.();
+  }
+  const total = files.length + failures.length;
+  if (failedFiles.size > 0 && total > 1) {
+    console.error(
+      `halfbox: ${failedFiles.size} of ${counted(total, 'input')} failed: ${abridged([...failedFiles], 20)}`,
+    );
+  }
+}

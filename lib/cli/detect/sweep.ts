@@ -1,0 +1,74 @@
+// Takes a detector through pictures and videos, in order.
+import { throwIfAborted } from '../../abort';
+import type { Detector } from '../../detector/detector';
+import { HalfboxError } from '../../errors';
+import { isVideo } from '../../find-pictures';
+import type { DetectOptions, DetectOutcome, ImageSource } from '../../types';
+import { readVideo } from '../../video/frames';
+import { type Entry, failed, type Found } from './entry';
+import { type Inputs, STDIN } from './inputs';
+
+export interface Step {
+  entry: Entry;
+  /** The index of its file among the inputs. */
+  input: number;
+  image?: ImageSource;
+  /** Of all pictures and frames, as far as that is known by now. */
+  expected: number;
+}
+
+type Options = Pick<DetectOptions, 'tile'> & { signal: AbortSignal; maxPixels: number };
+
+function toEntry(place: Pick<Found, 'file' | 'frame' | 'time'>, outcome: DetectOutcome): Entry {
+  if (outcome.error) return failed(place.file, outcome.error);
+  const { detections, width, height, timings } = outcome;
+  return { ...place, detections, width, height, timings };
+}
+
+export async function* sweep(
+  detector: Detector,
+  { files, piped }: Inputs,
+  options: Options,
+): AsyncGenerator<Step> {
+  let expected = files.length;
+
+  async function* throughVideo(input: number): AsyncGenerator<Step> {
+    const [file, others] = [files[input]!, expected - 1];
+    let frames = 0;
+    try {
+      for await (const outcome of detector.detectMany(
+        readVideo(file, options.maxPixels, options.signal),
+        options,
+      )) {
+        const { image, index: frame } = outcome;
+        expected = others + Math.max(++frames, image.expectedFrames || 0);
+        yield {
+          entry: toEntry({ file, frame, time: image.time }, outcome),
+          input,
+          image,
+          expected,
+        };
+      }
+    } catch (error) {
+      throwIfAborted(options.signal);
+      if (!(error instanceof HalfboxError)) throw error;
+      yield { entry: failed(file, error), input, expected: others + ++frames };
+    }
+    expected = others + frames;
+  }
+
+  for (let start = 0, end: number; start < files.length; start = end + 1) {
+    for (end = start; end < files.length && !isVideo(files[end]!);) end++;
+    const images = files.slice(start, end).map((file) => (file === STDIN && piped) || file);
+    for await (const outcome of detector.detectMany(images, options)) {
+      const input = start + outcome.index;
+      yield {
+        entry: toEntry({ file: files[input]! }, outcome),
+        input,
+        image: outcome.image,
+        expected,
+      };
+    }
+    if (end < files.length) yield* throughVideo(end);
+  }
+}

@@ -1,0 +1,101 @@
+import { Command } from 'commander';
+import { evaluateEach } from '../eval/evaluate';
+import { printable } from '../printable';
+import type { Evaluation } from '../types';
+import { checkChoice } from '../validate';
+import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
+import { interruptibly } from './interrupt';
+import { localModel } from './local-model';
+import { formatTable, oneLine, printError, printJson } from './output';
+import { parseNumber } from './parse';
+import { Progress } from './progress';
+
+interface Flags extends DetectorFlags {
+  annotations: string;
+  precision?: string[];
+  json?: boolean;
+}
+
+const share = (value: number | null | undefined): string => value?.toFixed(4) ?? '-';
+
+const ROWS: [title: string, cell: (result: Evaluation) => string][] = [
+  ['mAP', ({ mAP }) => share(mAP)],
+  ['mAP50', ({ mAP50 }) => share(mAP50)],
+  ['mAP75', ({ mAP75 }) => share(mAP75)],
+  ['mAP, small', ({ bySize }) => share(bySize.small)],
+  ['mAP, medium', ({ bySize }) => share(bySize.medium)],
+  ['mAP, large', ({ bySize }) => share(bySize.large)],
+  ['pictures', ({ pictures }) => String(pictures)],
+  ['detections', ({ detections }) => String(detections)],
+  ['score threshold', ({ scoreThreshold }) => String(scoreThreshold ?? "the model's")],
+  ['inference ms, p50', ({ inferenceMs }) => inferenceMs.toFixed(1)],
+  ['pictures per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)],
+];
+
+function formatReport(results: readonly Evaluation[]): string[] {
+  const precisions = results.map(({ precision }) => precision);
+  const classes = results[0]!.byClass.map(({ label, objects }, i) => [
+    printable(label),
+    String(objects),
+    ...results.map(({ byClass }) => share(byClass[i]?.mAP)),
+  ]);
+  return [
+    ...formatTable([['mAP by class', 'objects', ...precisions], ...classes], 1),
+    '',
+    ...formatTable(
+      [['', ...precisions], ...ROWS.map(([title, cell]) => [title, ...results.map(cell)])],
+      1,
+    ),
+  ];
+}
+
+async function run(model: string, pictures: string[], flags: Flags): Promise<void> {
+  const names = (flags.precision ?? ['auto']).flatMap((name) =>
+    name === 'both' ? ['fp32', 'fp16'] : name,
+  );
+  const precisions = [...new Set(names)].map((name) =>
+    checkChoice(
+      '--precision',
+      name,
+      names.length > 1 ? ['fp32', 'fp16'] : ['auto', 'fp32', 'fp16'],
+    ),
+  );
+  const options = { ...(await toOptions(flags)), annotations: flags.annotations };
+  const path = await localModel(model);
+  await interruptibly(async (signal) => {
+    const progress = new Progress();
+    const onProgress = ({ done, total }: { done: number; total: number }): void =>
+      progress.update(done, total);
+    const results = await evaluateEach(
+      path,
+      pictures,
+      { ...options, signal, onProgress },
+      precisions,
+    ).finally(() => progress.stop());
+
+    const failures = new Map(
+      results.flatMap(({ failed }) => failed).map(({ file, error }) => [file, error]),
+    );
+    failures.forEach((error) => printError(error));
+    for (const warning of results[0]!.warnings) console.error(`halfbox: ${oneLine(warning)}`);
+    if (!flags.json) console.log(formatReport(results).join('\n'));
+    else if (results.length === 1) printJson(results[0]);
+    else printJson(Object.fromEntries(results.map((result) => [result.precision, result])));
+  });
+}
+
+export function evalCommand(): Command {
+  const command = new Command('eval')
+    .description("measure a model's COCO mAP on labelled pictures")
+    .argument('<model>', 'an ONNX file')
+    .argument('<pictures...>', 'a folder of pictures, files, or patterns')
+    .requiredOption('--annotations <path>', 'a COCO JSON file, or a folder of YOLO labels')
+    .option('--json', 'print the results as JSON')
+    .option(
+      '--precision <names>',
+      'auto, fp16, fp32, or both side by side (default: auto)',
+      (text, earlier: string[] = []) => [...earlier, ...text.split(',').map((name) => name.trim())],
+    )
+    .option('--score-threshold <number>', 'keep scores above this (default: 0.001)', parseNumber);
+  return addDetectorFlags(command).action(run);
+}

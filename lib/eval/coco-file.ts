@@ -1,0 +1,108 @@
+// Reads and checks COCO's JSON format for boxes.
+import type { Rectangle } from '../boxes';
+import { messageOf } from '../errors';
+import { readTextFile } from '../files';
+import type { Size } from '../types';
+import { describe } from '../validate';
+import { badAnnotations, type TrueObject } from './truth';
+
+export type CocoId = number | string;
+
+export interface CocoImage {
+  id: CocoId;
+  name: string;
+  size?: Size;
+  objects: TrueObject[];
+}
+
+export interface CocoFile {
+  /** By id, which decides between equal scores. */
+  images: CocoImage[];
+  /** Categories that share a name are one, with the id that its annotations use. */
+  categories: { id: CocoId; name: string }[];
+}
+
+type Entry = Record<string, unknown>;
+
+function parse(path: string, text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch (error) {
+    const position = /position (\d+)/.exec(messageOf(error))?.[1];
+    const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length}` : '';
+    throw badAnnotations(
+      path + line,
+      `it is not JSON (${messageOf(error)}). Give COCO JSON, or a folder of YOLO labels.`,
+    );
+  }
+}
+
+/** Some tools write numbers in quotes. */
+const toNumber = (value: unknown): number =>
+  typeof value === 'number' || (typeof value === 'string' && value.trim()) ? Number(value) : NaN;
+
+const isId = (value: unknown): boolean => typeof value === 'number' || typeof value === 'string';
+
+export async function readCocoFile(path: string): Promise<CocoFile> {
+  const file = Object(parse(path, await readTextFile('annotation file', path))) as Entry;
+
+  type Need = (field: string, holds: boolean, expected: string) => void;
+  function eachOf(list: string, visit: (entry: Entry, need: Need) => void): void {
+    const entries = file[list];
+    if (!Array.isArray(entries))
+      throw badAnnotations(path, `it has no "${list}" list, which COCO annotations need.`);
+    entries.forEach((value, i) => {
+      const entry = Object(value) as Entry;
+      visit(entry, (field, holds, expected) => {
+        if (holds) return;
+        throw badAnnotations(
+          `${path}, ${list}[${i}]`,
+          `${field} must be ${expected}; received ${describe(entry[field])}`,
+        );
+      });
+    });
+  }
+
+  const images = new Map<string, CocoImage>();
+  eachOf('images', ({ id, file_name: name, ...sides }, need) => {
+    need('id', isId(id) && !images.has(String(id)), 'a number or text that no other image has');
+    need('file_name', typeof name === 'string', 'text');
+    const [width, height] = [toNumber(sides.width), toNumber(sides.height)];
+    const size = width > 0 && height > 0 ? { width, height } : undefined;
+    images.set(String(id), { id: id as CocoId, name: name as string, size, objects: [] });
+  });
+
+  const categories: CocoFile['categories'] = [];
+  const [byId, byName] = [
+    new Map<string, { id: CocoId; index: number }>(),
+    new Map<unknown, number>(),
+  ];
+  eachOf('categories', ({ id, name }, need) => {
+    need('id', isId(id) && !byId.has(String(id)), 'a number or text that no other category has');
+    need('name', isId(name), 'text');
+    if (!byName.has(name))
+      byName.set(name, categories.push({ id: id as CocoId, name: String(name) }) - 1);
+    byId.set(String(id), { id: id as CocoId, index: byName.get(name)! });
+  });
+
+  eachOf('annotations', ({ image_id, category_id, bbox, area, iscrowd }, need) => {
+    const [image, category] = [images.get(String(image_id)), byId.get(String(category_id))];
+    need('image_id', !!image, "an image's id");
+    need('category_id', !!category, "a category's id");
+    const rectangle = (Array.isArray(bbox) ? bbox.map(toNumber) : []) as Rectangle;
+    const isRectangle = rectangle.length === 4 && rectangle.every(Number.isFinite);
+    need('bbox', isRectangle && rectangle[2] >= 0 && rectangle[3] >= 0, '[x, y, width, height]');
+    need('iscrowd', [0, 1].includes(Number(iscrowd ?? 0)), '0 or 1');
+    categories[category!.index]!.id = category!.id;
+    image!.objects.push({
+      category: category!.index,
+      rectangle,
+      area: toNumber(area) >= 0 ? toNumber(area) : rectangle[2] * rectangle[3],
+      isCrowd: Number(iscrowd) === 1,
+    });
+  });
+  return {
+    images: [...images.values()].sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id)),
+    categories,
+  };
+}

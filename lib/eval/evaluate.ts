@@ -1,0 +1,96 @@
+import { stat } from 'node:fs/promises';
+import { Detector } from '../detector/detector';
+import { readError, toPath } from '../files';
+import { findPictures } from '../find-pictures';
+import type { EvaluateOptions, Evaluation, ModelInfo, ModelSource } from '../types';
+import { checkObject, checkString, invalid } from '../validate';
+import { checkSomeMatch } from './categories';
+import { readCocoTruth } from './coco-truth';
+import { Trial } from './trial';
+import type { Truth } from './truth';
+import { readYoloTruth } from './yolo-truth';
+
+/** Average precision needs the unlikely boxes too. */
+const LOW_THRESHOLD = 0.001;
+const PICTURES_PER_TURN = 32;
+
+type Location = string | URL;
+
+async function locate(
+  what: string,
+  location: Location,
+): Promise<{ path: string; isFolder: boolean }> {
+  const path = toPath(what, location instanceof URL ? location : checkString(what, location));
+  const found = await stat(path).catch((cause: unknown) => {
+    throw readError('file or folder', path, cause);
+  });
+  return { path, isFolder: found.isDirectory() };
+}
+
+async function listAll(pictures: Location | readonly Location[]): Promise<string[]> {
+  const listings = [pictures].flat().map((each) => {
+    const path = each instanceof URL ? toPath('pictures', each) : checkString('pictures', each);
+    return findPictures(path, { subfolders: true });
+  });
+  const files = [...new Set((await Promise.all(listings)).flat())];
+  if (files.length === 0) throw invalid('pictures', 'a folder, a pattern or some files', pictures);
+  return files;
+}
+
+async function readTruth(
+  annotations: Location,
+  files: string[],
+  { labels }: ModelInfo,
+): Promise<Truth> {
+  const { path, isFolder } = await locate('annotations', annotations);
+  const truth = await (isFolder
+    ? readYoloTruth(path, files, labels.length)
+    : readCocoTruth(path, files));
+  if (truth.categories) checkSomeMatch(path, truth.categories, labels);
+  return truth;
+}
+
+/** The precisions take turns, so that the machine's mood does not decide which is faster. */
+export async function evaluateEach(
+  model: ModelSource,
+  pictures: Location | readonly Location[],
+  options: EvaluateOptions,
+  precisions: readonly EvaluateOptions['precision'][],
+): Promise<Evaluation[]> {
+  const { annotations, classes, tile, signal, onProgress } = options;
+  if (onProgress !== undefined && typeof onProgress !== 'function')
+    throw invalid('onProgress', 'a function', onProgress);
+  const detectors = precisions.map((precision) => new Detector(model, { ...options, precision }));
+  try {
+    const infos = await Promise.all(detectors.map(({ ready }) => ready));
+    const truth = await readTruth(annotations, await listAll(pictures), infos[0]!);
+    const trials = infos.map((info, i) => {
+      const lowest = info.fixedOptions.includes('scoreThreshold') ? undefined : LOW_THRESHOLD;
+      const scoreThreshold = options.scoreThreshold ?? lowest;
+      return new Trial(detectors[i]!, info, truth, { scoreThreshold, classes, tile, signal });
+    });
+    const total = truth.pictures.length * trials.length;
+    const turn = trials.length > 1 ? PICTURES_PER_TURN : total;
+    let done = 0;
+    for (let start = 0; start < truth.pictures.length; start += turn) {
+      for (const trial of trials) {
+        await trial.run(truth.pictures.slice(start, start + turn), () =>
+          onProgress?.({ done: ++done, total }),
+        );
+      }
+    }
+    return trials.map((trial) => trial.result());
+  } finally {
+    await Promise.all(detectors.map((detector) => detector.close()));
+  }
+}
+
+/** Measures COCO's mean average precision on labelled pictures: a folder, a pattern, or a list. */
+export async function evaluate(
+  model: ModelSource,
+  pictures: Location | readonly Location[],
+  options: EvaluateOptions,
+): Promise<Evaluation> {
+  checkObject('options', options);
+  return (await evaluateEach(model, pictures, options, [options.precision]))[0]!;
+}

@@ -1,0 +1,29 @@
+import type { Rectangle } from '../boxes';
+import { HalfboxError } from '../errors';
+import type { Size } from '../types';
+
+export interface TrueObject {
+  /** An index into the categories. */
+  category: number;
+  rectangle: Rectangle;
+  /** Of the outline, where the annotations have one. */
+  area: number;
+  isCrowd: boolean;
+}
+
+export interface LabelledPicture {
+  file: string;
+  /** The size that the annotations were made for, if they say. */
+  size?: Size;
+  objectsAt(size: Size): TrueObject[];
+}
+
+export interface Truth {
+  /** Absent where the annotations use the model's own class ids. */
+  categories?: string[];
+  pictures: LabelledPicture[];
+  warnings: string[];
+}
+
+export const badAnnotations = (where: string, fault: string): HalfboxError =>
+  new HalfboxError('INVALID_ANNOTATIONS', `${where}: ${fault}`);

@@ -1,0 +1,68 @@
+// Pictures are decoded and drawn in one worker thread. Merely loading sharp would stall the event loop.
+import { join } from 'node:path';
+import { Worker } from 'node:worker_threads';
+import { throwIfAborted, unlessAborted } from '../abort';
+import { Gate } from '../gate';
+import { type Reply, toError } from '../worker/reply';
+import { isRawImage } from './pixels';
+import type { ImageRequest, ImageTasks, Picture } from './worker';
+
+/** sharp works on libuv's pool, of which half stays free for the application's files and DNS. */
+const working = new Gate(
+  Math.max(1, Math.floor((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2)),
+);
+
+class ImageWorker {
+  // The application's flags are not ours, and --input-type would stop the worker from starting.
+  readonly #worker = new Worker(join(__dirname, 'worker.js'), { execArgv: [] });
+  readonly #waiting = new Map<number, (reply: Reply<unknown>) => void>();
+  #lastId = 0;
+
+  constructor(onFailure: () => void) {
+    this.#worker.on('message', ([id, reply]: [number, Reply<unknown>]) =>
+      this.#waiting.get(id)?.(reply),
+    );
+    this.#worker.on('error', (error) => {
+      onFailure();
+      const reply = {
+        code: 'RUNTIME_ERROR',
+        message: `The picture decoder failed: ${error.message}`,
+      } as const;
+      for (const settle of this.#waiting.values()) settle(reply);
+    });
+  }
+
+  async call(request: Omit<ImageRequest, 'id'>): Promise<unknown> {
+    const id = ++this.#lastId;
+    const bytes = isRawImage(request.picture) ? request.picture.data : request.picture;
+    this.#worker.postMessage(
+      { ...request, id },
+      typeof bytes === 'string' ? [] : [bytes.buffer as ArrayBuffer],
+    );
+    this.#worker.ref();
+    const reply = await new Promise<Reply<unknown>>((resolve) => this.#waiting.set(id, resolve));
+    this.#waiting.delete(id);
+    if (this.#waiting.size === 0) this.#worker.unref();
+    if ('result' in reply) return reply.result;
+    throw toError(reply);
+  }
+}
+
+let worker: ImageWorker | undefined;
+
+/** The picture's bytes move to the worker, so they must be private to the caller. */
+export function inImageWorker<Task extends keyof ImageTasks>(
+  task: Task,
+  picture: Promise<Picture>,
+  options: Parameters<ImageTasks[Task]>[1],
+  signal?: AbortSignal,
+): ReturnType<ImageTasks[Task]> {
+  // It may fail while the call waits its turn.
+  picture.catch(() => undefined);
+  const result = working.pass(signal, async () => {
+    const request = { task, picture: await picture, options };
+    throwIfAborted(signal);
+    return (worker ??= new ImageWorker(() => (worker = undefined))).call(request);
+  });
+  return unlessAborted(result, signal) as ReturnType<ImageTasks[Task]>;
+}

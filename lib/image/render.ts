@@ -1,0 +1,111 @@
+// Draws detections on decoded pixels, and encodes the result.
+import { HalfboxError, messageOf } from '../errors';
+import { printable } from '../printable';
+import type { Detection, DrawOptions, Size } from '../types';
+import { loadSharp } from './load-sharp';
+import type { Pixels } from './pixels';
+
+export const SIGNATURE = 'halfbox drawing';
+const MAX_CAPTION = 40;
+const LEAST_FONT = 12;
+/** In font sizes. A monospaced font lets a caption's width follow from its text. */
+const [LETTER_WIDTH, CAPTION_HEIGHT] = [0.61, 1.35];
+const WIDE_LETTER =
+  /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
+/** Only a picture whose longer side is under this is enlarged to hold its captions. */
+const TINY_SIDE = 400;
+
+export type Format = Required<DrawOptions>['format'];
+
+function escapeXml(text: string): string {
+  return text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
+}
+
+function captionOf({ label, score }: Detection): { words: string; length: number } {
+  const words = `${[...printable(label)].slice(0, MAX_CAPTION).join('')} ${score.toFixed(2)}`;
+  return { words, length: [...words.replace(WIDE_LETTER, '..')].length * LETTER_WIDTH + 0.5 };
+}
+
+function drawDetection(
+  detection: Detection,
+  picture: Size,
+  zoom: number,
+): { outline: string; caption: string } {
+  const { box, classId } = detection;
+  const [x1 = 0, y1 = 0, x2 = 0, y2 = 0] = [box.x1, box.y1, box.x2, box.y2].map(
+    (edge) => edge * zoom,
+  );
+  const { words, length } = captionOf(detection);
+  // Legible with the whole picture on a screen, but smaller where it would bury a small object.
+  const full = (picture.width + picture.height) / 100;
+  const fitting = Math.min(
+    full,
+    Math.max(full / 2, (x2 - x1) / 4),
+    picture.width / length,
+    picture.height / CAPTION_HEIGHT,
+  );
+  const fontSize = Math.max(LEAST_FONT, Math.floor(fitting));
+  const line = Math.max(2, Math.round(fontSize / 7));
+  // Steps of the golden angle keep neighbouring classes far apart in hue. White reads on all of them.
+  const colour = `hsl(${Math.round(classId * 137.5) % 360}, 85%, 29%)`;
+  const [width, height] = [length * fontSize, CAPTION_HEIGHT * fontSize];
+  const left = Math.max(0, Math.min(x1 - line / 2, picture.width - width));
+  const top = Math.max(0, Math.min(y1 >= height ? y1 - height : y1, picture.height - height));
+  return {
+    outline: `<rect x="${x1}" y="${y1}" width="${x2 - x1}" height="${y2 - y1}"
+      fill="none" stroke="${colour}" stroke-width="${line}"/>`,
+    caption: `<rect x="${left}" y="${top}" width="${width}" height="${height}" fill="${colour}"/>
+      <text x="${left + fontSize / 4}" y="${top + fontSize}" fill="white" font-family="monospace"
+      font-size="${fontSize}">${escapeXml(words)}</text>`,
+  };
+}
+
+function zoomFor({ width, height }: Size, detections: readonly Detection[]): number {
+  if (detections.length === 0 || Math.max(width, height) >= TINY_SIDE) return 1;
+  const longest = detections.reduce((most, each) => Math.max(most, captionOf(each).length), 0);
+  const needed = LEAST_FONT * Math.max(longest / width, CAPTION_HEIGHT / height);
+  return Math.min(Math.ceil(needed), Math.floor((4 * TINY_SIDE) / Math.max(width, height)));
+}
+
+function toRgb({ data, width, height, channels, stride, order }: Pixels): Uint8Array {
+  if (channels === 3 && order === 'rgb' && stride === 3 * width) return data;
+  const [red, green, blue] = channels === 1 ? [0, 0, 0] : order === 'rgb' ? [0, 1, 2] : [2, 1, 0];
+  const rgb = new Uint8Array(width * height * 3);
+  for (let y = 0, to = 0; y < height; y++) {
+    for (let x = 0, from = y * stride; x < width; x++, from += channels) {
+      rgb[to++] = data[from + red]!;
+      rgb[to++] = data[from + green]!;
+      rgb[to++] = data[from + blue]!;
+    }
+  }
+  return rgb;
+}
+
+/** The best detection lies on top. */
+export async function render(
+  pixels: Pixels,
+  detections: readonly Detection[],
+  format: Format,
+): Promise<Uint8Array> {
+  const zoom = zoomFor(pixels, detections);
+  const size = { width: pixels.width * zoom, height: pixels.height * zoom };
+  const shapes = detections.toReversed().map((detection) => drawDetection(detection, size, zoom));
+  const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${size.width}" height="${size.height}">
+    ${shapes.map(({ outline }) => outline).join('')}
+    ${shapes.map(({ caption }) => caption).join('')}</svg>`;
+  const raw = { width: pixels.width, height: pixels.height, channels: 3 } as const;
+  return loadSharp()(toRgb(pixels), { raw, limitInputPixels: false })
+    .resize({ ...size, kernel: 'nearest' })
+    .composite([{ input: Buffer.from(svg), limitInputPixels: false, unlimited: true }])
+    .removeAlpha()
+    .withExif({ IFD0: { Software: SIGNATURE } })
+    .toFormat(format, format === 'png' ? {} : { quality: 90 })
+    .toUint8Array()
+    .then(
+      ({ data }) => data,
+      (error: unknown) => {
+        const what = `${size.width} × ${size.height} pixels as ${format}`;
+        throw new HalfboxError('IMAGE_TOO_LARGE', `Cannot draw ${what}: ${messageOf(error)}`);
+      },
+    );
+}

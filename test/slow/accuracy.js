@@ -1,0 +1,55 @@
+// halfbox's mAP against pycocotools, in the Python that HALFBOX_PYTHON names, and against the corpus.
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const { readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { evaluate } = require('../..');
+const { corpus, scratchFolder } = require('../helpers/data');
+const { ROOT, runCli } = require('../helpers/process');
+const { randomCoco, scoreResults, sixFigures } = require('../helpers/random-coco');
+
+const [pictures, annotations] = [corpus('coco/images'), corpus('coco/instances.json')];
+const readJson = (...path) => JSON.parse(readFileSync(corpus(...path)));
+
+function assertAsPycocotools(figures, files) {
+  const script = join(ROOT, 'test/reference/coco_scores.py');
+  const expected = JSON.parse(execFileSync(process.env.HALFBOX_PYTHON, ['-B', script, ...files])).flat();
+  assert.equal(figures.length, expected.length);
+  figures.forEach((figure, i) => assert.ok(Math.abs(figure - expected[i]) < 1e-12, `${figure} is not ${expected[i]}`));
+}
+
+describe('mean average precision', function () {
+  this.timeout(300_000);
+  const scratch = scratchFolder();
+
+  it("is pycocotools' on random data", async () => {
+    const [figures, files] = [[], []];
+    for (let seed = 1; seed <= 40; seed++) {
+      const data = randomCoco(seed);
+      files.push(scratch(`${seed}.json`), scratch(`${seed}-results.json`));
+      figures.push(...(await scoreResults(files.at(-2), data)));
+      writeFileSync(files.at(-1), JSON.stringify(data.results));
+    }
+    assertAsPycocotools(figures, files);
+  });
+
+  it("is pycocotools' on the COCO results that halfbox detect writes", async () => {
+    const [model, results] = [corpus('models/yolov5n.onnx'), scratch('results.json')];
+    const flags = ['--format', 'coco', '--annotations', annotations, '--score-threshold', '0.001'];
+    assert.equal(runCli('detect', model, pictures, ...flags, '--output', results).status, 0);
+    assertAsPycocotools(sixFigures(await evaluate(model, pictures, { annotations })), [annotations, results]);
+  });
+
+  const references = Object.entries(readJson('coco/reference-map.json').models);
+  // PicoDet without its decoding is no family.
+  for (const [name, { mAP }] of references.filter(([each]) => !each.includes('-raw'))) {
+    it(`is within 0.003 of upstream's for ${name}, and fp16 of fp32`, async () => {
+      const { scoreThreshold, iouThreshold } = readJson('expected', name.replace('.onnx', '.json'));
+      const options = { annotations, scoreThreshold, iouThreshold: iouThreshold ?? undefined };
+      const single = await evaluate(corpus('models', name), pictures, { ...options, precision: 'fp32' });
+      const half = await evaluate(corpus('models', name), pictures, { ...options, precision: 'fp16' });
+      console.log(name, ...[mAP, single.mAP, half.mAP].map((figure) => figure.toFixed(4)));
+      assert.ok(Math.abs(single.mAP - mAP) <= 0.003 && Math.abs(half.mAP - single.mAP) <= 0.003);
+    });
+  }
+});
