@@ -174,6 +174,28 @@ describe('the corpus', () => {
     }
   });
 
+  for (const [name, options] of [
+    ['yolort-v5n-nopre', {}],
+    ['yolov8n-dynamic', { rect: true }],
+  ]) {
+    it(`${name} gives each picture of a batch the result that it gets alone`, async () => {
+      const photos = ['bus.jpg', 'crowd.jpg', 'kitchen.jpg', 'zidane.jpg', 'dog.jpg'].map(
+        photoPath,
+      );
+      const [alone, batched] = await Promise.all(
+        [1, 3].map((batchSize) =>
+          withDetector(modelPath(name), { ...options, batchSize, threads: 1 }, async (detector) => {
+            const all = [];
+            for await (const { detections } of detector.detectMany(photos)) all.push(detections);
+            return all;
+          }),
+        ),
+      );
+      assert.ok(alone.every(({ length }) => length > 0));
+      assert.deepEqual(batched, alone);
+    });
+  }
+
   it("a fixed batch of two different pictures gives the reference's pair", async () => {
     const { pairs, images } = JSON.parse(
       readFileSync(corpus('expected', 'yolort-v5n-e2e-batch2.json'), 'utf8'),

@@ -32,8 +32,7 @@ const ROWS: [title: string, cell: (result: Evaluation) => string][] = [
   ['pictures per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)],
 ];
 
-function formatReport(results: readonly Evaluation[]): string[] {
-  const precisions = results.map(({ precision }) => precision);
+function formatReport(results: readonly Evaluation[], precisions: readonly string[]): string[] {
   const classes = results[0]!.byClass.map(({ label, objects }, i) => [
     printable(label),
     String(objects),
@@ -78,9 +77,11 @@ async function run(model: string, pictures: string[], flags: Flags): Promise<voi
     );
     failures.forEach((error) => printError(error));
     for (const warning of results[0]!.warnings) console.error(`halfbox: ${oneLine(warning)}`);
-    if (!flags.json) console.log(formatReport(results).join('\n'));
+    // Those asked for, since a quantised model, for one, stays as it is in both.
+    const titles = results.length > 1 ? precisions : [results[0]!.precision];
+    if (!flags.json) console.log(formatReport(results, titles).join('\n'));
     else if (results.length === 1) printJson(results[0]);
-    else printJson(Object.fromEntries(results.map((result) => [result.precision, result])));
+    else printJson(Object.fromEntries(results.map((result, i) => [titles[i], result])));
   });
 }
 

@@ -7,9 +7,12 @@ import type { Runner } from './runner';
 const SIDE = 64;
 const SELECTION = { scoreThreshold: 0, iouThreshold: 1, maxDetections: 20 };
 
-function patternJob({ plan }: Runner, step: number): Job {
+function patternJob({ plan }: Runner, step: number, levels: number): Job {
   const original = { width: SIDE, height: SIDE };
-  const data = Uint8Array.from({ length: SIDE * SIDE * 3 }, (_, i) => (i * i * step) >> 7);
+  const data = Uint8Array.from(
+    { length: SIDE * SIDE * 3 },
+    (_, i) => ((i * i * step) >> 7) % levels,
+  );
   return {
     pixels: { ...toPixels({ data, ...original }), original },
     selection: { ...plan.defaults, ...SELECTION },
@@ -26,11 +29,15 @@ function agree(a: readonly Detection[], b: readonly Detection[]): boolean {
 
 /** Whether each slot answers for its own picture, whatever its place and its partners. */
 export async function answersForEach(runner: Runner): Promise<boolean> {
-  const [one, other] = [patternJob(runner, 3), patternJob(runner, 101)];
-  const runWithFirst = async (first: Job): Promise<Detection[][]> => {
-    const runs = runner.plan.slots.map((_, slot) => runner.run(slot === 0 ? first : other));
+  const [bright, dim] = [patternJob(runner, 3, 256), patternJob(runner, 101, 100)];
+  const run = async (first: Job, rest: Job): Promise<Detection[][]> => {
+    const runs = runner.plan.slots.map((_, slot) => runner.run(slot === 0 ? first : rest));
     return (await Promise.all(runs)).map(({ detections }) => detections);
   };
-  const [alone = []] = await runWithFirst(other);
-  return (await runWithFirst(one)).slice(1).every((detections) => agree(detections, alone));
+  const [brightAlone = []] = await run(bright, bright);
+  const [dimAlone = []] = await run(dim, dim);
+  const together = await run(bright, dim);
+  return together.every((detections, slot) =>
+    agree(detections, slot === 0 ? brightAlone : dimAlone),
+  );
 }

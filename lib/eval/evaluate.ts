@@ -69,6 +69,9 @@ export async function evaluateEach(
       const scoreThreshold = options.scoreThreshold ?? lowest;
       return new Trial(detectors[i]!, info, truth, { scoreThreshold, classes, tile, signal });
     });
+    // The first use of the decoder and of each model is slow. A bad picture is reported in its turn.
+    for (const detector of detectors)
+      await detector.detect(truth.pictures[0]!.file, { signal }).catch(() => undefined);
     const total = truth.pictures.length * trials.length;
     const turn = trials.length > 1 ? PICTURES_PER_TURN : total;
     let done = 0;

@@ -78,6 +78,8 @@ describe('Detector', () => {
         inputSize: { width: 128, height: 64 },
         precision: 'fp16',
         device: 'cpu',
+        batchSize: 1,
+        fixedOptions: [],
         changes: [],
       });
       const { width, height, timings } = await d.detect(blank(10000, 10));
@@ -126,7 +128,7 @@ describe('Detector', () => {
         [{ maxDetections: 1.5 }, 'INVALID_ARGUMENT'],
         [{ classes: [2] }, 'INVALID_ARGUMENT'],
         [{ classes: 'cat' }, 'INVALID_ARGUMENT'],
-        [{ tile: true }, 'UNSUPPORTED_OPTION'],
+        [{ tile: 'yes' }, 'INVALID_ARGUMENT'],
         [{ signal: AbortSignal.abort() }, 'ABORTED'],
       ]) {
         await assert.rejects(d.detect(blank(), options), { name: 'HalfboxError', code });

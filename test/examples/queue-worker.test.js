@@ -1,22 +1,18 @@
 const assert = require('node:assert/strict');
-const { execFileSync, spawnSync } = require('node:child_process');
+const { execFileSync } = require('node:child_process');
 const { once } = require('node:events');
 const { writeFileSync } = require('node:fs');
 const { copyFile, rename } = require('node:fs/promises');
 const { Queue, QueueEvents } = require('bullmq');
 const { Redis } = require('ioredis');
 const { children } = require('../helpers/children');
-const { scratchFolder } = require('../helpers/data');
+const { needsProgram, scratchFolder } = require('../helpers/data');
 const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
 
 describe('the BullMQ example', () => {
   const scratch = scratchFolder();
   const start = children();
-  before(function () {
-    if (!spawnSync('redis-server', ['--version']).error) return;
-    if (process.env.CI) throw new Error('CI needs redis-server');
-    this.skip();
-  });
+  needsProgram('redis-server');
 
   it('gives every picture its result when one of two workers is killed mid-job', async () => {
     const socket = scratch('redis.sock');

@@ -1,4 +1,5 @@
 // Data that is not in the repository. Without it a suite is skipped, except in CI, where it fails.
+const { spawnSync } = require('node:child_process');
 const { existsSync, mkdtempSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
@@ -14,6 +15,14 @@ function needs(folder) {
   });
 }
 
+function needsProgram(name) {
+  before(function () {
+    if (!spawnSync(name, ['--version']).error) return;
+    if (process.env.CI) throw new Error(`CI needs ${name}`);
+    this.skip();
+  });
+}
+
 /** Returns a function that gives paths inside a folder that lasts for the enclosing suite. */
 function scratchFolder() {
   let folder;
@@ -24,4 +33,4 @@ function scratchFolder() {
 
 const corpus = (...parts) => join(CORPUS, ...parts);
 
-module.exports = { CORPUS, NODE_TESTS, corpus, needs, scratchFolder };
+module.exports = { CORPUS, NODE_TESTS, corpus, needs, needsProgram, scratchFolder };

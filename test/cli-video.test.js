@@ -1,0 +1,120 @@
+const assert = require('node:assert/strict');
+const { execFileSync } = require('node:child_process');
+const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { readPpm } = require('../dist/video/ppm');
+const { needsProgram, scratchFolder } = require('./helpers/data');
+const { runCli, runNode } = require('./helpers/process');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('./helpers/sample');
+
+describe('videos', () => {
+  const scratch = scratchFolder();
+
+  it('need ffmpeg, and say so', () => {
+    writeFileSync(scratch('any.mp4'), '');
+    const { stdout, stderr, status } = runNode(
+      ['bin/halfbox.js', 'detect', SAMPLE_MODEL, scratch('any.mp4'), SAMPLE_PICTURE],
+      { PATH: scratch() },
+    );
+    assert.match(stderr, /needs ffmpeg.*\[FFMPEG_UNAVAILABLE\]/);
+    assert.deepEqual([status, /3 detections/.test(stdout)], [1, true]);
+  });
+
+  it('are split into frames wherever the pipe breaks them', async () => {
+    const bytes = Buffer.from('P6\n1 1\n255\nabcP6\n2 1\n255\nP6\n1 1P6\n1 1\n255\na');
+    for (const size of [1, 5, 99]) {
+      const chunks = Array.from({ length: bytes.length }, (_, i) =>
+        bytes.subarray(i * size, (i + 1) * size),
+      );
+      const frames = [];
+      for await (const { data } of readPpm(chunks, '', 9))
+        frames.push(Buffer.from(data).toString());
+      assert.deepEqual(frames, ['abc', 'P6\n1 1']);
+    }
+  });
+
+  describe('through ffmpeg', () => {
+    needsProgram('ffmpeg');
+    const ffmpeg = (...args) =>
+      execFileSync('ffmpeg', ['-v', 'error', ...args], { cwd: scratch() });
+    const detect = (...args) =>
+      JSON.parse(runCli('detect', SAMPLE_MODEL, ...args, '--json').stdout);
+
+    it('come upright, each frame once and with its time, in their place among pictures', () => {
+      const filter = 'transpose=clock,setpts=N*N/10/TB';
+      ffmpeg(
+        '-loop',
+        '1',
+        '-r',
+        '10',
+        '-i',
+        SAMPLE_PICTURE,
+        '-vf',
+        filter,
+        '-fps_mode',
+        'passthrough',
+        '-frames:v',
+        '3',
+        '-q:v',
+        '2',
+        '-c:v',
+        'mpeg4',
+        'side.mp4',
+      );
+      // A quarter turn in the track's matrix. The flag for that differs between versions of ffmpeg.
+      const bytes = readFileSync(scratch('side.mp4'));
+      Buffer.from('00000000ffff00000000000000010000', 'hex').copy(
+        bytes,
+        bytes.indexOf('tkhd') + 44,
+      );
+      bytes.writeUInt32BE(0, bytes.indexOf('tkhd') + 60);
+      writeFileSync(scratch('a:b.MP4'), bytes);
+
+      const entries = detect(
+        SAMPLE_PICTURE,
+        scratch('a:b.MP4'),
+        SAMPLE_PICTURE,
+        '--draw',
+        scratch('out'),
+      );
+      assert.deepEqual(
+        entries.map(({ time }) => time),
+        [undefined, 0, 0.1, 0.4, undefined],
+      );
+      for (const { detections } of entries) assertFindsCodes(detections);
+      assert.equal(
+        readdirSync(scratch('out')).filter((name) => /^a:b_00000[012]\.jpg$/.test(name)).length,
+        3,
+      );
+    });
+
+    it('give the frames of a file that is cut short, and then an error', () => {
+      ffmpeg(
+        '-f',
+        'lavfi',
+        '-i',
+        'testsrc=s=64x48:d=2',
+        '-movflags',
+        'faststart',
+        '-c:v',
+        'mpeg4',
+        'whole.mp4',
+      );
+      const whole = readFileSync(scratch('whole.mp4'));
+      writeFileSync(scratch('cut.mp4'), whole.subarray(0, whole.length / 2));
+      writeFileSync(scratch('text.mov'), 'text');
+      const codes = detect(scratch('cut.mp4'), scratch('text.mov'), scratch('gone.mkv')).map(
+        ({ error }) => error?.code,
+      );
+      assert.deepEqual(codes.slice(-4), [
+        undefined,
+        'INVALID_VIDEO',
+        'INVALID_VIDEO',
+        'FILE_NOT_FOUND',
+      ]);
+      assert.equal(
+        detect(scratch('whole.mp4'), '--max-pixels', '99')[0].error.code,
+        'IMAGE_TOO_LARGE',
+      );
+    });
+  });
+});
