@@ -11,7 +11,7 @@ function patternJob({ plan }: Runner, step: number, levels: number): Job {
   const original = { width: SIDE, height: SIDE };
   const data = Uint8Array.from(
     { length: SIDE * SIDE * 3 },
-    (_, i) => ((i * i * step) >> 7) % levels,
+    (_, i) => ((i * i * step) >>> 7) % levels,
   );
   return {
     pixels: { ...toPixels({ data, ...original }), original },

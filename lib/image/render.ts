@@ -40,7 +40,7 @@ function drawDetection(
   const full = (picture.width + picture.height) / 100;
   const fitting = Math.min(
     full,
-    Math.max(full / 2, (x2 - x1) / 4),
+    Math.max(full / 2, (x2 - x1) / length),
     picture.width / length,
     picture.height / CAPTION_HEIGHT,
   );

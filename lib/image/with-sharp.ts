@@ -1,5 +1,6 @@
-import type { FailOnOptions } from 'sharp';
+import type { FailOnOptions, Sharp } from 'sharp';
 import { HalfboxError, messageOf } from '../errors';
+import { callNative } from '../runtime/addon';
 import type { Size } from '../types';
 import { loadSharp } from './load-sharp';
 import { checkPixelCount, type Decoded, toPixels } from './pixels';
@@ -14,6 +15,7 @@ export interface Limits {
 
 /** Below this, sharp decodes in full and then resizes, which saves nothing. */
 const LEAST_SHRINKING = 3;
+const LARGE_PIXELS = 16e6;
 const END_OF_JPEG = Uint8Array.of(0xff, 0xd9);
 
 /** OpenCV's arithmetic, which uses no profile. The fourth byte stays, and is ignored as alpha is. */
@@ -22,6 +24,19 @@ function inksToLight(data: Uint8Array): void {
     const light = 255 - data[pixel + 3]!;
     for (let i = pixel; i < pixel + 3; i++) data[i] = light - ((data[i]! * light) >> 8);
   }
+}
+
+/** Only a copy of libvips' memory can cross threads, and sharp's would hold a large picture twice. */
+async function readPixels(
+  decoder: Sharp,
+  { width, height }: Size,
+): Promise<{ data: Uint8Array; info: Size }> {
+  if (width * height < LARGE_PIXELS) return decoder.toUint8Array();
+  const { data, info } = await decoder.toBuffer({ resolveWithObject: true });
+  return {
+    data: callNative((native) => native.copyToFresh(new Uint8Array(data.length), data, true)),
+    info,
+  };
 }
 
 export async function decodeWithSharp(
@@ -47,7 +62,7 @@ export async function decodeWithSharp(
     );
     decoder.resize(width, height, { fit: 'fill', kernel: 'linear' });
   }
-  const { data, info } = await decoder.raw().toUint8Array();
+  const { data, info } = await readPixels(decoder.raw(), original);
   if (isCmyk) inksToLight(data);
   return { ...toPixels({ data, width: info.width, height: info.height }), original };
 }

@@ -86,7 +86,7 @@ export interface SessionHandle {
 export interface Addon {
   SessionHandle: new (threads: number) => SessionHandle;
   stopThreads(): void;
-  copyToFresh(target: Uint8Array, source: Uint8Array): Uint8Array;
+  copyToFresh(target: Uint8Array, source: Uint8Array, spendsSource?: boolean): Uint8Array;
   instructionSets(): { name: string; supported: boolean }[];
   getInstructionSet(): string;
   setInstructionSet(name: string): void;

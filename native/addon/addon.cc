@@ -13,15 +13,18 @@ void stop_threads(const Napi::CallbackInfo& args) {
   halfbox::addon::JobHub::of(args.Env()).stop_threads();
 }
 
-// (target, source)
+// (target, source, spendsSource)
 Napi::Value copy_to_fresh(const Napi::CallbackInfo& args) {
   using namespace halfbox::addon;
   return guarded(args.Env(), [&] {
     const ArrayView target(args[0]);
     const ArrayView source(args[1]);
-    halfbox::require(target.length == source.length, "the copy must be as long as its source");
-    halfbox::addon::copy_to_fresh(static_cast<uint8_t*>(target.data), source.bytes(),
-                                  source.length);
+    halfbox::require(target.type == napi_uint8_array && source.type == napi_uint8_array &&
+                         target.length == source.length,
+                     "a copy needs two byte arrays of one length");
+    halfbox::addon::copy_to_fresh(static_cast<uint8_t*>(target.data),
+                                  static_cast<uint8_t*>(source.data), source.length,
+                                  args[2].ToBoolean());
     return args[0];
   });
 }

@@ -28,15 +28,25 @@ void populate([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
 #endif
 }
 
+// Only whole pages, as the others also hold a neighbour's bytes.
+void give_back([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
+#ifdef __linux__
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t skipped = (page - reinterpret_cast<uintptr_t>(start) % page) % page;
+  if (size > skipped) madvise(start + skipped, (size - skipped) / page * page, MADV_DONTNEED);
+#endif
+}
+
 }  // namespace
 
-void copy_to_fresh(uint8_t* target, const uint8_t* source, size_t size) {
+void copy_to_fresh(uint8_t* target, uint8_t* source, size_t size, bool spends_source) {
   std::atomic<size_t> next{0};
   const auto copy_pieces = [&] {
     for (size_t at = next.fetch_add(kPiece); at < size; at = next.fetch_add(kPiece)) {
       const size_t length = std::min(kPiece, size - at);
       populate(target + at, length);
       std::memcpy(target + at, source + at, length);
+      if (spends_source) give_back(source + at, length);
     }
   };
   const size_t threads =

@@ -7,6 +7,8 @@ namespace halfbox::addon {
 
 // memcpy for a target that was never touched, where page faults take several times as long as the
 // copy. They are taken in bulk, and on several threads.
-void copy_to_fresh(uint8_t* target, const uint8_t* source, size_t size);
+// With `spends_source`, the source's pages go back to the system as they are copied, so that the
+// bytes never exist twice. Its contents are then undefined.
+void copy_to_fresh(uint8_t* target, uint8_t* source, size_t size, bool spends_source);
 
 }  // namespace halfbox::addon

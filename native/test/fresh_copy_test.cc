@@ -12,10 +12,18 @@ void test_fresh_copy() {
       std::vector<uint8_t> source(size);
       for (size_t i = 0; i < size; ++i) source[i] = static_cast<uint8_t>(i % 251);
       std::vector<uint8_t> target(size + 2, 255);
-      addon::copy_to_fresh(target.data() + 1, source.data(), size);
+      addon::copy_to_fresh(target.data() + 1, source.data(), size, false);
       expect(std::equal(source.begin(), source.end(), target.begin() + 1), size, " bytes differ");
       expect(target.front() == 255 && target.back() == 255, "it wrote outside ", size, " bytes");
     }
+  });
+  run("a copy that spends its source leaves the source's neighbours alone", [] {
+    const size_t size = (9U << 20U) + 3;
+    std::vector<uint8_t> source(size + 2, 7);
+    std::vector<uint8_t> target(size);
+    addon::copy_to_fresh(target.data(), source.data() + 1, size, true);
+    expect(target == std::vector<uint8_t>(size, 7), "the bytes differ");
+    expect(source.front() == 7 && source.back() == 7, "a neighbour was lost");
   });
 }
 

@@ -65,7 +65,7 @@ describe('tiles', () => {
   it('find in a large JPEG what the whole picture is too small to show', () =>
     withDetector(SAMPLE_MODEL, {}, async (detector) => {
       const large = await sharp(SAMPLE_PICTURE)
-        .extend({ right: 4000, bottom: 600, background: 'grey' })
+        .extend({ right: 4400, bottom: 2600, background: 'grey' })
         .jpeg()
         .toBuffer();
       assert.equal((await detector.detect(large)).detections.length < 3, true);
