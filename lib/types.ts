@@ -135,6 +135,8 @@ export interface DetectorOptions
   rect?: boolean;
   /** Decodes even a large JPEG at its full size, as OpenCV does. */
   fullDecode?: boolean;
+  /** The default for each call. */
+  tile?: DetectOptions['tile'];
   /** How many waiting pictures share one run. By default a fixed batch's size, and else 1. */
   batchSize?: number;
   /** How many runs may be in the network at once, 1 by default. They share one model. */
@@ -203,7 +205,7 @@ export interface ModelInfo {
 /** A Uint16Array holds fp16 bits. Float16Array is accepted too. */
 export type Floats = Float32Array | Uint16Array;
 
-export interface EvaluateOptions extends DetectorOptions, DetectOptions {
+export interface EvaluateOptions extends DetectorOptions, Pick<DetectOptions, 'signal'> {
   /** A COCO JSON file, or a folder of YOLO labels. */
   annotations: string | URL;
   onProgress?: (progress: { done: number; total: number }) => void;

@@ -66,7 +66,7 @@ export class Detector implements AsyncDisposable {
   /** Raw pixels are copied before this returns, so their buffer can be reused at once. */
   async detect(image: ImageSource, options: DetectOptions = {}): Promise<DetectResult> {
     this.#checkOpen();
-    const call = checkCall(options);
+    const call = checkCall(options, this.#serving);
     throwIfAborted(call.signal);
     const { concurrency, maxQueue } = this.#serving;
     if (this.pending >= concurrency + maxQueue) {
@@ -89,7 +89,7 @@ export class Detector implements AsyncDisposable {
       Object(source) === source && (Symbol.iterator in source || Symbol.asyncIterator in source);
     if (!isIterable || isUint8Array(source))
       throw invalid('the source', 'an iterable of pictures', source);
-    const call = checkCall(options);
+    const call = checkCall(options, this.#serving);
     const loaded = await unlessAborted(this.#loading, call.signal);
     resolveSelection(loaded.runner.plan, loaded.selection, call.chosen);
 

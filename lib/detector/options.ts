@@ -44,7 +44,7 @@ export function toCompileOptions(options: DetectorOptions): CompileOptions {
 /** How a detector takes calls and pictures, whatever its model. */
 export type Serving = Required<
   Pick<DetectorOptions, 'concurrency' | 'maxQueue' | 'maxPixels' | 'fullDecode'>
->;
+> & { tiling: Tiling | undefined };
 
 export function checkServing(options: DetectorOptions): Serving {
   checkObject('options', options);
@@ -53,6 +53,7 @@ export function checkServing(options: DetectorOptions): Serving {
     maxQueue: checkLimit('maxQueue', options.maxQueue ?? 256),
     maxPixels: checkLimit('maxPixels', options.maxPixels ?? MAX_PIXELS),
     fullDecode: checkBoolean('fullDecode', options.fullDecode ?? false),
+    tiling: checkTiling(options.tile),
   };
 }
 
@@ -62,14 +63,14 @@ export interface Call {
   signal: AbortSignal | undefined;
 }
 
-export function checkCall(options: DetectOptions): Call {
+export function checkCall(options: DetectOptions, serving: Serving): Call {
   checkObject('options', options);
   if (options.signal !== undefined && typeof options.signal?.addEventListener !== 'function') {
     throw invalid('signal', 'an AbortSignal', options.signal);
   }
   return {
     chosen: checkSelection(options),
-    tiling: checkTiling(options.tile),
+    tiling: options.tile === undefined ? serving.tiling : checkTiling(options.tile),
     signal: options.signal,
   };
 }

@@ -28,9 +28,12 @@ async function locate(
 }
 
 async function listAll(pictures: Location | readonly Location[]): Promise<string[]> {
-  const listings = [pictures].flat().map((each) => {
+  const listings = [pictures].flat().map(async (each) => {
     const path = each instanceof URL ? toPath('pictures', each) : checkString('pictures', each);
-    return findPictures(path, { subfolders: true });
+    const found = await findPictures(path, { subfolders: true });
+    // A mistyped folder would otherwise pass for one picture that the annotations lack.
+    if (found[0] === path) await locate('pictures', path);
+    return found;
   });
   const files = [...new Set((await Promise.all(listings)).flat())];
   if (files.length === 0) throw invalid('pictures', 'a folder, a pattern or some files', pictures);
@@ -57,7 +60,7 @@ export async function evaluateEach(
   options: EvaluateOptions,
   precisions: readonly EvaluateOptions['precision'][],
 ): Promise<Evaluation[]> {
-  const { annotations, classes, tile, signal, onProgress } = options;
+  const { annotations, classes, signal, onProgress } = options;
   if (onProgress !== undefined && typeof onProgress !== 'function')
     throw invalid('onProgress', 'a function', onProgress);
   const detectors = precisions.map((precision) => new Detector(model, { ...options, precision }));
@@ -67,11 +70,13 @@ export async function evaluateEach(
     const trials = infos.map((info, i) => {
       const lowest = info.fixedOptions.includes('scoreThreshold') ? undefined : LOW_THRESHOLD;
       const scoreThreshold = options.scoreThreshold ?? lowest;
-      return new Trial(detectors[i]!, info, truth, { scoreThreshold, classes, tile, signal });
+      return new Trial(detectors[i]!, info, truth, { scoreThreshold, classes, signal });
     });
     // The first use of the decoder and of each model is slow. A bad picture is reported in its turn.
     for (const detector of detectors)
-      await detector.detect(truth.pictures[0]!.file, { signal }).catch(() => undefined);
+      await detector
+        .detect(truth.pictures[0]!.file, { signal, tile: false })
+        .catch(() => undefined);
     const total = truth.pictures.length * trials.length;
     const turn = trials.length > 1 ? PICTURES_PER_TURN : total;
     let done = 0;

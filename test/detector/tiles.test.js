@@ -44,7 +44,7 @@ describe('tiles', () => {
 
   it('apply a default cap to each tile, and a given one to the picture', async () => {
     const family = { ...BLOB_OPTIONS.family, defaults: { maxDetections: 1 } };
-    await withDetector(blobModel(), { family }, async (detector) => {
+    await withDetector(blobModel(), { family, tile: true }, async (detector) => {
       const picture = withBlobs(
         640,
         64,
@@ -53,9 +53,7 @@ describe('tiles', () => {
         [620, 5, 630, 15, 100],
       );
       const lefts = async (options) =>
-        (await detector.detect(picture, { tile: true, ...options })).detections.map(
-          ({ box }) => box.x1,
-        );
+        (await detector.detect(picture, options)).detections.map(({ box }) => box.x1);
       assert.deepEqual(await lefts(), [300, 5, 620]);
       assert.deepEqual(await lefts({ maxDetections: 2 }), [300, 5]);
       assert.deepEqual(await lefts({ scoreThreshold: 0.5 }), [300, 5]);

@@ -154,6 +154,12 @@ describe('evaluate', () => {
     );
   });
 
+  it('names a folder that is not there', async () => {
+    const missing = { code: 'FILE_NOT_FOUND', message: /gone$/ };
+    await assert.rejects(run(scratch('gone')), missing);
+    await assert.rejects(run(saveJson(COCO), {}, scratch('gone')), missing);
+  });
+
   it('scores only the classes that are kept', async () => {
     assert.deepEqual(byClass(await run(saveJson(COCO), { classes: ['hot dog'] })), [
       ['hot dog', 0.5],

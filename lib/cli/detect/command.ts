@@ -5,7 +5,6 @@ import { Detector } from '../../detector/detector';
 import { identityOf } from '../../files';
 import { isVideo } from '../../find-pictures';
 import { MAX_PIXELS } from '../../image/pixels';
-import { checkTiling } from '../../tiling/grid';
 import type { DetectorOptions } from '../../types';
 import { invalid } from '../../validate';
 import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-flags';
@@ -53,7 +52,6 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   const { output, annotations, maxPixels = MAX_PIXELS } = flags;
   const formatName = formatOf(flags);
   const options = await toOptions(flags);
-  checkTiling(options.tile);
   const modelPath = await localModel(model);
   const detector = new Detector(modelPath, options);
   const inputs = await findInputs(paths);
@@ -76,7 +74,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     const openSink = formatName === 'yolo' ? toFolder : toFile;
     const sink = output ? await openSink(output, identities, flags.overwrite) : toStdout(progress);
     const format = FORMATS[formatName]({ cocoIds, withScores: flags.withScores });
-    const steps = sweep(detector, inputs, { tile: options.tile, signal, maxPixels });
+    const steps = sweep(detector, inputs, { signal, maxPixels });
     await report(steps, inputs, { format, sink, drawings, progress });
   });
   await detector.close();

@@ -3,7 +3,7 @@ import { throwIfAborted } from '../../abort';
 import type { Detector } from '../../detector/detector';
 import { HalfboxError } from '../../errors';
 import { isVideo } from '../../find-pictures';
-import type { DetectOptions, DetectOutcome, ImageSource } from '../../types';
+import type { DetectOutcome, ImageSource } from '../../types';
 import { readVideo } from '../../video/frames';
 import { type Entry, failed, type Found } from './entry';
 import { type Inputs, STDIN } from './inputs';
@@ -17,7 +17,7 @@ export interface Step {
   expected: number;
 }
 
-type Options = Pick<DetectOptions, 'tile'> & { signal: AbortSignal; maxPixels: number };
+type Options = { signal: AbortSignal; maxPixels: number };
 
 function toEntry(place: Pick<Found, 'file' | 'frame' | 'time'>, outcome: DetectOutcome): Entry {
   if (outcome.error) return failed(place.file, outcome.error);
