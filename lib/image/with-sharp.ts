@@ -4,6 +4,7 @@ import { callNative } from '../runtime/addon';
 import type { Size } from '../types';
 import { loadSharp } from './load-sharp';
 import { checkPixelCount, type Decoded, toPixels } from './pixels';
+import { alone, together } from './turns';
 
 export interface Limits {
   /** For messages. */
@@ -39,10 +40,10 @@ async function readPixels(
   };
 }
 
-export async function decodeWithSharp(
+async function decodeOnce(
   bytes: Uint8Array,
   limits: Limits,
-  failOn: FailOnOptions = 'error',
+  failOn: FailOnOptions,
 ): Promise<Decoded> {
   // OpenCV ignores colour profiles.
   const decoder = loadSharp()(bytes, {
@@ -68,15 +69,24 @@ export async function decodeWithSharp(
 }
 
 /** libjpeg only warns, both of harmless faults and of missing rows, which it fills with grey. */
-export async function decodeJpeg(bytes: Uint8Array, limits: Limits): Promise<Decoded> {
+async function decodeFaultyJpeg(bytes: Uint8Array, limits: Limits): Promise<Decoded> {
   try {
-    return await decodeWithSharp(bytes, limits, 'warning');
+    return await decodeOnce(bytes, limits, 'warning');
   } catch (error) {
-    if (error instanceof HalfboxError || /premature end of data/.test(messageOf(error)))
-      throw error;
+    if (/premature end of data/.test(messageOf(error))) throw error;
   }
   // With only its end marker missing, it now gives no warning. With stray bytes, it gives no error.
-  return decodeWithSharp(Buffer.concat([bytes, END_OF_JPEG]), limits, 'warning').catch(() =>
-    decodeWithSharp(bytes, limits),
+  return decodeOnce(Buffer.concat([bytes, END_OF_JPEG]), limits, 'warning').catch(() =>
+    decodeOnce(bytes, limits, 'error'),
   );
 }
+
+export function decodeJpeg(bytes: Uint8Array, limits: Limits): Promise<Decoded> {
+  return together(() => decodeOnce(bytes, limits, 'warning')).catch((error: unknown) => {
+    if (error instanceof HalfboxError) throw error;
+    return alone(() => decodeFaultyJpeg(bytes, limits));
+  });
+}
+
+export const decodeWithSharp = (bytes: Uint8Array, limits: Limits): Promise<Decoded> =>
+  together(() => decodeOnce(bytes, limits, 'error'));

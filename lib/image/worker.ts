@@ -7,6 +7,7 @@ import { ownMemory, toFailure } from '../worker/reply';
 import { decodeBytes } from './formats';
 import { type Decoded, isRawImage, type Pixels } from './pixels';
 import { type Format, render } from './render';
+import { together } from './turns';
 
 /** An absolute path, a file's bytes, or pixels. */
 export type Picture = string | Uint8Array | Pixels;
@@ -39,7 +40,8 @@ async function draw(
   picture: Picture,
   options: DecodeOptions & { detections: Detection[]; format: Format },
 ): Promise<{ data: Uint8Array }> {
-  return { data: await render(await decode(picture, options), options.detections, options.format) };
+  const pixels = await decode(picture, options);
+  return { data: await together(() => render(pixels, options.detections, options.format)) };
 }
 
 const tasks = { decode, draw };

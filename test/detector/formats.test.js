@@ -133,6 +133,19 @@ describe('picture formats', () => {
     }
   });
 
+  it('tells missing rows from stray bytes while both are being decoded', async () => {
+    const jpeg = await encoder().jpeg().toBuffer();
+    const closedEarly = Buffer.concat([jpeg.subarray(0, -200), jpeg.subarray(-2)]);
+    const files = Array.from({ length: 300 }, (_, i) =>
+      i % 2 ? closedEarly : withStrayBytes(jpeg),
+    );
+    const outcomes = await Promise.allSettled(files.map((file) => decodeImage(file)));
+    assert.deepEqual(
+      outcomes.map(({ status }) => status),
+      files.map((_, i) => (i % 2 ? 'rejected' : 'fulfilled')),
+    );
+  });
+
   it('finds the same codes in every format', () =>
     withDetector(SAMPLE_MODEL, {}, async (detector) => {
       for (const encode of [
