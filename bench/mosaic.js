@@ -6,6 +6,8 @@ const { seededRandom } = require('../dist/bench/random');
 const { iou } = require('../dist/boxes');
 
 const [WIDTH, HEIGHT] = [6000, 4000];
+/** Taller photos would leave their rows mostly empty. */
+const TALLEST = 480;
 
 /** @typedef {{ label: string, box: import('..').Box }} Labelled */
 
@@ -18,6 +20,7 @@ async function makeMosaic(folder, annotationFile, seed) {
   const { images, annotations, categories } = JSON.parse(readFileSync(annotationFile, 'utf8'));
   const random = seededRandom(seed);
   const shuffled = images
+    .filter(({ height }) => height <= TALLEST)
     .map((image) => ({ image, rank: seed && random() }))
     .sort((a, b) => a.rank - b.rank);
   const photos = [];

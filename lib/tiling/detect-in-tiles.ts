@@ -9,7 +9,7 @@ import { layTiles, type Tiling } from './grid';
 import { merge, type View } from './merge';
 
 /** A view's score may lie this far under the threshold, and still count towards an object's mean. */
-const VOTING_SHARE = 0.6;
+const VOTING_SHARE = 0.4;
 /** Boxes of one object differ more between views than within one. */
 const HIGHEST_DEFAULT_IOU = 0.6;
 

@@ -4,13 +4,14 @@ import { hull, intersection, iou, shareInside, touches } from '../boxes';
 import type { Box, Detection } from '../types';
 
 /** A box that ends this near a seam, as a share of the tile, may go on behind it. */
-const SEAM_MARGIN = 0.02;
+const SEAM_MARGIN = 0.01;
 const SAME_OBJECT_IOU = 0.5;
 /** A cut box that lies this much inside a better one is a piece of it. */
 const PIECE_SHARE = 0.8;
 /** In the network's pixels. The whole picture has a say only on objects that are this large in it. */
 const LEAST_SIDE_IN_WHOLE = 64;
 const WHOLE_WEIGHT = 2;
+const CUT_WEIGHT = 0.3;
 
 export interface View {
   region: Box;
@@ -109,7 +110,10 @@ async function gather(sightings: Sighting[], views: readonly View[]): Promise<Th
   return things;
 }
 
-/** A mean over the views. One that missed the thing votes 0, with little weight unless it had nearly all of it. */
+/**
+ * The root mean square over the views, which lets one that is sure outvote a few misses. A miss
+ * votes 0, with little weight unless the view had nearly all of the thing.
+ */
 function vote(
   { box, sightings, isCut }: Thing,
   tiles: readonly View[],
@@ -117,9 +121,9 @@ function vote(
   isLarge: boolean,
 ): number {
   let [sum, weights] = [0, 0];
-  for (const { view, score } of sightings) {
-    const weight = view === whole ? WHOLE_WEIGHT : 1;
-    sum += weight * score;
+  for (const { view, score, isCut: isPiece } of sightings) {
+    const weight = view === whole ? WHOLE_WEIGHT : isPiece ? CUT_WEIGHT : 1;
+    sum += weight * score ** 2;
     weights += weight;
   }
   const hasMissed = (view: View): boolean => sightings.every((sighting) => sighting.view !== view);
@@ -127,7 +131,7 @@ function vote(
     if (touches(box, tile.region) && hasMissed(tile)) weights += shareInside(box, tile.region) ** 4;
   }
   if (isCut && isLarge && hasMissed(whole)) weights += WHOLE_WEIGHT;
-  return sum / weights;
+  return Math.sqrt(sum / weights);
 }
 
 async function suppress(

@@ -91,8 +91,8 @@ describe('tiles', () => {
       })),
     });
     const tiles = [
-      view(box(0, 100), [10, 30, 0.9], [16, 36, 0.7], [64, 70, 0.4], [80, 90, 0.75]),
-      view(box(60, 160), [80, 90, 0.25]),
+      view(box(0, 100), [10, 30, 0.9], [16, 36, 0.7], [64, 70, 0.3], [80, 90, 0.7]),
+      view(box(60, 160), [80, 90, 0.1]),
     ];
     const options = {
       scoreThreshold: 0.25,
@@ -102,7 +102,7 @@ describe('tiles', () => {
     };
     assert.deepEqual(
       (await merge(tiles, view(box(0, 160), [120, 130, 0.9]), options)).map(
-        ({ box: { x1 }, score }) => [x1, score],
+        ({ box: { x1 }, score }) => [x1, Number(score.toFixed(9))],
       ),
       [
         [10, 0.9],
