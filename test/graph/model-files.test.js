@@ -5,6 +5,7 @@ const { prepareModel } = require('../..');
 const { decodeModel } = require('../../dist/graph/io/decode');
 const { field, flatten } = require('../../dist/graph/io/wire');
 const { toHalves } = require('../../dist/half');
+const { runtimeVersion } = require('../../dist/runtime/library');
 const { scratchFolder } = require('../helpers/data');
 const { computeTypes, runOurs, runStock, Sketch } = require('../helpers/graph');
 const { edited, withExternalWeights } = require('../helpers/protobuf');
@@ -75,7 +76,12 @@ describe('a file that is not a model', () => {
       fill(g, depth);
       return g.bytes();
     };
-    const [result] = Object.values(await runOurs(await nested(30), { c: tensor('bool', [1], []) }));
+    await prepareModel(await nested(30));
+    // ONNX Runtime 1.24 takes twice as long to load a graph for each level of nesting.
+    const depth = runtimeVersion().startsWith('1.24.') ? 10 : 30;
+    const [result] = Object.values(
+      await runOurs(await nested(depth), { c: tensor('bool', [1], []) }),
+    );
     assert.deepEqual(numbers(result), [1]);
     await assert.rejects(prepareModel(await nested(31)), {
       code: 'MODEL_TOO_LARGE',
