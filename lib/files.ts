@@ -33,9 +33,15 @@ export async function readUserFile(what: string, path: string): Promise<Uint8Arr
   }
 }
 
-export function writeError(path: string, cause: unknown): HalfboxError {
+function writeError(path: string, cause: unknown): HalfboxError {
   const reason = messageOf(cause).split(', ')[0];
   return new HalfboxError('FILE_UNWRITABLE', `Cannot write ${path}: ${reason}`, { cause });
+}
+
+export function writing<T>(path: string, work: Promise<T>): Promise<T> {
+  return work.catch((cause: unknown) => {
+    throw writeError(path, cause);
+  });
 }
 
 /** The same for every path to one file, through links or another case. Absent if there is none. */

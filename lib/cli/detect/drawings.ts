@@ -1,7 +1,7 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { draw } from '../../draw';
-import { identityOf, writeError, writeWhole } from '../../files';
+import { identityOf, writeWhole, writing } from '../../files';
 import { loadSharp } from '../../image/load-sharp';
 import { SIGNATURE } from '../../image/render';
 import type { ImageSource } from '../../types';
@@ -30,9 +30,7 @@ export class Drawings {
     inputs: ReadonlySet<string | undefined>,
     maxPixels: number,
   ): Promise<Drawings> {
-    await mkdir(folder, { recursive: true }).catch((cause: unknown) => {
-      throw writeError(folder, cause);
-    });
+    await writing(folder, mkdir(folder, { recursive: true }));
     return new Drawings(folder, new Set(inputs), maxPixels);
   }
 
@@ -48,10 +46,9 @@ export class Drawings {
     for (let n = 2; await this.#isProtected(path); n++)
       path = join(this.folder, `${name}-${n}${extension}`);
     const format = /png/i.test(extension) ? 'png' : 'jpeg';
-    const bytes = await draw(image, detections, { format, maxPixels: this.maxPixels }).catch(
-      (cause: unknown) => {
-        throw writeError(path, cause);
-      },
+    const bytes = await writing(
+      path,
+      draw(image, detections, { format, maxPixels: this.maxPixels }),
     );
     await writeWhole(path, bytes);
     this.protectedFiles.add(await identityOf(path));

@@ -4,7 +4,7 @@ import { mkdir, open, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
 import { HalfboxError } from '../../errors';
-import { identityOf, isBinary, writeError, writeWhole } from '../../files';
+import { identityOf, isBinary, writeWhole, writing } from '../../files';
 import type { Progress } from '../progress';
 
 export interface Sink {
@@ -14,12 +14,6 @@ export interface Sink {
 }
 
 type Identities = ReadonlySet<string | undefined>;
-
-async function writing<T>(path: string, work: Promise<T>): Promise<T> {
-  return work.catch((cause: unknown) => {
-    throw writeError(path, cause);
-  });
-}
 
 /** An input is never replaced, and a file that `isPrecious` only on request. */
 async function checkMayWrite(
