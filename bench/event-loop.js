@@ -55,8 +55,8 @@ async function longestStall(work) {
 
 /** @param {string} to */
 async function makeFiles(to) {
-  const { makeModel, makeNode } = require('../dist/graph/build');
-  const { storedTensor } = require('../dist/graph/stored-tensor');
+  const { makeModel, makeNode } = require('../dist/onnx/build');
+  const { storedTensor } = require('../dist/onnx/stored-tensor');
   const weights = storedTensor(1, [5000, 5000], new Float32Array(25e6).fill(0.5));
   const graph = {
     nodes: [makeNode('MatMul', ['x', 'weights'], ['y'])],
@@ -66,7 +66,7 @@ async function makeFiles(to) {
   };
   writeFileSync(
     join(to, 'large.onnx'),
-    await require('../dist/graph/io/encode').encodeModel(makeModel(graph, 17)),
+    await require('../dist/onnx/io/encode').encodeModel(makeModel(graph, 17)),
   );
   const photo = () => require('sharp')(join(__dirname, '../sample/parcels.jpg')).resize(8000);
   await photo().toFile(join(to, 'large.jpg'));

@@ -2,8 +2,8 @@
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const sharp = require('sharp');
-const { seededRandom } = require('../dist/bench/random');
-const { iou } = require('../dist/boxes');
+const { seededRandom } = require('../dist/cli/bench/random');
+const { iou } = require('../dist/geometry/boxes');
 
 const [WIDTH, HEIGHT] = [6000, 4000];
 /** Taller photos would leave their rows mostly empty. */

@@ -2,9 +2,9 @@
 // The serving and validation workloads of `halfbox bench`, on a real model's output.
 const { InferenceSession, Tensor } = require('onnxruntime-node');
 const sharp = require('sharp');
-const { measure } = require('../dist/bench/measure');
-const { nmsWorkload } = require('../dist/bench/workloads');
-const { formatKernels } = require('../dist/cli/bench-report');
+const { measure } = require('../dist/cli/bench/measure');
+const { nmsWorkload } = require('../dist/cli/bench/workloads');
+const { formatKernels } = require('../dist/cli/bench/report');
 
 const SIDE = 640;
 

@@ -1,9 +1,9 @@
 // usage: node bench/nms-scaling.js
 // How NMS grows with a crowd, and how it does on the inputs that a spatial index likes least.
-const { crowdScene } = require('../dist/bench/boxes');
-const { measure } = require('../dist/bench/measure');
-const { spread } = require('../dist/bench/spread');
-const { nmsWorkload } = require('../dist/bench/workloads');
+const { crowdScene } = require('../dist/cli/bench/boxes');
+const { measure } = require('../dist/cli/bench/measure');
+const { spread } = require('../dist/base/percentiles');
+const { nmsWorkload } = require('../dist/cli/bench/workloads');
 const { nms } = require('../dist');
 
 const RUNS = 30;

@@ -5,10 +5,10 @@ const { mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } = require('
 const { tmpdir } = require('node:os');
 const { join } = require('node:path');
 const { prepareModel } = require('../dist');
-const { decodeModel } = require('../dist/graph/io/decode');
-const { encodeModel } = require('../dist/graph/io/encode');
-const { namesDefinedIn } = require('../dist/graph/ir');
-const { renameValues } = require('../dist/graph/rename');
+const { decodeModel } = require('../dist/onnx/io/decode');
+const { encodeModel } = require('../dist/onnx/io/encode');
+const { namesDefinedIn } = require('../dist/onnx/ir');
+const { renameValues } = require('../dist/onnx/rename');
 
 const RUNS = 5;
 

@@ -4,11 +4,11 @@
 const { mkdtempSync, readdirSync, readFileSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
-const { generatedFrame } = require('../dist/bench/frame');
-const { fetchesOf, toFeeds } = require('../dist/detector/feeds');
+const { generatedFrame } = require('../dist/cli/bench/frame');
+const { fetchesOf, toFeeds } = require('../dist/serve/feeds');
 const { Session } = require('../dist/runtime/session');
 const { toSessionSettings } = require('../dist/runtime/settings');
-const { tasks } = require('../dist/worker/tasks');
+const { tasks } = require('../dist/loader/jobs');
 
 const RUNS = 30;
 

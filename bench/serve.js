@@ -3,9 +3,9 @@ const { writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { createInterface } = require('node:readline');
 const { Detector } = require('../dist');
-const { measure } = require('../dist/bench/measure');
-const { WORKLOADS } = require('../dist/bench/workloads');
-const { numbersOf } = require('../dist/graph/stored-tensor');
+const { measure } = require('../dist/cli/bench/measure');
+const { WORKLOADS } = require('../dist/cli/bench/workloads');
+const { numbersOf } = require('../dist/onnx/stored-tensor');
 const { decodeImage } = require('../dist/image/decode');
 
 /** @type {Map<string, Detector>} */

@@ -6,7 +6,7 @@ const { readFileSync } = require('node:fs');
 const { request } = require('node:http');
 const { join } = require('node:path');
 const { setTimeout } = require('node:timers/promises');
-const { spread } = require('../dist/bench/spread');
+const { spread } = require('../dist/base/percentiles');
 
 const [CLIENTS, SECONDS] = [8, 15];
 

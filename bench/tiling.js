@@ -1,7 +1,7 @@
 // usage: node bench/tiling.js MODEL PICTURES ANNOTATIONS
 // Recall and precision on six mosaics of a COCO data set's photos.
 const { Detector } = require('..');
-const { shifted } = require('../dist/boxes');
+const { shifted } = require('../dist/geometry/boxes');
 const { makeMosaic, recallAndPrecision } = require('./mosaic');
 
 const [model = '', folder = '', annotations = ''] = process.argv.slice(2);

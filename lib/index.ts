@@ -1,11 +1,11 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { Tensor } from 'onnxruntime-common';
-export { Detector } from './detector/detector';
-export { draw } from './draw';
-export { HalfboxError } from './errors';
+export { Detector } from './api/detector';
+export { draw } from './api/draw';
+export { HalfboxError } from './base/errors';
 export { evaluate } from './eval/evaluate';
-export { prepareModel } from './prepare-model';
-export { InferenceSession } from './runtime/inference-session';
-export { getInstructionSet, instructionSets, setInstructionSet } from './runtime/instruction-sets';
-export { hardSigmoid, nms, resize } from './runtime/kernels';
-export type * from './types';
+export { prepareModel } from './api/prepare-model';
+export { InferenceSession } from './api/inference-session';
+export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
+export { hardSigmoid, nms, resize } from './api/kernels';
+export type * from './base/types';

@@ -1,9 +1,9 @@
-"""Prints lib/graph/signatures.json, the type constraints of ONNX's operators.
+"""Prints lib/onnx/signatures.json, the type constraints of ONNX's operators.
 
     pip install onnx
-    python scripts/operator-signatures.py > lib/graph/signatures.json
+    python scripts/operator-signatures.py > lib/onnx/signatures.json
 
-lib/graph/signatures.ts describes the format.
+lib/onnx/signatures.ts describes the format.
 """
 
 import json

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
-const { spread } = require('../dist/bench/spread');
-const { remarksOn } = require('../dist/cli/bench-report');
+const { spread } = require('../dist/base/percentiles');
+const { remarksOn } = require('../dist/cli/bench/report');
 const { scratchFolder } = require('./helpers/data');
 const { runCli } = require('./helpers/process');
 const { rawHeadModel } = require('./helpers/raw-heads');

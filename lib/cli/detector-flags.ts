@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { readLabels } from '../label-file';
-import type { DetectOptions, DetectorOptions } from '../types';
+import type { DetectOptions, DetectorOptions } from '../base/types';
+import { readLabels } from '../eval/label-file';
 import { addGraphFlags } from './graph-flags';
 import { parseClasses, parseNumber, parseSize } from './parse';
 

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
+import { printable } from '../base/printable';
+import type { Evaluation } from '../base/types';
+import { checkChoice } from '../base/validate';
 import { evaluateEach } from '../eval/evaluate';
-import { printable } from '../printable';
-import type { Evaluation } from '../types';
-import { checkChoice } from '../validate';
 import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
 import { interruptibly } from './interrupt';
 import { localModel } from './local-model';

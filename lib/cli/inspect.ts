@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { printable } from '../printable';
-import { abridged } from '../words';
+import { printable } from '../base/printable';
+import { abridged } from '../base/words';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
 import {
   type Cast,

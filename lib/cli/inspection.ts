@@ -2,11 +2,15 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { toCompileOptions } from '../detector/options';
-import { HalfboxError, messageOf } from '../errors';
-import { checkGraphOptions } from '../graph-options';
-import { decodeModel } from '../graph/io/decode';
-import { readModel } from '../graph/io/read-model';
+import { checkGraphOptions } from '../api/graph-options';
+import { toCompileOptions } from '../api/options';
+import { HalfboxError, messageOf } from '../base/errors';
+import type { Change, Device, GraphOptions, Size } from '../base/types';
+import { sortNodes } from '../graph/passes/sort-nodes';
+import { inWorker } from '../loader/client';
+import type { PreparedModel } from '../loader/jobs';
+import { decodeModel } from '../onnx/io/decode';
+import { readModel } from '../onnx/io/read-model';
 import {
   DataType,
   fedInputs,
@@ -15,14 +19,10 @@ import {
   type Model,
   nameOf,
   type Value,
-} from '../graph/ir';
-import { sortNodes } from '../graph/passes/sort-nodes';
-import { Scope } from '../graph/scope';
+} from '../onnx/ir';
+import { Scope } from '../onnx/scope';
 import { LOG_ONLY_FATAL } from '../runtime/settings';
 import { TYPE_NAMES } from '../runtime/tensors';
-import type { Change, Device, GraphOptions, Size } from '../types';
-import { inWorker } from '../worker/client';
-import type { PreparedModel } from '../worker/tasks';
 import { localModel } from './local-model';
 import { tryLoading } from './try-loading';
 
@@ -127,7 +127,7 @@ type Recognition = Pick<Inspection, 'family' | 'familyError' | 'labels' | 'input
 async function recognise(file: string, options: InspectOptions): Promise<Recognition> {
   try {
     const { plan } = await inWorker('compile', file, toCompileOptions(options));
-    return { family: plan.family, labels: plan.labels, inputSize: plan.inputSize };
+    return { family: plan.family, labels: plan.labels, inputSize: plan.geometry.inputSize };
   } catch (error) {
     if (!(error instanceof HalfboxError) || error.code === 'INVALID_ARGUMENT') throw error;
     return { family: null, familyError: error.message, labels: [], inputSize: null };

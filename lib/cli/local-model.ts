@@ -1,8 +1,8 @@
 import { Presets, SingleBar } from 'cli-progress';
-import { toPath } from '../files';
+import { toPath } from '../base/files';
+import { printable } from '../base/printable';
 import { fetchModel } from '../hub/fetch-model';
 import { isHubName } from '../hub/location';
-import { printable } from '../printable';
 
 /** The path of a command's model, after any download. Progress shows on a terminal only. */
 export async function localModel(model: string): Promise<string> {

@@ -1,6 +1,6 @@
 import { Command } from 'commander';
-import { codeOf, HalfboxError, messageOf } from '../errors';
-import { benchCommand } from './bench';
+import { codeOf, HalfboxError, messageOf } from '../base/errors';
+import { benchCommand } from './bench/command';
 import { convertCommand } from './convert';
 import { detectCommand } from './detect/command';
 import { evalCommand } from './eval';

@@ -1,7 +1,7 @@
-import type { HalfboxError } from '../errors';
-import { printable } from '../printable';
-import type { Change } from '../types';
-import { abridged } from '../words';
+import type { HalfboxError } from '../base/errors';
+import { printable } from '../base/printable';
+import type { Change } from '../base/types';
+import { abridged } from '../base/words';
 
 export const oneLine = (message: string): string => printable(message.replace(/\s*\n\s*/g, ' '));
 

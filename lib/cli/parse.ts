@@ -1,6 +1,6 @@
 // Parsers for the values of flags. Ranges are checked by the options that they set.
 import { InvalidArgumentError } from 'commander';
-import type { Size } from '../types';
+import type { Size } from '../base/types';
 
 export function parseNumber(text: string): number {
   const value = text.trim() === '' ? NaN : Number(text);

@@ -1,7 +1,7 @@
+import type { Device } from '../base/types';
+import type { PreparedModel } from '../loader/jobs';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
-import type { Device } from '../types';
-import type { PreparedModel } from '../worker/tasks';
 
 /** Throws if the runtime refuses the model. It can save the graph that it would run. */
 export async function tryLoading(

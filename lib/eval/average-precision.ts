@@ -1,6 +1,6 @@
 // COCO's mean average precision for boxes. Ties and roundings fall as they do in pycocotools.
-import type { Rectangle } from '../boxes';
-import type { Accuracy } from '../types';
+import type { Accuracy } from '../base/types';
+import type { Rectangle } from '../geometry/boxes';
 import type { TrueObject } from './truth';
 
 const IOU_LEVELS = Array.from({ length: 10 }, (_, i) =>

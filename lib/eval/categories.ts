@@ -1,4 +1,4 @@
-import { abridged } from '../words';
+import { abridged } from '../base/words';
 import { badAnnotations } from './truth';
 
 const loosely = (name: string): string =>

@@ -1,9 +1,9 @@
 // Reads and checks COCO's JSON format for boxes.
-import type { Rectangle } from '../boxes';
-import { messageOf } from '../errors';
-import { readTextFile } from '../files';
-import type { Size } from '../types';
-import { describe } from '../validate';
+import { messageOf } from '../base/errors';
+import { readTextFile } from '../base/files';
+import type { Size } from '../base/types';
+import { describe } from '../base/validate';
+import type { Rectangle } from '../geometry/boxes';
 import { badAnnotations, type TrueObject } from './truth';
 
 export type CocoId = number | string;

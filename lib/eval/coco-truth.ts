@@ -1,4 +1,4 @@
-import { abridged, counted } from '../words';
+import { abridged, counted } from '../base/words';
 import { readCocoFile } from './coco-file';
 import { pairFiles } from './pair-files';
 import { badAnnotations, type LabelledPicture, type Truth } from './truth';

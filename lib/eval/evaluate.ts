@@ -1,12 +1,12 @@
 import { stat } from 'node:fs/promises';
-import { Detector } from '../detector/detector';
-import { readError, toPath } from '../files';
-import { findPictures } from '../find-pictures';
-import type { EvaluateOptions, Evaluation, ModelInfo, ModelSource } from '../types';
-import { checkObject, checkString, invalid } from '../validate';
+import { Detector } from '../api/detector';
+import { readError, toPath } from '../base/files';
+import type { EvaluateOptions, Evaluation, ModelInfo, ModelSource } from '../base/types';
+import { checkObject, checkString, invalid } from '../base/validate';
+import { findPictures } from '../image/find-images';
 import { checkSomeMatch } from './categories';
 import { readCocoTruth } from './coco-truth';
-import { Trial } from './trial';
+import { Trial } from './run';
 import type { Truth } from './truth';
 import { readYoloTruth } from './yolo-truth';
 

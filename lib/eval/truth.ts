@@ -1,6 +1,6 @@
-import type { Rectangle } from '../boxes';
-import { HalfboxError } from '../errors';
-import type { Size } from '../types';
+import { HalfboxError } from '../base/errors';
+import type { Size } from '../base/types';
+import type { Rectangle } from '../geometry/boxes';
 
 export interface TrueObject {
   /** An index into the categories. */

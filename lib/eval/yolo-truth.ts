@@ -1,12 +1,12 @@
 // A folder with one text file for each picture, and a line in it for each object.
 import { basename } from 'node:path';
-import type { Rectangle } from '../boxes';
-import { readTextFile } from '../files';
-import { filesIn } from '../find-pictures';
-import { readLabels } from '../label-file';
-import type { Size } from '../types';
-import { describe } from '../validate';
-import { abridged, counted } from '../words';
+import { readTextFile } from '../base/files';
+import type { Size } from '../base/types';
+import { describe } from '../base/validate';
+import { abridged, counted } from '../base/words';
+import type { Rectangle } from '../geometry/boxes';
+import { filesIn } from '../image/find-images';
+import { readLabels } from './label-file';
 import { pairFiles } from './pair-files';
 import { badAnnotations, type LabelledPicture, type TrueObject, type Truth } from './truth';
 

@@ -1,9 +1,10 @@
 // A family that the user describes as plain data.
-import type { Value } from '../graph/ir';
-import type { Scope } from '../graph/scope';
-import type { FamilyDescription } from '../types';
-import { describe, invalid } from '../validate';
-import type { Family, Head } from './family';
+import type { FamilyDescription } from '../base/types';
+import { describe, invalid } from '../base/validate';
+import type { Value } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Head } from '../tasks/head';
+import type { Family } from './family';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function findOutput({ graph }: Scope, field: string, name: string | undefined): Value {

@@ -1,6 +1,8 @@
 // DETR and Table Transformer: a softmax over the classes and, last, "no object".
+import type { Head } from '../tasks/head';
+import { NO_CAP } from '../tasks/selection';
 import { COCO_CATEGORY_LABELS } from './coco';
-import { type Evidence, type Family, type Head, NO_CAP } from './family';
+import type { Evidence, Family } from './family';
 import { IMAGENET } from './imagenet';
 import { findQueries, QUERY_HEAD } from './queries';
 import { readPreprocessor } from './transformers-config';

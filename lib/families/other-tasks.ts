@@ -1,6 +1,6 @@
 // Heads that add masks, keypoints or angles to their boxes. Those values would pass for classes.
-import { attribute, isStandard, type Node } from '../graph/ir';
-import type { Scope } from '../graph/scope';
+import { attribute, isStandard, type Node } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
 import { hasOp, producer, tailOf } from './structure';
 import { startsWithDetections } from './ultralytics';
 import { splitsAnchors } from './yolo';

@@ -1,8 +1,9 @@
 // PaddleDetection's PicoDet with NMS. Detect reads what the graph's NMS reads, with its constants.
-import { attribute, isFloat, isStandard, type Node } from '../graph/ir';
-import { isNms } from '../graph/regions';
-import type { Scope } from '../graph/scope';
-import type { Evidence, Family, Head } from './family';
+import { isNms } from '../graph/analysis/regions';
+import { attribute, isFloat, isStandard, type Node } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { IMAGENET } from './imagenet';
 import { hasOp, producer, tailOf } from './structure';
 import { YOLO_INPUT } from './yolo';

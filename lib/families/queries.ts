@@ -1,5 +1,5 @@
 // What the DETR line shares: logits for each query, and its centre and size from 0 to 1.
-import type { Value } from '../graph/ir';
+import type { Value } from '../onnx/ir';
 import type { Evidence } from './family';
 import { hasOp, mayBeRows, producer } from './structure';
 import { readModelConfig, type TransformersConfig } from './transformers-config';

@@ -1,10 +1,11 @@
-import { HalfboxError } from '../errors';
-import type { Value } from '../graph/ir';
-import type { FamilyDescription } from '../types';
-import { describe, invalid } from '../validate';
+import { HalfboxError } from '../base/errors';
+import type { FamilyDescription } from '../base/types';
+import { describe, invalid } from '../base/validate';
+import type { Value } from '../onnx/ir';
+import type { Head } from '../tasks/head';
 import { describedFamily } from './described';
 import { detr } from './detr';
-import type { Evidence, Family, Head } from './family';
+import type { Evidence, Family } from './family';
 import { detectsMoreThanBoxes } from './other-tasks';
 import { picodet } from './picodet';
 import { rtDetr } from './rt-detr';

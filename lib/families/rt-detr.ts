@@ -1,8 +1,9 @@
 // RT-DETR, RT-DETRv2 and D-FINE: the best sigmoid scores of any query and class. transformers'
 // exports give logits. The authors' own select in the graph, and give labels, boxes and scores.
-import { DataType, fedInputs, isStandard } from '../graph/ir';
+import { DataType, fedInputs, isStandard } from '../onnx/ir';
+import type { Head } from '../tasks/head';
 import { COCO_LABELS } from './coco';
-import type { Evidence, Family, Head } from './family';
+import type { Evidence, Family } from './family';
 import { IMAGENET } from './imagenet';
 import { findQueries, QUERY_HEAD } from './queries';
 import { hasOp, mayBeRows } from './structure';

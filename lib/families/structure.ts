@@ -1,8 +1,8 @@
 // Questions that recognisers ask of a graph.
-import { beforeQuantisation, convChannels, isConvOrShape } from '../graph/convs';
-import type { Node, Value } from '../graph/ir';
-import type { Scope } from '../graph/scope';
-import type { Size } from '../types';
+import type { Size } from '../base/types';
+import { beforeQuantisation, convChannels, isConvOrShape } from '../graph/analysis/convs';
+import type { Node, Value } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
 
 /** The node of this type that computes a value, looking through Casts and quantisation. */
 export function producer(scope: Scope, name: string | undefined, op: string): Node | undefined {

@@ -1,11 +1,12 @@
 // torchvision's SSD, SSDLite, RetinaNet, FCOS and Faster R-CNN. They resize the picture and run NMS
 // themselves, and give boxes, scores and labels in an order that varies.
-import { endsTail } from '../graph/convs';
-import { attribute, DataType, isFloat, isStandard, type Node } from '../graph/ir';
-import { isNms } from '../graph/regions';
-import type { Scope } from '../graph/scope';
+import { endsTail } from '../graph/analysis/convs';
+import { isNms } from '../graph/analysis/regions';
+import { attribute, DataType, isFloat, isStandard, type Node } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Head } from '../tasks/head';
 import { COCO_CATEGORY_LABELS } from './coco';
-import type { Evidence, Family, Head } from './family';
+import type { Evidence, Family } from './family';
 import { hasOp, producer, valuesPerAnchor } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 

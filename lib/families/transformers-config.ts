@@ -1,8 +1,8 @@
 // The config.json and preprocessor_config.json that Hugging Face's transformers saves with a model.
 import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
-import { HalfboxError, messageOf } from '../errors';
-import { decodeText, readError } from '../files';
+import { HalfboxError, messageOf } from '../base/errors';
+import { decodeText, readError } from '../base/files';
 import {
   checkInteger,
   checkNumber,
@@ -11,8 +11,8 @@ import {
   checkString,
   checkTriple,
   invalid,
-} from '../validate';
-import type { Recipe } from './family';
+} from '../base/validate';
+import type { Recipe } from '../geometry/preprocessing';
 
 const MODEL_CONFIG = 'config.json';
 const PICTURE_CONFIG = 'preprocessor_config.json';

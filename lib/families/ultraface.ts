@@ -1,7 +1,9 @@
 // UltraFace, in its slim and RFB forms: softmax scores with the background first, and corners from
 // 0 to 1.
-import type { Size } from '../types';
-import { type Evidence, type Family, type Head, NO_CAP } from './family';
+import type { Size } from '../base/types';
+import type { Head } from '../tasks/head';
+import { NO_CAP } from '../tasks/selection';
+import type { Evidence, Family } from './family';
 import { cellCount, hasOp, mayBeRows, producer, tailOf } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 

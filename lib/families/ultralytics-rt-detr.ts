@@ -1,6 +1,7 @@
 // Ultralytics' RT-DETR: one output of centres and sizes from 0 to 1, followed by every class's
 // score or, in later versions, by one score and its class.
-import type { Evidence, Family, Head } from './family';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { hasOp, mayBeRows, producer, soleOutput } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 

@@ -1,9 +1,11 @@
 // Ultralytics' detection head, which its raw, NMS and NMS-free exports all contain:
 // Concat(boxes * strides, Sigmoid(logits)), of shape [batch, 4 + classes, proposals].
-import { convChannels, isConv } from '../graph/convs';
-import { attribute, isStandard, type Node } from '../graph/ir';
-import type { Scope } from '../graph/scope';
-import type { Evidence, Head, Recipe } from './family';
+import type { Recipe } from '../geometry/preprocessing';
+import { convChannels, isConv } from '../graph/analysis/convs';
+import { attribute, isStandard, type Node } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Head } from '../tasks/head';
+import type { Evidence } from './family';
 import { mayBeRows, producer, soleOutput, tailOf } from './structure';
 import { YOLO_INPUT } from './yolo';
 

@@ -1,8 +1,10 @@
 // What the YOLO families share.
-import { attribute, isStandard, type Node, type Value } from '../graph/ir';
-import type { Scope } from '../graph/scope';
+import type { Recipe } from '../geometry/preprocessing';
+import { attribute, isStandard, type Node, type Value } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Selection } from '../tasks/selection';
 import { COCO_LABELS } from './coco';
-import type { Evidence, Recipe, Selection } from './family';
+import type { Evidence } from './family';
 import { cellCount, hasOp, tailOf, valuesPerAnchor } from './structure';
 
 export const YOLO_INPUT: Recipe = {

@@ -1,17 +1,10 @@
 // yolort: YOLOv5 with NMS in the graph, giving scores, labels and boxes.
-import { convChannels } from '../graph/convs';
-import { readDetect } from '../graph/detect-node';
-import {
-  allGraphs,
-  attribute,
-  DataType,
-  isFloat,
-  isOurs,
-  isStandard,
-  type Node,
-} from '../graph/ir';
-import type { Scope } from '../graph/scope';
-import type { Evidence, Family, Head } from './family';
+import { convChannels } from '../graph/analysis/convs';
+import { readDetect } from '../onnx/detect-node';
+import { allGraphs, attribute, DataType, isFloat, isOurs, isStandard, type Node } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { countAnchorClasses, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function fusedHead(scope: Scope, detect: Node): Head {

@@ -1,5 +1,6 @@
 // The NMS-free exports of YOLOv10 and YOLO26, which keep the best scores of any box and class.
-import type { Evidence, Family, Head } from './family';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { hasOp, mayBeRows, soleOutput } from './structure';
 import { findSelectedHead, ULTRALYTICS_INPUT } from './ultralytics';
 import { YOLO_DEFAULTS } from './yolo';

@@ -1,5 +1,6 @@
 // YOLOv5's export: [batch, proposals, 5 + classes], with three anchors to a grid cell.
-import type { Evidence, Family, Head } from './family';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { hasOp, producer } from './structure';
 import {
   countAnchorClasses,

@@ -1,7 +1,8 @@
 // Ultralytics' export with nms=True. Detect takes the place of its tail, with the tail's constants.
-import { isNms } from '../graph/regions';
-import { findThreshold } from '../graph/yolort/landmarks';
-import type { Evidence, Family, Head } from './family';
+import { isNms } from '../graph/analysis/regions';
+import { findThreshold } from '../graph/analysis/selection-nodes';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { hasOp, tailOf } from './structure';
 import { findSelectedHead } from './ultralytics';
 import { yolov8 } from './yolov8';

@@ -1,5 +1,6 @@
 // Ultralytics' raw head, in YOLOv8, YOLO11 and their kin: [batch, 4 + classes, proposals].
-import type { Evidence, Family, Head } from './family';
+import type { Head } from '../tasks/head';
+import type { Evidence, Family } from './family';
 import { hasOp, producer } from './structure';
 import { boxFormatOf, countClasses, startsWithDetections, ULTRALYTICS_INPUT } from './ultralytics';
 import {

@@ -1,8 +1,10 @@
 // YOLOX: [batch, cells, 5 + classes], with boxes relative to their cells unless the export decodes.
-import { convBehind, convChannels } from '../graph/convs';
-import { isStandard, type Node } from '../graph/ir';
-import type { Scope } from '../graph/scope';
-import { type Evidence, type Family, type Head, NO_CAP } from './family';
+import { convBehind, convChannels } from '../graph/analysis/convs';
+import { isStandard, type Node } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { Head } from '../tasks/head';
+import { NO_CAP } from '../tasks/selection';
+import type { Evidence, Family } from './family';
 import { hasOp, producer } from './structure';
 import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 

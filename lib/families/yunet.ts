@@ -1,5 +1,7 @@
 // YuNet: class scores, objectness, boxes and landmarks, each at three strides. Landmarks are unused.
-import { type Evidence, type Family, type Head, NO_CAP } from './family';
+import type { Head } from '../tasks/head';
+import { NO_CAP } from '../tasks/selection';
+import type { Evidence, Family } from './family';
 import { mayBeRows, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 

@@ -3,13 +3,13 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { downloadFile, HubApiError } from '@huggingface/hub';
-import { HalfboxError, messageOf } from '../errors';
-import { writeWhole } from '../files';
+import { HalfboxError, messageOf } from '../base/errors';
+import { writeWhole } from '../base/files';
+import type { DownloadProgress } from '../base/types';
 import { CONFIG_FILES } from '../families/transformers-config';
-import { decodeModel } from '../graph/io/decode';
-import { weightLocations } from '../graph/io/external-weights';
-import { checkModelSize } from '../graph/io/limits';
-import type { DownloadProgress } from '../types';
+import { decodeModel } from '../onnx/io/decode';
+import { weightLocations } from '../onnx/io/external-weights';
+import { checkModelSize } from '../onnx/io/limits';
 import { type HubModel, staysInside } from './location';
 
 type Report = (progress: DownloadProgress) => void;

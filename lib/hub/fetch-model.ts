@@ -1,7 +1,7 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
-import type { DownloadOptions } from '../types';
-import { runOnce } from '../worker/run-once';
+import { runOnce } from '../base/run-once';
+import type { DownloadOptions } from '../base/types';
 import { locateOnHub } from './location';
 
 const downloading = new Map<string, Promise<unknown>>();

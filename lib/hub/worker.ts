@@ -1,6 +1,6 @@
 // Loading the Hub's client and checking a model would both stall the event loop.
 import { parentPort, workerData } from 'node:worker_threads';
-import { toFailure } from '../worker/reply';
+import { toFailure } from '../base/reply';
 import { download } from './download';
 import type { HubModel } from './location';
 

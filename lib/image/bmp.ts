@@ -1,5 +1,5 @@
 import { decode } from 'bmp-ts';
-import { HalfboxError } from '../errors';
+import { HalfboxError } from '../base/errors';
 import { checkPixelCount, type Decoded, toPixels } from './pixels';
 import type { Limits } from './with-sharp';
 

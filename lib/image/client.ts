@@ -1,9 +1,9 @@
 // Pictures are decoded and drawn in one worker thread. Merely loading sharp would stall the event loop.
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
-import { throwIfAborted, unlessAborted } from '../abort';
-import { Gate } from '../gate';
-import { type Reply, toError } from '../worker/reply';
+import { throwIfAborted, unlessAborted } from '../base/abort';
+import { type Reply, toError } from '../base/reply';
+import { Gate } from '../base/semaphore';
 import { isRawImage } from './pixels';
 import type { ImageRequest, ImageTasks, Picture } from './worker';
 

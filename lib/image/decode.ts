@@ -1,7 +1,7 @@
 import { isUint8Array } from 'node:util/types';
-import { copyBytes } from '../copy-bytes';
-import { toPath } from '../files';
-import { invalid } from '../validate';
+import { copyBytes } from '../base/copy-bytes';
+import { toPath } from '../base/files';
+import { invalid } from '../base/validate';
 import { inImageWorker } from './client';
 import { MAX_PIXELS } from './pixels';
 import type { TimedDecoded } from './worker';

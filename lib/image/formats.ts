@@ -1,5 +1,5 @@
 // Chooses a decoder by a file's first bytes, and says why one cannot be decoded.
-import { HalfboxError, messageOf } from '../errors';
+import { HalfboxError, messageOf } from '../base/errors';
 import { decodeBmp } from './bmp';
 import type { Decoded } from './pixels';
 import { decodeJpeg, decodeWithSharp, type Limits } from './with-sharp';

@@ -1,5 +1,5 @@
 import type Sharp from 'sharp';
-import { HalfboxError, messageOf } from '../errors';
+import { HalfboxError, messageOf } from '../base/errors';
 
 /** Loaded on first use, so that raw pixels never bring libvips into the process. */
 export function loadSharp(): typeof Sharp {

@@ -1,7 +1,7 @@
-import { HalfboxError } from '../errors';
-import { arrayKind, bytesOf } from '../runtime/tensors';
-import type { RawImage, Size } from '../types';
-import { checkChoice, checkInteger, invalid, optional } from '../validate';
+import { HalfboxError } from '../base/errors';
+import { arrayKind, bytesOf } from '../base/typed-arrays';
+import type { RawImage, Size } from '../base/types';
+import { checkChoice, checkInteger, invalid, optional } from '../base/validate';
 
 /** A raw image with nothing left out. */
 export interface Pixels extends Required<RawImage> {

@@ -1,7 +1,7 @@
 // Draws detections on decoded pixels, and encodes the result.
-import { HalfboxError, messageOf } from '../errors';
-import { printable } from '../printable';
-import type { Detection, DrawOptions, Size } from '../types';
+import { HalfboxError, messageOf } from '../base/errors';
+import { printable } from '../base/printable';
+import type { Detection, DrawOptions, Size } from '../base/types';
 import { loadSharp } from './load-sharp';
 import type { Pixels } from './pixels';
 

@@ -1,7 +1,7 @@
 import type { FailOnOptions, Sharp } from 'sharp';
-import { HalfboxError, messageOf } from '../errors';
+import { HalfboxError, messageOf } from '../base/errors';
+import type { Size } from '../base/types';
 import { callNative } from '../runtime/addon';
-import type { Size } from '../types';
 import { loadSharp } from './load-sharp';
 import { checkPixelCount, type Decoded, toPixels } from './pixels';
 import { alone, together } from './turns';

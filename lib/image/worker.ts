@@ -1,9 +1,9 @@
 // The thread that reads, decodes and draws pictures.
 import { parentPort } from 'node:worker_threads';
-import { type Geometry, networkScale } from '../detector/placement';
-import { readUserFile } from '../files';
-import type { Detection, Size } from '../types';
-import { ownMemory, toFailure } from '../worker/reply';
+import { readUserFile } from '../base/files';
+import { ownMemory, toFailure } from '../base/reply';
+import type { Detection, Size } from '../base/types';
+import { type Geometry, networkScale } from '../geometry/placement';
 import { decodeBytes } from './formats';
 import { type Decoded, isRawImage, type Pixels } from './pixels';
 import { type Format, render } from './render';

@@ -1,6 +1,6 @@
-import { isInArchive } from '../asar';
-import { codeOf, type ErrorCode, HalfboxError, messageOf } from '../errors';
-import type { Floats } from '../types';
+import { isInArchive } from '../base/asar';
+import { codeOf, type ErrorCode, HalfboxError, messageOf } from '../base/errors';
+import type { Floats } from '../base/types';
 import { PACKAGE_ROOT } from './library';
 
 interface LogSettings {

@@ -1,8 +1,8 @@
 // What a GPU session needs, and what to do about each missing part.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { unpacked } from '../asar';
-import { HalfboxError } from '../errors';
+import { unpacked } from '../base/asar';
+import { HalfboxError } from '../base/errors';
 import type { CudaDriver, SessionSettings } from './addon';
 import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from './library';
 

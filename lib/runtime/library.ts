@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
-import { unpacked } from '../asar';
-import { HalfboxError } from '../errors';
+import { unpacked } from '../base/asar';
+import { HalfboxError } from '../base/errors';
 
 const FILE_NAMES: Partial<Record<NodeJS.Platform, string>> = {
   darwin: 'libonnxruntime.1.dylib',

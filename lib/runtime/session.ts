@@ -1,4 +1,4 @@
-import { onAbort, throwIfAborted } from '../abort';
+import { onAbort, throwIfAborted } from '../base/abort';
 import {
   addon,
   type Feed,

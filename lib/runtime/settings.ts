@@ -1,8 +1,7 @@
 // From onnxruntime-node's options to the addon's settings.
 import type { InferenceSession } from 'onnxruntime-common';
-import { HalfboxError } from '../errors';
-import { gpuOf } from '../graph-options';
-import type { Device } from '../types';
+import { HalfboxError } from '../base/errors';
+import type { Device } from '../base/types';
 import {
   checkBoolean,
   checkChoice,
@@ -12,9 +11,10 @@ import {
   describe,
   invalid,
   optional,
-} from '../validate';
+} from '../base/validate';
 import type { RunSettings, SessionSettings } from './addon';
 import { cudaLibraryPath } from './cuda';
+import { gpuOf } from './device';
 
 /** The runtime's failures reach the caller as errors, so it need not print them too. */
 export const LOG_ONLY_FATAL = 4;

@@ -1,7 +1,8 @@
 // Between onnxruntime-common's tensors and the addon's.
 import { type InferenceSession, Tensor } from 'onnxruntime-common';
-import { HalfboxError } from '../errors';
-import { invalid } from '../validate';
+import { HalfboxError } from '../base/errors';
+import { arrayKind, bytesOf } from '../base/typed-arrays';
+import { invalid } from '../base/validate';
 import type { Feed, Output, Port } from './addon';
 
 type ArrayOf = new (buffer: ArrayBuffer) => ArrayBufferView;
@@ -33,17 +34,6 @@ function typeName(id: number): Tensor.Type {
   const name = TYPE_NAMES.get(id);
   if (name) return name;
   throw new HalfboxError('UNSUPPORTED_TYPE', `Tensors of ONNX type ${id} are not supported.`);
-}
-
-/** Unlike instanceof, this also works for arrays from another realm, such as a test runner's. */
-export function arrayKind(value: unknown): string | undefined {
-  return ArrayBuffer.isView(value) ? (value as Uint8Array)[Symbol.toStringTag] : undefined;
-}
-
-export function bytesOf(view: ArrayBufferView): Uint8Array {
-  // A detached buffer has no length, and refuses new views.
-  if (view.byteLength === 0) return new Uint8Array(0);
-  return new Uint8Array(view.buffer, view.byteOffset, view.byteLength);
 }
 
 /** By shape and not by class, because `import` and `require` give two copies of Tensor. */

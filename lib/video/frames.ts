@@ -1,9 +1,9 @@
 import { execFile, spawn } from 'node:child_process';
 import { access } from 'node:fs/promises';
 import { promisify } from 'node:util';
-import { codeOf, HalfboxError, messageOf } from '../errors';
-import { readError, toPath } from '../files';
-import type { RawImage } from '../types';
+import { codeOf, HalfboxError, messageOf } from '../base/errors';
+import { readError, toPath } from '../base/files';
+import type { RawImage } from '../base/types';
 import { FfmpegLog } from './ffmpeg-log';
 import { readPpm } from './ppm';
 

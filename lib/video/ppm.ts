@@ -1,6 +1,6 @@
 // A stream of binary PPM pictures. Each says its size, so no rotation has to be guessed at.
+import type { RawImage } from '../base/types';
 import { checkPixelCount } from '../image/pixels';
-import type { RawImage } from '../types';
 
 const HEADER = /^P6\n(\d+) (\d+)\n255\n/;
 const LONGEST_HEADER = 32;

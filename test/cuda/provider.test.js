@@ -2,8 +2,8 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { tryLoading } = require('../../dist/cli/try-loading');
-const { toCompileOptions } = require('../../dist/detector/options');
-const { tasks } = require('../../dist/worker/tasks');
+const { toCompileOptions } = require('../../dist/api/options');
+const { tasks } = require('../../dist/loader/jobs');
 const { assertFindsAll, HALF, within } = require('../helpers/boxes');
 const { CORPUS, corpus, needs, scratchFolder } = require('../helpers/data');
 const { noisyPicture, withDetector } = require('../helpers/detect');

@@ -1,7 +1,7 @@
 // test/slow/exports.js has the real models.
 const assert = require('node:assert/strict');
 const { mkdirSync, writeFileSync } = require('node:fs');
-const { place } = require('../../dist/detector/placement');
+const { place } = require('../../dist/geometry/placement');
 const { detr } = require('../../dist/families/detr');
 const { readPreprocessor } = require('../../dist/families/transformers-config');
 const { scratchFolder } = require('../helpers/data');

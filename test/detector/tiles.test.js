@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const sharp = require('sharp');
-const { layTiles } = require('../../dist/tiling/grid');
-const { merge } = require('../../dist/tiling/merge');
+const { layTiles } = require('../../dist/geometry/tiles');
+const { merge } = require('../../dist/serve/merge-tiles');
 const { BLOB_OPTIONS, blobModel, withBlobs } = require('../helpers/blobs');
 const { edges } = require('../helpers/boxes');
 const { withDetector } = require('../helpers/detect');

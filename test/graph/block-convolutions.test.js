@@ -1,9 +1,9 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
-const { float } = require('../../dist/graph/build');
+const { float } = require('../../dist/onnx/build');
 const { blockConvolutions } = require('../../dist/graph/passes/block-convolutions');
-const { importOurOpset } = require('../../dist/graph/prepare');
-const { prune } = require('../../dist/graph/prune');
+const { importOurOpset } = require('../../dist/graph/passes/table');
+const { prune } = require('../../dist/onnx/prune');
 const { operatorsOf, runOurs, runStock, Sketch } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { assertSameTensor, noise, numbers } = require('../helpers/tensors');

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { decodeModel } = require('../../dist/graph/io/decode');
-const { attribute } = require('../../dist/graph/ir');
+const { decodeModel } = require('../../dist/onnx/io/decode');
+const { attribute } = require('../../dist/onnx/ir');
 const { operatorsOf, runOurs, runStock } = require('../helpers/graph');
 const { assertSameTensor, halfRounding, noise, numbers, tensor } = require('../helpers/tensors');
 const { yolortSketch } = require('../helpers/yolort');

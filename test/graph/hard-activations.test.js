@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { float } = require('../../dist/graph/build');
+const { float } = require('../../dist/onnx/build');
 const { operatorsOf, prepared, runStock, Sketch } = require('../helpers/graph');
 const { assertSameTensor, noise } = require('../helpers/tensors');
 

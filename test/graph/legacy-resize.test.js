@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { existsSync, readdirSync, readFileSync } = require('node:fs');
 const { prepareModel } = require('../..');
-const { float, floats } = require('../../dist/graph/build');
+const { float, floats } = require('../../dist/onnx/build');
 const { CORPUS, corpus, needs } = require('../helpers/data');
 const { operatorsOf, prepared, runOurs, runStock, Sketch } = require('../helpers/graph');
 const { assertClose, assertSameTensor, noise, numbers, tensor } = require('../helpers/tensors');

@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { decodeModel } = require('../../dist/graph/io/decode');
+const { decodeModel } = require('../../dist/onnx/io/decode');
 const { prepared, runStock, Sketch } = require('../helpers/graph');
 const { assertSameTensor, noise } = require('../helpers/tensors');
 

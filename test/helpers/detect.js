@@ -1,5 +1,5 @@
 const { Detector } = require('../..');
-const { seededRandom } = require('../../dist/bench/random');
+const { seededRandom } = require('../../dist/cli/bench/random');
 
 async function withDetector(model, options, use) {
   const detector = new Detector(await model, options);

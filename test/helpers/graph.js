@@ -1,11 +1,11 @@
 const ort = require('onnxruntime-node');
 const { InferenceSession, prepareModel } = require('../..');
-const { float, int, ints, makeModel, makeNode, text } = require('../../dist/graph/build');
-const { decodeModel } = require('../../dist/graph/io/decode');
-const { encodeModel } = require('../../dist/graph/io/encode');
-const { allGraphs, DataType } = require('../../dist/graph/ir');
-const { Scope } = require('../../dist/graph/scope');
-const { storedTensor } = require('../../dist/graph/stored-tensor');
+const { float, int, ints, makeModel, makeNode, text } = require('../../dist/onnx/build');
+const { decodeModel } = require('../../dist/onnx/io/decode');
+const { encodeModel } = require('../../dist/onnx/io/encode');
+const { allGraphs, DataType } = require('../../dist/onnx/ir');
+const { Scope } = require('../../dist/onnx/scope');
+const { storedTensor } = require('../../dist/onnx/stored-tensor');
 
 function toAttribute(value) {
   if (typeof value === 'string') return text(value);

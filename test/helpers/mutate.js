@@ -1,14 +1,14 @@
 // Damages a model in the ways that broken exporters and bad disks might.
-const { seededRandom } = require('../../dist/bench/random');
-const { compileDetector } = require('../../dist/detector/compile');
-const { HalfboxError } = require('../../dist/errors');
-const { float, floats, int, ints, text } = require('../../dist/graph/build');
-const { decodeModel } = require('../../dist/graph/io/decode');
-const { encodeModel } = require('../../dist/graph/io/encode');
-const { allGraphs, namesDefinedIn } = require('../../dist/graph/ir');
-const { prepare } = require('../../dist/graph/prepare');
-const signatures = require('../../dist/graph/signatures.json');
-const { storedTensor } = require('../../dist/graph/stored-tensor');
+const { seededRandom } = require('../../dist/cli/bench/random');
+const { compileDetector } = require('../../dist/compile/compile');
+const { HalfboxError } = require('../../dist/base/errors');
+const { float, floats, int, ints, text } = require('../../dist/onnx/build');
+const { decodeModel } = require('../../dist/onnx/io/decode');
+const { encodeModel } = require('../../dist/onnx/io/encode');
+const { allGraphs, namesDefinedIn } = require('../../dist/onnx/ir');
+const { prepare } = require('../../dist/graph/passes/table');
+const signatures = require('../../dist/onnx/signatures.json');
+const { storedTensor } = require('../../dist/onnx/stored-tensor');
 
 const NUMBERS = [0, 1, -1, 2, 3, 6, 10, 2 ** 31, -(2 ** 31), 2 ** 53];
 const COMMON = 'Cast Identity Upsample Resize Clip Mul Add Concat Conv If Loop Scan Tile Constant';

@@ -1,4 +1,4 @@
-const { loadProtobuf } = require('../../dist/graph/io/protobuf');
+const { loadProtobuf } = require('../../dist/onnx/io/protobuf');
 
 /** Changes a model's protobuf message, for files that halfbox itself would never write. */
 async function edited(sketch, edit) {

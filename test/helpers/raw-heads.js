@@ -1,6 +1,6 @@
 // Models whose head is a constant, so that a test knows every box that should come out.
-const { DataType } = require('../../dist/graph/ir');
-const { Scope } = require('../../dist/graph/scope');
+const { DataType } = require('../../dist/onnx/ir');
+const { Scope } = require('../../dist/onnx/scope');
 const { Sketch } = require('./graph');
 
 const SIDE = 64;

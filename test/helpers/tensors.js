@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { Tensor } = require('../..');
-const { seededRandom } = require('../../dist/bench/random');
-const { fromHalves, toHalves } = require('../../dist/half');
+const { seededRandom } = require('../../dist/cli/bench/random');
+const { fromHalves, toHalves } = require('../../dist/base/half');
 
 function tensor(type, values, dims = [values.length]) {
   return new Tensor(type, type === 'float16' ? toHalves(values) : Array.from(values), dims);

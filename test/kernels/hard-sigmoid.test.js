@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { hardSigmoid, Tensor } = require('../..');
-const { float } = require('../../dist/graph/build');
-const { fromHalves, toHalves } = require('../../dist/half');
+const { float } = require('../../dist/onnx/build');
+const { fromHalves, toHalves } = require('../../dist/base/half');
 const { runOurs, runStock, Sketch } = require('../helpers/graph');
 const { itOnEachSet, onReference } = require('../helpers/instruction-sets');
 const {

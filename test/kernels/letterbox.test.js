@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { createHash } = require('node:crypto');
-const { float, floats } = require('../../dist/graph/build');
+const { float, floats } = require('../../dist/onnx/build');
 const { ourSession, sessionCache, Sketch } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { numbers, tensor } = require('../helpers/tensors');

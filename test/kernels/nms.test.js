@@ -1,8 +1,8 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { nms } = require('../..');
-const { crowdScene, detectorScene } = require('../../dist/bench/boxes');
-const { toHalves } = require('../../dist/half');
+const { crowdScene, detectorScene } = require('../../dist/cli/bench/boxes');
+const { toHalves } = require('../../dist/base/half');
 const { ourSession, sessionCache, Sketch, stockSession } = require('../helpers/graph');
 const { itOnEachSet, onReference } = require('../helpers/instruction-sets');
 const { assertSameTensor, numbers, tensor, widened } = require('../helpers/tensors');

@@ -1,7 +1,7 @@
 // Version 1 of the halfbox operators, wired by hand from docs/operators.md. Stored models depend on
 // these ports and results, so this file may grow but its expectations never change.
 const assert = require('node:assert/strict');
-const { floats } = require('../../dist/graph/build');
+const { floats } = require('../../dist/onnx/build');
 const { runOurs, Sketch } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { numbers } = require('../helpers/tensors');

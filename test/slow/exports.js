@@ -2,8 +2,8 @@
 const assert = require('node:assert/strict');
 const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
-const { decodeModel } = require('../../dist/graph/io/decode');
-const { encodeModel } = require('../../dist/graph/io/encode');
+const { decodeModel } = require('../../dist/onnx/io/decode');
+const { encodeModel } = require('../../dist/onnx/io/encode');
 const { assertFindsAll, EXACT, HALF, within } = require('../helpers/boxes');
 const { corpus, scratchFolder } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');

@@ -1,9 +1,9 @@
 // COCO results name pictures and classes by ids, which only an annotation file defines.
+import type { Detection } from '../../base/types';
 import { categoryFinder, checkSomeMatch } from '../../eval/categories';
 import { type CocoId, readCocoFile } from '../../eval/coco-file';
 import { pairFiles } from '../../eval/pair-files';
 import { badAnnotations } from '../../eval/truth';
-import type { Detection } from '../../types';
 
 export interface CocoIds {
   image(name: string, input: number): CocoId;

@@ -1,12 +1,12 @@
 import { extname } from 'node:path';
 import { Command, Option } from 'commander';
-import { throwIfAborted, unlessAborted } from '../../abort';
-import { Detector } from '../../detector/detector';
-import { identityOf } from '../../files';
-import { isVideo } from '../../find-pictures';
+import { Detector } from '../../api/detector';
+import { throwIfAborted, unlessAborted } from '../../base/abort';
+import { identityOf } from '../../base/files';
+import type { DetectorOptions } from '../../base/types';
+import { invalid } from '../../base/validate';
+import { isVideo } from '../../image/find-images';
 import { MAX_PIXELS } from '../../image/pixels';
-import type { DetectorOptions } from '../../types';
-import { invalid } from '../../validate';
 import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-flags';
 import { interruptibly } from '../interrupt';
 import { localModel } from '../local-model';

@@ -1,10 +1,10 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
-import { draw } from '../../draw';
-import { identityOf, writeWhole, writing } from '../../files';
+import { draw } from '../../api/draw';
+import { identityOf, writeWhole, writing } from '../../base/files';
+import type { ImageSource } from '../../base/types';
 import { loadSharp } from '../../image/load-sharp';
 import { SIGNATURE } from '../../image/render';
-import type { ImageSource } from '../../types';
 import type { Found } from './entry';
 
 async function isDrawing(path: string): Promise<boolean> {

@@ -1,4 +1,4 @@
-import type { DetectResult } from '../../types';
+import type { DetectResult } from '../../base/types';
 
 /** A picture, or a frame of a video. */
 export interface Found extends DetectResult {

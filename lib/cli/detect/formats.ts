@@ -1,8 +1,8 @@
 // Each format turns one entry at a time into text, so that nothing piles up.
 import { stringify } from 'csv-stringify/sync';
-import { toRectangle } from '../../boxes';
-import { printable } from '../../printable';
-import { counted } from '../../words';
+import { printable } from '../../base/printable';
+import { counted } from '../../base/words';
+import { toRectangle } from '../../geometry/boxes';
 import { formatTable, toJson } from '../output';
 import type { CocoIds } from './coco-ids';
 import type { Entry, Found } from './entry';

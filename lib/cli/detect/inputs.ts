@@ -1,8 +1,8 @@
 // From the command's arguments to files.
 import { buffer } from 'node:stream/consumers';
-import { HalfboxError } from '../../errors';
-import { decodeText, isBinary } from '../../files';
-import { findPictures } from '../../find-pictures';
+import { HalfboxError } from '../../base/errors';
+import { decodeText, isBinary } from '../../base/files';
+import { findPictures } from '../../image/find-images';
 import { type Failed, failed } from './entry';
 
 export const STDIN = '-';

@@ -1,6 +1,6 @@
 // The names that outputs go by, without an extension.
 import { parse } from 'node:path';
-import { isVideo } from '../../find-pictures';
+import { isVideo } from '../../image/find-images';
 import { STDIN } from './inputs';
 
 /** Many file systems tell neither cases nor forms of accents apart. */

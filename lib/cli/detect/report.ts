@@ -1,6 +1,6 @@
-import { HalfboxError } from '../../errors';
-import { printable } from '../../printable';
-import { abridged, counted } from '../../words';
+import { HalfboxError } from '../../base/errors';
+import { printable } from '../../base/printable';
+import { abridged, counted } from '../../base/words';
 import { printError } from '../output';
 import type { Progress } from '../progress';
 import type { Drawings } from './drawings';

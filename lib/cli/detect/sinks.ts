@@ -3,8 +3,8 @@ import { createReadStream } from 'node:fs';
 import { mkdir, open, stat } from 'node:fs/promises';
 import { dirname, join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
-import { HalfboxError } from '../../errors';
-import { identityOf, isBinary, writeWhole, writing } from '../../files';
+import { HalfboxError } from '../../base/errors';
+import { identityOf, isBinary, writeWhole, writing } from '../../base/files';
 import type { Progress } from '../progress';
 
 export interface Sink {

@@ -1,9 +1,9 @@
 // Takes a detector through pictures and videos, in order.
-import { throwIfAborted } from '../../abort';
-import type { Detector } from '../../detector/detector';
-import { HalfboxError } from '../../errors';
-import { isVideo } from '../../find-pictures';
-import type { DetectOutcome, ImageSource } from '../../types';
+import type { Detector } from '../../api/detector';
+import { throwIfAborted } from '../../base/abort';
+import { HalfboxError } from '../../base/errors';
+import type { DetectOutcome, ImageSource } from '../../base/types';
+import { isVideo } from '../../image/find-images';
 import { readVideo } from '../../video/frames';
 import { type Entry, failed, type Found } from './entry';
 import { type Inputs, STDIN } from './inputs';

@@ -3,12 +3,12 @@
 //
 // That kernel uses Winograd's method for 3 × 3, and Split and Concat copy nothing. Only a
 // Detector's own graph gets it.
-import type { Change } from '../../types';
-import { Translator } from '../blocked/translator';
-import { report } from '../change';
-import { flowOf } from '../flow';
-import { isOurs, isStandard, type Model } from '../ir';
-import { Scope } from '../scope';
+import type { Change } from '../../base/types';
+import { isOurs, isStandard, type Model } from '../../onnx/ir';
+import { Scope } from '../../onnx/scope';
+import { flowOf } from '../analysis/flow';
+import { report } from '../edit/change';
+import { Translator } from '../nchwc/translator';
 
 /** Each return to blocks costs two copies. A network with more of them stays with the runtime. */
 const MOST_ENTRIES_PER_CONV = 0.15;

@@ -3,10 +3,10 @@
 //
 // MXNet wrote spatial=0 for ordinary per-channel parameters. To ONNX that means one parameter per
 // element, and opset 9 removed the attribute.
-import type { Change } from '../../types';
-import { report } from '../change';
-import { attribute, isStandard, type Model } from '../ir';
-import { rewriteNodes } from '../rewrite';
+import type { Change } from '../../base/types';
+import { attribute, isStandard, type Model } from '../../onnx/ir';
+import { rewriteNodes } from '../../onnx/rewrite';
+import { report } from '../edit/change';
 
 export function dropBatchNormSpatial(model: Model): Change[] {
   const isAllowed = (model.opsets.get('') ?? 0) < 9;

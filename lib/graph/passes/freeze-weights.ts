@@ -3,9 +3,9 @@
 //
 // From IR version 4 the runtime must expect such weights to be overridden, so it neither folds nor
 // repacks them. No Node API can override one.
-import type { Change } from '../../types';
-import { fedInputs, isStandard, type Model } from '../ir';
-import { Scope } from '../scope';
+import type { Change } from '../../base/types';
+import { fedInputs, isStandard, type Model } from '../../onnx/ir';
+import { Scope } from '../../onnx/scope';
 
 export function freezeWeights(model: Model): Change[] {
   const { graph } = model;

@@ -2,15 +2,22 @@
 // After:  HardSigmoid(x), or x * HardSigmoid(x), which is HardSwish from opset 14
 //
 // The runtime fuses the real operators into the Conv before them, and not these spellings.
-import type { Change } from '../../types';
-import { type Builder, float } from '../build';
-import { report } from '../change';
-import { type Flow, flowOf } from '../flow';
-import { attribute, DataType, isHalfOrSingle, isStandard, type Model, type Node } from '../ir';
-import { leastRanks } from '../least-ranks';
-import { quantisedNodes } from '../regions';
-import { rewriteNodes } from '../rewrite';
-import type { Scope } from '../scope';
+import type { Change } from '../../base/types';
+import { type Builder, float } from '../../onnx/build';
+import {
+  attribute,
+  DataType,
+  isHalfOrSingle,
+  isStandard,
+  type Model,
+  type Node,
+} from '../../onnx/ir';
+import { rewriteNodes } from '../../onnx/rewrite';
+import type { Scope } from '../../onnx/scope';
+import { type Flow, flowOf } from '../analysis/flow';
+import { leastRanks } from '../analysis/least-ranks';
+import { quantisedNodes } from '../analysis/regions';
+import { report } from '../edit/change';
 
 /** scale * x + shift. */
 interface Line {

@@ -1,9 +1,8 @@
 // Before: calls to functions that the model defines, as PyTorch's newer exporter can write them
 // After:  the functions' nodes in place of each call, where the other passes can see them
-import type { Change } from '../../types';
-import { Builder } from '../build';
-import { report } from '../change';
-import { MAX_NESTING, pastLimit } from '../io/limits';
+import type { Change } from '../../base/types';
+import { Builder } from '../../onnx/build';
+import { MAX_NESTING, pastLimit } from '../../onnx/io/limits';
 import {
   allGraphs,
   type Graph,
@@ -12,7 +11,8 @@ import {
   namesDefinedIn,
   type Node,
   subgraphs,
-} from '../ir';
+} from '../../onnx/ir';
+import { report } from '../edit/change';
 
 const keyOf = (...parts: (string | undefined)[]): string =>
   JSON.stringify(parts.map((p) => p ?? ''));

@@ -1,10 +1,7 @@
 // Before: Upsample 7 or 9, or Resize 10, which know only asymmetric coordinates
 // After:  halfbox.Resize, or Resize 11 in a standard graph, with the coordinates that were meant
-import type { Change, GraphOptions } from '../../types';
-import { type Attributes, type Builder, text } from '../build';
-import { report } from '../change';
-import { forgetDeclaredShapes } from '../declared-shapes';
-import { flowOf } from '../flow';
+import type { Change, GraphOptions } from '../../base/types';
+import { type Attributes, type Builder, text } from '../../onnx/build';
 import {
   attribute,
   DataType,
@@ -13,11 +10,14 @@ import {
   isStandard,
   type Model,
   type Node,
-} from '../ir';
-import { behindConvs } from '../regions';
-import { rewriteNodes } from '../rewrite';
-import type { Scope } from '../scope';
-import { raiseToOpset11 } from './raise-to-opset-11';
+} from '../../onnx/ir';
+import { rewriteNodes } from '../../onnx/rewrite';
+import type { Scope } from '../../onnx/scope';
+import { flowOf } from '../analysis/flow';
+import { behindConvs } from '../analysis/regions';
+import { report } from '../edit/change';
+import { forgetDeclaredShapes } from '../edit/declared-shapes';
+import { raiseToOpset11 } from '../edit/raise-to-opset-11';
 
 type Meaning = NonNullable<GraphOptions['legacyResize']>;
 

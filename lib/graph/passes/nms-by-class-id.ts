@@ -1,10 +1,10 @@
 // Before: NonMaxSuppression(boxes + ids * (max(boxes) + 1), scores, ...)
 // After:  halfbox.NonMaxSuppression(boxes, scores, ..., ids)
-import type { Change } from '../../types';
-import { report } from '../change';
-import { addBatchAxis, matchClassOffset } from '../class-offset';
-import { DataType, DOMAIN, isHalfOrSingle, type Model } from '../ir';
-import { rewriteNodes } from '../rewrite';
+import type { Change } from '../../base/types';
+import { DataType, DOMAIN, isHalfOrSingle, type Model } from '../../onnx/ir';
+import { rewriteNodes } from '../../onnx/rewrite';
+import { addBatchAxis, matchClassOffset } from '../analysis/class-offset';
+import { report } from '../edit/change';
 
 export function nmsByClassId(model: Model): Change[] {
   const rewritten = rewriteNodes(model, (node, scope, builder) => {

@@ -3,10 +3,10 @@
 //
 // The CUDA provider has no kernel for those, so the features would go to the CPU and back in the
 // middle of the network. It has both one opset away, where the graph means the same.
-import type { Change } from '../../types';
-import { report } from '../change';
-import { type Flow, flowOf } from '../flow';
-import { attribute, DataType, isStandard, type Model, type Node } from '../ir';
+import type { Change } from '../../base/types';
+import { attribute, DataType, isStandard, type Model, type Node } from '../../onnx/ir';
+import { type Flow, flowOf } from '../analysis/flow';
+import { report } from '../edit/change';
 
 /** From bfloat16 on. Allowing these in more places is most of what opset 22 did. */
 const FIRST_NEWER_TYPE = 16;

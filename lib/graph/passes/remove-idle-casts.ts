@@ -1,9 +1,9 @@
 // Before: Cast(x) to the type that x has, or to fp32 and straight back to fp16
 // After:  x
-import type { Change } from '../../types';
-import { report } from '../change';
-import { DataType, isHalfOrSingle, isStandard, type Model, type Node } from '../ir';
-import { Scope } from '../scope';
+import type { Change } from '../../base/types';
+import { DataType, isHalfOrSingle, isStandard, type Model, type Node } from '../../onnx/ir';
+import { Scope } from '../../onnx/scope';
+import { report } from '../edit/change';
 
 export function removeIdleCasts(model: Model): Change[] {
   const sources = new Map<string, string>();

@@ -3,11 +3,11 @@
 //
 // The operators' type constraints decide, so no operator is a special case. A mixed node takes the
 // wider type, except that a Conv follows its weights.
-import type { Change } from '../../types';
-import { report } from '../change';
-import type { Model } from '../ir';
-import { retype } from '../retype';
-import { Scope } from '../scope';
+import type { Change } from '../../base/types';
+import type { Model } from '../../onnx/ir';
+import { Scope } from '../../onnx/scope';
+import { report } from '../edit/change';
+import { retype } from '../edit/retype';
 
 export function repairTypes(model: Model): Change[] {
   const { nodes, declarations } = retype(new Scope(model));

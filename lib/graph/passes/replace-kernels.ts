@@ -1,9 +1,6 @@
 // Before: NonMaxSuppression, Resize, HardSigmoid, HardSwish
 // After:  the operators of those names in the halfbox domain
-import type { Change } from '../../types';
-import { report } from '../change';
-import { forgetDeclaredShapes } from '../declared-shapes';
-import { flowOf } from '../flow';
+import type { Change } from '../../base/types';
 import {
   attribute,
   DataType,
@@ -13,9 +10,12 @@ import {
   isStandard,
   type Model,
   type Node,
-} from '../ir';
-import { behindConvs, isNms, quantisedNodes } from '../regions';
-import type { Scope } from '../scope';
+} from '../../onnx/ir';
+import type { Scope } from '../../onnx/scope';
+import { flowOf } from '../analysis/flow';
+import { behindConvs, isNms, quantisedNodes } from '../analysis/regions';
+import { report } from '../edit/change';
+import { forgetDeclaredShapes } from '../edit/declared-shapes';
 
 const COORDINATES = ['asymmetric', 'half_pixel', 'pytorch_half_pixel', 'align_corners'];
 const RESIZE_ATTRIBUTES = ['mode', 'coordinate_transformation_mode', 'nearest_mode', 'axes'];

@@ -2,9 +2,16 @@
 // After:  the Cast in that body
 //
 // fp16 converters append every Cast that they add to the main graph, wherever its input lives.
-import type { Change } from '../../types';
-import { report } from '../change';
-import { allGraphs, type Graph, isStandard, type Model, namesDefinedIn, type Node } from '../ir';
+import type { Change } from '../../base/types';
+import {
+  allGraphs,
+  type Graph,
+  isStandard,
+  type Model,
+  namesDefinedIn,
+  type Node,
+} from '../../onnx/ir';
+import { report } from '../edit/change';
 
 export function sinkStrayCasts({ graph }: Model): Change[] {
   const homes = new Map<string, Graph>();

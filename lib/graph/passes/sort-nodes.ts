@@ -1,9 +1,9 @@
 // Before: a node may come before one whose output it reads, as converters leave them.
 // After:  every node follows its producers, which all other passes rely on.
-import { HalfboxError } from '../../errors';
-import type { Change } from '../../types';
-import { report } from '../change';
-import { allGraphs, type Graph, type Model, nameOf, type Node, valuesRead } from '../ir';
+import { HalfboxError } from '../../base/errors';
+import type { Change } from '../../base/types';
+import { allGraphs, type Graph, type Model, nameOf, type Node, valuesRead } from '../../onnx/ir';
+import { report } from '../edit/change';
 
 /** Returns the nodes that had to move up. */
 function sortGraph(graph: Graph): Node[] {

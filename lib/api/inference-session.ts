@@ -1,0 +1,139 @@
+import { isAnyArrayBuffer } from 'node:util/types';
+import type { InferenceSession as Ort, Tensor } from 'onnxruntime-common';
+import { HalfboxError } from '../base/errors';
+import type { Change, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
+import { checkChoice, checkInteger, checkObject, invalid } from '../base/validate';
+import { inWorker } from '../loader/client';
+import { Session } from '../runtime/session';
+import { toRunSettings, toSessionSettings } from '../runtime/settings';
+import { copyInto, isTensor, toFeed, toMetadata, toTensor } from '../runtime/tensors';
+import { checkGraphOptions } from './graph-options';
+
+type Options = Ort.SessionOptions & GraphOptions & DownloadOptions;
+
+/** The outputs to compute, each with the tensor to fill if the caller gave one. */
+type Fetches = Map<string, Tensor | null>;
+
+/** Returns nothing if the argument is not a list or a map of outputs, and so holds the options. */
+function toFetches(argument: unknown, outputNames: readonly string[]): Fetches | undefined {
+  if (Array.isArray(argument)) {
+    if (argument.length === 0) throw invalid('fetches', 'at least one output', argument);
+    return new Map(argument.map((name) => [checkChoice('a fetch', name, outputNames), null]));
+  }
+  const named = Object.entries(argument ?? {}).filter(
+    (entry): entry is [string, Tensor | null] =>
+      outputNames.includes(entry[0]) && (entry[1] === null || isTensor(entry[1])),
+  );
+  return named.length > 0 ? new Map(named) : undefined;
+}
+
+/** Takes the place of onnxruntime-node's class. It keeps the file's inputs and outputs exactly. */
+export class InferenceSession implements Ort {
+  readonly inputNames: readonly string[];
+  readonly outputNames: readonly string[];
+  readonly inputMetadata: readonly Ort.ValueMetadata[];
+  readonly outputMetadata: readonly Ort.ValueMetadata[];
+  /** What was done to the graph. */
+  readonly changes: Change[];
+  readonly #session: Session;
+
+  private constructor(session: Session, changes: Change[]) {
+    this.#session = session;
+    this.changes = changes;
+    this.inputMetadata = session.ports.inputs.map(toMetadata);
+    this.outputMetadata = session.ports.outputs.map(toMetadata);
+    this.inputNames = this.inputMetadata.map(({ name }) => name);
+    this.outputNames = this.outputMetadata.map(({ name }) => name);
+  }
+
+  static create(model: ModelSource | ArrayBufferLike, options?: Options): Promise<InferenceSession>;
+  static create(
+    buffer: ArrayBufferLike,
+    byteOffset: number,
+    byteLength?: number,
+    options?: Options,
+  ): Promise<InferenceSession>;
+  static async create(
+    model: ModelSource | ArrayBufferLike,
+    ...rest: (number | Options | undefined)[]
+  ): Promise<InferenceSession> {
+    if (isAnyArrayBuffer(model)) {
+      const take = (name: string, max: number): number | undefined =>
+        typeof rest[0] === 'number' ? checkInteger(name, rest.shift(), 0, max) : undefined;
+      const offset = take('byteOffset', model.byteLength) ?? 0;
+      model = new Uint8Array(model, offset, take('byteLength', model.byteLength - offset));
+    }
+    const options = (rest.find((argument) => argument !== undefined) ?? {}) as Options;
+    checkObject('options', options);
+    const settings = toSessionSettings(options);
+    const device = settings.cuda ? 'cuda' : 'cpu';
+    if ('device' in options && options.device !== undefined && options.device !== device) {
+      throw new HalfboxError(
+        'UNSUPPORTED_OPTION',
+        "A session has no device option. Set executionProviders, such as ['cuda'].",
+      );
+    }
+    const prepared = await inWorker(
+      'prepare',
+      model,
+      checkGraphOptions({ ...options, device }),
+      options,
+    );
+    return new InferenceSession(await Session.load(prepared, settings), prepared.changes);
+  }
+
+  run(feeds: Ort.FeedsType, options?: Ort.RunOptions): Promise<Ort.ReturnType>;
+  run(
+    feeds: Ort.FeedsType,
+    fetches: Ort.FetchesType,
+    options?: Ort.RunOptions,
+  ): Promise<Ort.ReturnType>;
+  async run(
+    feeds: Ort.FeedsType,
+    second?: Ort.FetchesType | Ort.RunOptions,
+    third?: Ort.RunOptions,
+  ): Promise<Ort.ReturnType> {
+    checkObject('feeds', feeds);
+    const chosen = toFetches(second, this.outputNames);
+    const fetches: Fetches = chosen ?? new Map(this.outputNames.map((name) => [name, null]));
+    const settings = toRunSettings(((chosen ? third : second) ?? {}) as Ort.RunOptions);
+    const inputs = this.inputNames.map((name) => {
+      if (feeds[name] !== undefined) return toFeed(name, feeds[name]);
+      throw new HalfboxError('INVALID_ARGUMENT', `input '${name}' is missing in 'feeds'.`);
+    });
+    const { outputs } = await this.#session.run(inputs, [...fetches.keys()], settings);
+    return Object.fromEntries(
+      [...fetches].map(([name, target], i) => {
+        const result = toTensor(outputs[i]!);
+        return [name, target ? copyInto(name, target, result) : result];
+      }),
+    );
+  }
+
+  /** Waits for pending runs. It can be called again. */
+  release(): Promise<void> {
+    return this.#session.release();
+  }
+
+  startProfiling(): void {
+    // As in onnxruntime-node, profiling starts at load, with the enableProfiling option.
+  }
+
+  endProfiling(): void {
+    this.#session.endProfiling();
+  }
+}
+
+/** onnxruntime-node's type names, so that annotations survive the change of import. */
+// eslint-disable-next-line @typescript-eslint/no-namespace
+export declare namespace InferenceSession {
+  type SessionOptions = Options;
+  type RunOptions = Ort.RunOptions;
+  type FeedsType = Ort.FeedsType;
+  type FetchesType = Ort.FetchesType;
+  type ReturnType = Ort.ReturnType;
+  type OnnxValueMapType = Ort.OnnxValueMapType;
+  type ValueMetadata = Ort.ValueMetadata;
+  type TensorValueMetadata = Ort.TensorValueMetadata;
+  type ExecutionProviderConfig = Ort.ExecutionProviderConfig;
+}

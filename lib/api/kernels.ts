@@ -1,0 +1,128 @@
+// The kernels, synchronous, on the calling thread.
+import { Tensor } from 'onnxruntime-common';
+import { arrayKind } from '../base/typed-arrays';
+import type { Floats } from '../base/types';
+import {
+  checkInteger,
+  checkLimit,
+  checkNumber,
+  checkObject,
+  checkString,
+  invalid,
+  optional,
+} from '../base/validate';
+import { elementCount } from '../onnx/ir';
+import { callNative } from '../runtime/addon';
+import { isTensor } from '../runtime/tensors';
+
+/** Includes Float16Array for a program whose TypeScript library declares it. */
+type AnyFloats = typeof globalThis extends { Float16Array: { prototype: infer T } }
+  ? Floats | T
+  : Floats;
+
+/** The addon takes fp16 as a Uint16Array. */
+function toNative(name: string, values: unknown): Floats {
+  const kind = arrayKind(values);
+  if (kind === 'Float32Array' || kind === 'Uint16Array') return values as Floats;
+  if (kind !== 'Float16Array') {
+    throw invalid(name, 'a Float32Array, a Float16Array or a Uint16Array of fp16 bits', values);
+  }
+  const { buffer, byteOffset, length } = values as Floats;
+  return length === 0 ? new Uint16Array(0) : new Uint16Array(buffer, byteOffset, length);
+}
+
+function allocateLike<T extends AnyFloats>(values: T, length: number): T {
+  const constructor = values.constructor as new (length: number) => T;
+  return callNative(() => new constructor(length));
+}
+
+/** Boxes are x1, y1, x2, y2. Returns the indices kept, best first. */
+export function nms(
+  boxes: AnyFloats,
+  scores: AnyFloats,
+  options: {
+    iouThreshold: number;
+    scoreThreshold?: number;
+    maxDetections?: number;
+    /** Boxes with different ids never suppress each other. */
+    classIds?: Int32Array;
+  },
+): Int32Array {
+  checkObject('options', options);
+  return callNative((native) =>
+    native.nms(
+      toNative('boxes', boxes),
+      toNative('scores', scores),
+      checkClassIds(options.classIds),
+      checkLimit('maxDetections', options.maxDetections ?? Infinity),
+      checkNumber('iouThreshold', options.iouThreshold, 0, 1),
+      optional(checkNumber, 'scoreThreshold', options.scoreThreshold),
+    ),
+  );
+}
+
+function checkClassIds(ids: Int32Array | undefined): Int32Array | undefined {
+  if (ids === undefined || arrayKind(ids) === 'Int32Array') return ids;
+  throw invalid('classIds', 'an Int32Array', ids);
+}
+
+/** Resizes the last two axes. Defaults: linear, half_pixel, round_prefer_floor. */
+export function resize(
+  input: Tensor,
+  options: {
+    width: number;
+    height: number;
+    mode?: 'nearest' | 'linear';
+    coordinates?: 'asymmetric' | 'half_pixel' | 'pytorch_half_pixel' | 'align_corners';
+    rounding?: 'floor' | 'ceil' | 'round_prefer_floor' | 'round_prefer_ceil';
+  },
+): Tensor {
+  checkObject('options', options);
+  if (!isTensor(input)) throw invalid('the input', 'a Tensor with its data', input);
+  const { type, dims } = input;
+  if (type !== 'float32' && type !== 'float16') {
+    throw invalid("the input's type", "'float32' or 'float16'", type);
+  }
+  if (dims.length < 2) throw invalid("the input's dims", 'at least two axes', dims);
+  const values = toNative("the input's data", input.data);
+  if (values.BYTES_PER_ELEMENT !== (type === 'float32' ? 4 : 2)) {
+    throw invalid("the input's data", `an array of ${type}`, input.data);
+  }
+  const outputDims = [
+    ...dims.slice(0, -2),
+    checkInteger('height', options.height, 1),
+    checkInteger('width', options.width, 1),
+  ];
+  const output = allocateLike(values, elementCount(outputDims));
+  callNative((native) =>
+    native.resize(
+      values,
+      dims,
+      output,
+      outputDims,
+      checkString('mode', options.mode ?? 'linear'),
+      checkString('coordinates', options.coordinates ?? 'half_pixel'),
+      checkString('rounding', options.rounding ?? 'round_prefer_floor'),
+    ),
+  );
+  return new Tensor(type, output, outputDims);
+}
+
+/** Defaults are ONNX's: alpha 0.2, beta 0.5. PyTorch's alpha is 1/6. `out` may be the input. */
+export function hardSigmoid<T extends AnyFloats>(
+  input: T,
+  options: { alpha?: number; beta?: number; out?: T } = {},
+): T {
+  checkObject('options', options);
+  const alpha = checkNumber('alpha', options.alpha ?? 0.2);
+  const beta = checkNumber('beta', options.beta ?? 0.5);
+  const values = toNative('the input', input);
+  const out = options.out ?? allocateLike(input, input.length);
+  const target = toNative('out', out);
+  // A shifted view of the same memory would be overwritten before it is read.
+  const shifted = target.buffer === values.buffer && target.byteOffset !== values.byteOffset;
+  callNative((native) =>
+    native.hardSigmoid(shifted ? values.slice() : values, target, alpha, beta),
+  );
+  return out;
+}

@@ -1,0 +1,26 @@
+import type { Change, Device, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
+import { checkObject } from '../base/validate';
+import { inWorker } from '../loader/client';
+import type { PreparedModel } from '../loader/jobs';
+import { MAX_INLINED_BYTES, pastLimit } from '../onnx/io/limits';
+import { checkGraphOptions } from './graph-options';
+
+/** As prepareModel, with all that the worker found. */
+export async function prepareOneFile(
+  model: ModelSource,
+  options: GraphOptions & DownloadOptions & { device?: Device },
+): Promise<PreparedModel> {
+  checkObject('options', options);
+  const prepared = await inWorker('prepare', model, checkGraphOptions(options), options);
+  if (!prepared.folder) return prepared;
+  throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
+}
+
+/** Rewrites a model for halfbox, off the event loop. Its inputs and outputs stay as they are. */
+export async function prepareModel(
+  model: ModelSource,
+  options: GraphOptions & DownloadOptions & { device?: Device } = {},
+): Promise<{ model: Uint8Array; changes: Change[] }> {
+  const { bytes, changes } = await prepareOneFile(model, options);
+  return { model: bytes, changes };
+}

@@ -1,0 +1,144 @@
+// What a careful user writes without halfbox: sharp decodes and resizes in one step, a table turns
+// levels into floats in a reused buffer, and onnxruntime-node runs the file as it is.
+import type { InferenceSession, Tensor } from 'onnxruntime-common';
+import { toHalves } from '../../base/half';
+import type { DetectorPlan } from '../../compile/plan';
+import { applyMapping, UNCHANGED } from '../../geometry/mapping';
+import { place, type Placement } from '../../geometry/placement';
+import { loadSharp } from '../../image/load-sharp';
+import type { Pixels } from '../../image/pixels';
+import { type Candidate, stockBoxes } from './baseline-boxes';
+
+type Port = InferenceSession.TensorValueMetadata;
+type Planes = Float32Array | Uint16Array;
+
+export interface Outcome {
+  /** Milliseconds, by stage. */
+  timings: Record<string, number>;
+  /** In pixels of the picture. Absent where the pipeline stops after inference. */
+  boxes: Candidate[] | undefined;
+}
+
+/** A plain object, since onnxruntime-node cannot read the Float16Array that Tensor would make. */
+const feedOf = (type: Tensor.Type, data: Tensor.DataType, dims: number[]): Tensor =>
+  ({ type, data, dims, location: 'cpu' }) as unknown as Tensor;
+
+function convertRow(
+  rgb: Uint8Array,
+  from: number,
+  table: Planes,
+  planes: Planes,
+  to: number,
+  count: number,
+): void {
+  for (const end = to + count; to < end; to++, from += 3) planes[to] = table[rgb[from]!]!;
+}
+
+export class StockPipeline {
+  readonly #picture: Port;
+  readonly #tables: Planes[];
+  #planes: Planes = new Float32Array();
+
+  constructor(
+    readonly session: InferenceSession,
+    readonly plan: DetectorPlan,
+  ) {
+    const ports = session.inputMetadata as Port[];
+    this.#picture = ports.find(({ shape }) => shape.length === 4) ?? ports[0]!;
+    const { mean, std } = plan.geometry.recipe;
+    this.#tables = mean.map((centre, plane) => {
+      const values = new Float32Array(256).map((_, level) => (level - centre) / std[plane]!);
+      return this.#picture.type === 'float16' ? toHalves(values) : values;
+    });
+  }
+
+  async #resize(image: Uint8Array | Pixels): Promise<[Uint8Array, Placement]> {
+    const sharp = loadSharp();
+    const geometry = { ...this.plan.geometry, graphMapping: UNCHANGED };
+    const source =
+      'data' in image
+        ? sharp(image.data, { raw: image })
+        : sharp(image, { autoOrient: true, ignoreIcc: true });
+    const size = 'data' in image ? image : (await source.metadata()).autoOrient;
+    const placed = place(size, geometry);
+    const resizes = placed.width !== size.width || placed.height !== size.height;
+    if ('data' in image && image.channels === 3 && !resizes) return [image.data, placed];
+    if (resizes) source.resize(placed.width, placed.height, { fit: 'fill', kernel: 'linear' });
+    return [await source.removeAlpha().toColourspace('srgb').raw().toBuffer(), placed];
+  }
+
+  #toPlanes(
+    rgb: Uint8Array,
+    { canvas, top, left, width, height }: Placement,
+    batch: number,
+  ): Planes {
+    const area = canvas.width * canvas.height;
+    const [first] = this.#tables;
+    if (this.#planes.length !== 3 * area * batch) {
+      this.#planes = new (first instanceof Uint16Array ? Uint16Array : Float32Array)(
+        3 * area * batch,
+      );
+    }
+    const planes = this.#planes;
+    const { order, padding } = this.plan.geometry.recipe;
+    if (width * height < area)
+      this.#tables.forEach((table, i) => planes.fill(table[padding]!, i * area, (i + 1) * area));
+    for (let y = 0; y < height; y++) {
+      const start = (top + y) * canvas.width + left;
+      this.#tables.forEach((table, plane) => {
+        const channel = order === 'rgb' ? plane : 2 - plane;
+        convertRow(rgb, 3 * y * width + channel, table, planes, plane * area + start, width);
+      });
+    }
+    for (let copy = 1; copy < batch; copy++) planes.copyWithin(copy * 3 * area, 0, 3 * area);
+    return planes;
+  }
+
+  #toFeeds(rgb: Uint8Array, placed: Placement): Record<string, Tensor> {
+    const { type, shape } = this.#picture;
+    const batch = shape.length === 4 ? [Math.max(Number(shape[0]) || 1, 1)] : [];
+    const { height, width } = placed.canvas;
+    const picture = feedOf(type, this.#toPlanes(rgb, placed, batch[0] ?? 1), [
+      ...batch,
+      3,
+      height,
+      width,
+    ]);
+    const feed = (port: Port): Tensor => {
+      if (port.type === type && port.shape.length === shape.length) return picture;
+      const open = port.shape.length === 3 ? [1, height, width] : [];
+      const dims = port.shape.map((length, axis) =>
+        Number(length) > 0 ? Number(length) : (open[axis] ?? 1),
+      );
+      const ones = new Float32Array(dims.reduce((a, b) => a * b, 1)).fill(1);
+      if (port.type === 'int64')
+        return feedOf(port.type, new BigInt64Array(ones.length).fill(1n), dims);
+      return feedOf(port.type, port.type === 'float16' ? toHalves(ones) : ones, dims);
+    };
+    return Object.fromEntries(
+      (this.session.inputMetadata as Port[]).map((port) => [port.name, feed(port)]),
+    );
+  }
+
+  /** Takes an encoded file's bytes, or pixels. */
+  async detect(image: Uint8Array | Pixels): Promise<Outcome> {
+    const start = performance.now();
+    const [rgb, placed] = await this.#resize(image);
+    const decoded = performance.now();
+    const feeds = this.#toFeeds(rgb, placed);
+    const fed = performance.now();
+    const results = await this.session.run(feeds);
+    const inferred = performance.now();
+    const outputs = this.session.outputNames.map((name) => results[name]!);
+    const boxes = stockBoxes(outputs, this.plan)?.map((found) => ({
+      ...found,
+      box: applyMapping(found.box, placed.mapping),
+    }));
+    const end = performance.now();
+    const other = fed - decoded + end - inferred;
+    return {
+      boxes,
+      timings: { decode: decoded - start, inference: inferred - fed, other, total: end - start },
+    };
+  }
+}

@@ -1,0 +1,117 @@
+import { cpus } from 'node:os';
+import { Command } from 'commander';
+import { getInstructionSet } from '../../api/instruction-sets';
+import type { DetectorOptions } from '../../base/types';
+import { checkChoice, checkInteger, invalid } from '../../base/validate';
+import { counted } from '../../base/words';
+import { findPictures } from '../../image/find-images';
+import { gpuOf } from '../../runtime/device';
+import { runtimeVersion } from '../../runtime/library';
+import { localModel } from '../local-model';
+import { printJson } from '../output';
+import { parseNumber, parseSize } from '../parse';
+import { comparePipelines } from './compare-pipelines';
+import { measure, type Measurement } from './measure';
+import { formatKernels, formatPipelines, remarksOn } from './report';
+import { WORKLOADS } from './workloads';
+
+interface Flags extends Pick<
+  DetectorOptions,
+  'precision' | 'device' | 'family' | 'inputSize' | 'rect' | 'fullDecode'
+> {
+  kernels?: boolean;
+  json?: boolean;
+  runs: number;
+  threads: number;
+  only?: string;
+  raw?: boolean;
+}
+
+interface Report {
+  data: object;
+  lines: string[];
+}
+
+function precisionsOf({ precision }: Flags): ('fp32' | 'fp16')[] {
+  return precision ? [checkChoice('--precision', precision, ['fp32', 'fp16'])] : ['fp32', 'fp16'];
+}
+
+async function benchKernels(flags: Flags): Promise<Report> {
+  if (gpuOf(flags.device) !== undefined)
+    throw invalid('--device', 'cpu when no model is given', flags.device);
+  const only = flags.only?.toLowerCase() ?? '';
+  const chosen = WORKLOADS.filter(({ name }) => name.toLowerCase().includes(only));
+  if (chosen.length === 0) throw invalid('--only', "part of a workload's name, such as nms", only);
+  const results: Measurement[] = [];
+  for (const workload of chosen) {
+    if (process.stderr.isTTY) console.error(`Measuring ${workload.name}`);
+    for (const precision of precisionsOf(flags))
+      results.push(await measure(workload, precision, flags.runs, flags.threads));
+  }
+  return { data: { results }, lines: formatKernels(results) };
+}
+
+async function benchModel(model: string, paths: string[], flags: Flags): Promise<Report> {
+  if (flags.kernels || flags.only)
+    throw invalid('a model', 'left out with --kernels and --only', model);
+  const { threads, device, family, inputSize, rect, fullDecode, raw = false } = flags;
+  const pictures = (await Promise.all(paths.map((path) => findPictures(path)))).flat();
+  const options = { threads, device, family, inputSize, rect, fullDecode };
+  if (process.stderr.isTTY) console.error('Measuring');
+  const setup = { model: await localModel(model), options, pictures, raw };
+  const comparison = await comparePipelines(setup, precisionsOf(flags), flags.runs);
+  return {
+    data: {
+      model,
+      pictures,
+      raw: raw || pictures.length === 0,
+      ...comparison,
+      remarks: remarksOn(comparison),
+    },
+    lines: formatPipelines(comparison),
+  };
+}
+
+async function run(model: string | undefined, paths: string[], flags: Flags): Promise<void> {
+  const runs = checkInteger('--runs', flags.runs, 1);
+  const machine = {
+    cpu: cpus()[0]?.model ?? 'unknown',
+    device: flags.device ?? 'cpu',
+    instructionSet: getInstructionSet(),
+    threads: checkInteger('--threads', flags.threads, 1, 1024),
+    node: process.versions.node,
+    onnxruntime: runtimeVersion(),
+  };
+  const { data, lines } = await (model === undefined
+    ? benchKernels(flags)
+    : benchModel(model, paths, flags));
+  if (flags.json) return printJson({ ...machine, runs, ...data });
+  console.log(
+    `${machine.cpu}, ${machine.device === 'cpu' ? machine.instructionSet : machine.device}, ${counted(machine.threads, 'thread')}, Node ${machine.node}, ` +
+      `ONNX Runtime ${machine.onnxruntime}; ${counted(runs, 'run')}\n`,
+  );
+  console.log(lines.join('\n').trimEnd());
+}
+
+export function benchCommand(): Command {
+  return new Command('bench')
+    .description('time a model, or each kernel, beside the stock runtime')
+    .argument('[model]', 'an ONNX file')
+    .argument(
+      '[pictures...]',
+      'picture files, or folders of them (default: a generated 1080p frame)',
+    )
+    .option('--kernels', 'measure the kernels, which is the default without a model')
+    .option('--only <text>', 'measure only the kernel workloads with this in their name')
+    .option('--raw', "decode the pictures beforehand, as a camera's frames would come")
+    .option('--precision <name>', 'fp16 or fp32 (default: both)')
+    .option('--device <name>', 'cpu, cuda or cuda:N, for a model, on both sides (default: cpu)')
+    .option('--threads <count>', 'threads for inference, on both sides', parseNumber, 1)
+    .option('--family <name>', 'the family of a model that is not recognised')
+    .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
+    .option('--rect', "pad a dynamic model's input only up to its stride, on both sides")
+    .option('--full-decode', 'let halfbox decode even a large JPEG at its full size')
+    .option('--runs <count>', 'timed runs of each contender', parseNumber, 30)
+    .option('--json', 'print JSON')
+    .action(run);
+}

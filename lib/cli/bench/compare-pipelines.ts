@@ -1,0 +1,147 @@
+// Times picture-to-boxes on halfbox and on the stock pipeline, taking turns.
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
+import { join } from 'node:path';
+import { toCompileOptions } from '../../api/options';
+import { prepareModel } from '../../api/prepare-model';
+import { codeOf, type ErrorCode, HalfboxError } from '../../base/errors';
+import { type Spread, spread } from '../../base/percentiles';
+import type { DetectorOptions, Precision } from '../../base/types';
+import { inWorker } from '../../loader/client';
+import { type Candidate, iou } from './baseline-boxes';
+import type { Reply, Request, Run, Setup } from './contender';
+
+const WARM_UP_RUNS = 3;
+/** The two pipelines resize differently, which moves a score by up to about this much. */
+const SCORE_MARGIN = 0.15;
+
+export interface PipelineResult {
+  pipeline: 'stock' | 'halfbox';
+  precision?: Precision;
+  /** Milliseconds. */
+  stages: Record<string, Spread>;
+  picturesPerSecond: number;
+  peakMegabytes: number;
+  eventLoopDelay: Spread;
+  /** The stock pipeline's median time over this one's. */
+  speedup: number;
+  /** How many of the stock pipeline's confident boxes this one found too. */
+  agreement: { matched: number; of: number } | null;
+}
+
+export interface Comparison {
+  family: string;
+  /** Whether stock refused the file, and ran halfbox's standard repair of it. */
+  stockRepaired: boolean;
+  results: PipelineResult[];
+}
+
+class Contender {
+  readonly runs: Run[] = [];
+  readonly #process: ChildProcess = fork(join(__dirname, 'contender.js'), {
+    serialization: 'advanced',
+    env: { ORT_DISABLE_TELEMETRY: '1', ...process.env },
+  });
+  readonly #exited = once(this.#process, 'exit').then((): Reply => ({
+    code: 'RUN_FAILED',
+    message: 'A measured process ended early.',
+  }));
+
+  constructor(readonly precision?: Precision) {}
+
+  async ask(request: Request): Promise<void> {
+    this.#process.send(request);
+    const reply = await Promise.race([
+      once(this.#process, 'message').then(([message]) => message as Reply),
+      this.#exited,
+    ]);
+    if ('code' in reply) throw new HalfboxError(reply.code as ErrorCode, reply.message);
+    if (reply.run) this.runs.push(reply.run);
+  }
+
+  stop(): void {
+    this.#process.kill();
+  }
+}
+
+/** Clipping is left to halfbox alone, so a box at an edge overlaps its twin a little less. */
+function agreementOf(
+  expected: Run[],
+  actual: Run[],
+  threshold: number,
+): PipelineResult['agreement'] {
+  if (!expected[0]?.boxes) return null;
+  const outcomes = expected.flatMap(({ boxes = [] }, i) => {
+    const isFound = ({ classId, box }: Candidate): boolean =>
+      !!actual[i]?.boxes?.some((found) => found.classId === classId && iou(found.box, box) > 0.6);
+    return boxes.filter(({ score }) => score > threshold + SCORE_MARGIN).map(isFound);
+  });
+  return { matched: outcomes.filter(Boolean).length, of: outcomes.length };
+}
+
+function summarise(
+  { runs: all, precision }: Contender,
+  warmUp: number,
+): Omit<PipelineResult, 'speedup' | 'agreement'> {
+  const runs = all.slice(warmUp);
+  const times = (stage: string): number[] => runs.map(({ timings }) => timings[stage]!);
+  return {
+    pipeline: precision ? 'halfbox' : 'stock',
+    precision,
+    stages: Object.fromEntries(
+      Object.keys(runs[0]!.timings).map((stage) => [stage, spread(times(stage))]),
+    ),
+    picturesPerSecond: (1000 * runs.length) / times('total').reduce((a, b) => a + b),
+    peakMegabytes: all.reduce((most, { residentBytes }) => Math.max(most, residentBytes), 0) / 1e6,
+    eventLoopDelay: spread(runs.map(({ stallMs }) => stallMs)),
+  };
+}
+
+export async function comparePipelines(
+  setup: Omit<Setup, 'plan'> & { options: DetectorOptions },
+  precisions: Precision[],
+  runs: number,
+): Promise<Comparison> {
+  const { plan } = await inWorker('compile', setup.model, {
+    ...toCompileOptions(setup.options),
+    kernels: 'auto',
+  });
+  const stock = new Contender();
+  const ours = precisions.map((precision) => new Contender(precision));
+  const contenders = [stock, ...ours];
+  try {
+    // halfbox first, as it names what a device lacks.
+    for (const each of ours)
+      await each.ask({
+        setup: { ...setup, options: { ...setup.options, precision: each.precision } },
+      });
+    let stockRepaired = false;
+    await stock.ask({ setup: { ...setup, plan } }).catch(async (error: unknown) => {
+      if (codeOf(error) !== 'MODEL_LOAD_FAILED') throw error;
+      stockRepaired = true;
+      const { model } = await prepareModel(setup.model, { kernels: 'none' });
+      await stock.ask({ setup: { ...setup, plan, model } });
+    });
+
+    // Every picture is seen once before the timing, and that round's boxes are compared.
+    const pictures = Math.max(setup.pictures.length, 1);
+    const warmUp = Math.max(WARM_UP_RUNS, pictures);
+    for (let run = 0; run < warmUp + runs; run++) {
+      // halfbox first, as it has the clearer errors for a bad picture.
+      for (const each of contenders.toReversed()) await each.ask({ picture: run % pictures });
+    }
+    const baseline = summarise(stock, warmUp).stages.total!.p50;
+    const results = contenders.map((each): PipelineResult => {
+      const summary = summarise(each, warmUp);
+      const agreement = agreementOf(
+        stock.runs.slice(0, pictures),
+        each.runs,
+        plan.defaults.scoreThreshold,
+      );
+      return { ...summary, speedup: baseline / summary.stages.total!.p50, agreement };
+    });
+    return { family: plan.family, stockRepaired, results };
+  } finally {
+    for (const each of contenders) each.stop();
+  }
+}

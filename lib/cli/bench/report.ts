@@ -1,0 +1,67 @@
+// The tables of `halfbox bench`.
+import type { Spread } from '../../base/percentiles';
+import { formatTable } from '../output';
+import type { Comparison, PipelineResult } from './compare-pipelines';
+import type { Measurement } from './measure';
+
+/** Less than this is within the spread from run to run. */
+const NOTABLE = 1.05;
+
+export function formatKernels(results: Measurement[]): string[] {
+  const rows = results.map(({ workload, precision, stockMs, halfboxMs, limitMs, speedup }) => [
+    workload,
+    precision,
+    ...[stockMs, halfboxMs, limitMs].map((ms) => ms.toFixed(3)),
+    `${speedup.toFixed(1)}×`,
+  ]);
+  const heading = ['work', 'precision', 'stock ms', 'halfbox ms', 'limit ms', 'speed-up'];
+  return [
+    ...formatTable([heading, ...rows], 2),
+    '',
+    'The limit is the time to merely read and write the bytes.',
+  ];
+}
+
+/** What a reader should know beside the figures. */
+export function remarksOn({ family, stockRepaired, results }: Comparison): string[] {
+  const [single, half] = ['fp32', 'fp16'].map((name) => results.find((r) => r.precision === name));
+  const ratio = single && half && half.speedup / single.speedup;
+  const verdict = ratio && ratio >= NOTABLE ? 'faster' : 'not faster';
+  const disagrees = results.some(
+    ({ agreement }) => agreement && agreement.matched < 0.9 * agreement.of,
+  );
+  return [
+    ratio && `fp16 is ${verdict} than fp32 here: it runs at ${ratio.toFixed(2)} times the speed.`,
+    stockRepaired &&
+      "The stock runtime refuses this file, so it ran halfbox's standard repair of it.",
+    !results[0]?.agreement &&
+      `The stock pipeline has no post-processing for ${family}, so its time is too low and no boxes were compared.`,
+    results[0]?.agreement?.of === 0 &&
+      'Nothing was found with confidence, so no boxes were compared. Give photos to check them.',
+    disagrees &&
+      "halfbox lacks over a tenth of the stock pipeline's confident boxes, so the two may not do the same work.",
+  ].filter((remark) => typeof remark === 'string');
+}
+
+export function formatPipelines(comparison: Comparison): string[] {
+  const { results } = comparison;
+  const row = (name: string, cell: (result: PipelineResult) => string): string[] => [
+    name,
+    ...results.map(cell),
+  ];
+  const pair = ({ p50, p99 }: Spread): string => `${p50.toFixed(1)} / ${p99.toFixed(1)}`;
+  const table = [
+    row('', ({ pipeline, precision }) => (precision ? `${pipeline} ${precision}` : pipeline)),
+    ...Object.keys(results[0]?.stages ?? {}).map((stage) =>
+      row(`${stage} ms, p50 / p99`, ({ stages }) => pair(stages[stage]!)),
+    ),
+    row('event-loop delay ms', ({ eventLoopDelay }) => pair(eventLoopDelay)),
+    row('pictures per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)),
+    row('peak memory MB', ({ peakMegabytes }) => peakMegabytes.toFixed(0)),
+    row("stock's boxes found", ({ agreement }) =>
+      agreement ? `${agreement.matched} of ${agreement.of}` : '-',
+    ),
+    row('speed-up', ({ speedup }) => `${speedup.toFixed(2)}×`),
+  ];
+  return [...formatTable(table, 1), '', ...remarksOn(comparison)];
+}

@@ -1,0 +1,140 @@
+// Ends a graph in a Detect node that takes its thresholds from the Detector's feeds.
+import type { Change, Size } from '../base/types';
+import { type Mapping, UNCHANGED } from '../geometry/mapping';
+import { report } from '../graph/edit/change';
+import { matchAnchorHead } from '../graph/match/anchor-head';
+import { matchDistanceHead } from '../graph/match/distance-head';
+import { attempt } from '../graph/symbolic/lazy-tensor';
+import { type Attributes, type Builder, floats, int, text } from '../onnx/build';
+import { type DetectInputs, readDetect } from '../onnx/detect-node';
+import { DataType } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
+import type { DenseHead, FusedHead, Head, SuppressedHead } from '../tasks/head';
+import { HeadNodes } from '../tasks/head-nodes';
+import type { Selection } from '../tasks/selection';
+import type { FeedNames } from './plan';
+import { rewireTail } from './rewire-postprocessing';
+
+const { float32, int64 } = DataType;
+
+export interface Attachment {
+  heads: string[];
+  attributes: Attributes;
+  /** Ports that do not come from the feeds. */
+  inputs?: DetectInputs;
+  /** The graph's own thresholds. */
+  defaults?: Partial<Selection>;
+  unchangeable?: (keyof Selection)[];
+  graphMapping?: Mapping;
+  changes?: Change[];
+}
+
+export interface Canvas {
+  name: string;
+  batch: number;
+  /** The sizes at which a head must match. None leaves the head as it is. */
+  sizes: Size[];
+}
+
+/** Detect on the last Convs, where that computes what the head does. */
+function attachLogits(
+  scope: Scope,
+  name: string,
+  head: DenseHead,
+  { batch, sizes }: Canvas,
+): Attachment | undefined {
+  const { layout, boxFormat, objectness } = head;
+  const isPlain = boxFormat !== 'cells' && !head.inclusiveEdges && !head.maxCandidates;
+  if (layout === 'boxes' || !isPlain || sizes.length === 0) return undefined;
+  const raw = { scope, name, layout, corners: boxFormat === 'corners', batch, sizes };
+  const found = attempt(() => (objectness ? matchAnchorHead : matchDistanceHead)(raw));
+  if (!found) return undefined;
+  const message = 'Detect reads the last Convs, and decodes only what passes the threshold.';
+  return {
+    ...found,
+    changes: report(
+      'FUSE_HEAD',
+      message,
+      found.heads.map((output) => scope.producer(output)!),
+    ),
+  };
+}
+
+function attachDense(scope: Scope, builder: Builder, head: DenseHead, canvas: Canvas): Attachment {
+  const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
+  const name = head.build(new HeadNodes(scope, builder));
+  return (
+    attachLogits(scope, name, head, canvas) ?? {
+      heads: [name],
+      attributes: {
+        layout: text(layout),
+        objectness: int(Number(!!objectness)),
+        inclusive_edges: int(Number(!!inclusiveEdges)),
+        max_candidates: int(maxCandidates ?? 0),
+        ...(boxFormat && { box_format: text(boxFormat) }),
+        ...(strides && { strides: floats(strides) }),
+      },
+      inputs: boxFormat === 'cells' ? { canvasShape: builder.value('Shape', [canvas.name]) } : {},
+      // Such a head has chosen each box's class already.
+      unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
+    }
+  );
+}
+
+function attachFused(scope: Scope, { detect }: FusedHead): Attachment {
+  const { inputs, heads } = readDetect(detect);
+  return {
+    heads,
+    attributes: Object.fromEntries(detect.attributes),
+    inputs: { pictureShape: inputs.pictureShape, canvasShape: inputs.canvasShape },
+    defaults: {
+      scoreThreshold: scope.scalar(inputs.scoreThreshold),
+      iouThreshold: scope.scalar(inputs.iouThreshold),
+      maxDetections: scope.scalar(inputs.maxDetections),
+    },
+    graphMapping: (scope.numbers(inputs.mapping) as Mapping | undefined) ?? UNCHANGED,
+  };
+}
+
+function attachSuppressed(
+  scope: Scope,
+  builder: Builder,
+  feeds: FeedNames,
+  head: SuppressedHead,
+): Attachment {
+  const own = rewireTail(scope, builder, feeds, head.classIds);
+  scope.graph.nodes.unshift(...builder.take());
+
+  const columns = (name: string, count: number): string =>
+    builder.value('Reshape', [
+      builder.cast(name, float32),
+      builder.constant(int64, [3], [1, -1, count]),
+    ]);
+  const parts = [columns(head.boxes, 4), columns(head.scores, 1), columns(head.classIds, 1)];
+  const thresholds = ['scoreThreshold', 'iouThreshold', 'maxDetections'] as const;
+  const hidden = thresholds.filter((name) => own[name] === undefined);
+  return {
+    heads: [builder.value('Concat', parts, { axis: int(2) })],
+    attributes: { layout: text('boxes') },
+    // The graph has done both already.
+    inputs: {
+      scoreThreshold: builder.constant(float32, [], [-Infinity]),
+      iouThreshold: builder.constant(float32, [], [1]),
+    },
+    // NaN equals no option, so that any value for a hidden threshold is refused.
+    defaults: { ...own, ...Object.fromEntries(hidden.map((name) => [name, NaN])) },
+    unchangeable: [...hidden, 'classAgnostic', 'multiLabel'],
+  };
+}
+
+export function attachHead(
+  scope: Scope,
+  builder: Builder,
+  feeds: FeedNames,
+  head: Head,
+  canvas: Canvas,
+): Attachment {
+  if (head.kind === 'dense') return attachDense(scope, builder, head, canvas);
+  if (head.kind === 'fused') return attachFused(scope, head);
+  return attachSuppressed(scope, builder, feeds, head);
+}

@@ -1,0 +1,45 @@
+// What the worker tells the Detector about its compiled graph. It is plain data.
+import type { Precision } from '../base/types';
+import type { Geometry } from '../geometry/placement';
+import { DataType } from '../onnx/ir';
+import type { Selection } from '../tasks/selection';
+
+const { uint8, int64, float32 } = DataType;
+
+/** The inputs of every compiled graph. */
+export const FEED_TYPES = {
+  pixels: { type: uint8, rank: 1 },
+  format: { type: int64, rank: 1 },
+  /** Empty, with the shape [height, width, 0]. Arithmetic on a shape stays off a GPU. */
+  extent: { type: uint8, rank: 3 },
+  placement: { type: int64, rank: 1 },
+  scoreThreshold: { type: float32, rank: 0 },
+  iouThreshold: { type: float32, rank: 0 },
+  maxDetections: { type: int64, rank: 0 },
+  modes: { type: int64, rank: 1 },
+  classes: { type: int64, rank: 1 },
+  mapping: { type: float32, rank: 1 },
+  clip: { type: float32, rank: 1 },
+} as const;
+
+export type FeedNames = Record<keyof typeof FEED_TYPES, string>;
+
+/** The ports of one picture of a batch. */
+export interface Slot {
+  feeds: FeedNames;
+  fetches: [classIds: string, scores: string, boxes: string];
+}
+
+export const MOST_SLOTS = 32;
+
+export interface DetectorPlan {
+  family: string;
+  /** Empty when the number of classes is not known. */
+  labels: string[];
+  precision: Precision;
+  geometry: Geometry;
+  defaults: Selection;
+  /** Options that the graph's own nodes decide. */
+  unchangeable: (keyof Selection)[];
+  slots: Slot[];
+}

@@ -1,0 +1,42 @@
+import type { Box, Size } from '../base/types';
+import { checkInteger, checkNumber, checkObject, invalid, optional } from '../base/validate';
+
+const MOST_TILES = 10_000;
+
+export interface Tiling {
+  /** Absent for the size of the network's input. */
+  size?: number;
+  overlap: number;
+}
+
+export function checkTiling(tile: unknown): Tiling | undefined {
+  if (tile === undefined || tile === false) return undefined;
+  if (tile !== true) checkObject('tile', tile);
+  const { size, overlap = 0.2 } = tile as Partial<Tiling>;
+  return {
+    size: optional(checkInteger, 'tile.size', size, 16),
+    overlap: checkNumber('tile.overlap', overlap, 0, 0.9),
+  };
+}
+
+/** Tiles of one size, spread evenly from edge to edge, that overlap by at least what was asked. */
+export function layTiles(picture: Size, inputSize: Size, { size, overlap }: Tiling): Box[] {
+  const [columns, rows] = (['width', 'height'] as const).map((side) => {
+    const length = Math.min(size ?? inputSize[side], picture[side]);
+    const room = picture[side] - length;
+    const steps = Math.ceil(room / Math.max(1, Math.floor(length * (1 - overlap))));
+    return { length, count: steps + 1, start: (i: number) => i && Math.round((i * room) / steps) };
+  });
+  const count = columns!.count * rows!.count;
+  if (count > MOST_TILES) {
+    const wanted = `large enough to cover ${picture.width} × ${picture.height} pixels with ${MOST_TILES} tiles, not ${count}`;
+    throw invalid('tile.size', wanted, size ?? inputSize);
+  }
+  return Array.from({ length: count }, (_, i) => {
+    const [x1, y1] = [
+      columns!.start(i % columns!.count),
+      rows!.start(Math.floor(i / columns!.count)),
+    ];
+    return { x1, y1, x2: x1 + columns!.length, y2: y1 + rows!.length };
+  });
+}

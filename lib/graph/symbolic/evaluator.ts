@@ -1,0 +1,76 @@
+import { attribute, elementCount, isFloat, type Node } from '../../onnx/ir';
+import type { Scope } from '../../onnx/scope';
+import { numbersOf } from '../../onnx/stored-tensor';
+import { ARITHMETIC } from './arithmetic';
+import { DISTRIBUTION } from './distribution';
+import { expect, fixed, type Probe, valuesOf } from './lazy-tensor';
+import { MOVEMENT } from './movement';
+
+const OPERATORS = new Map(Object.entries({ ...MOVEMENT, ...ARITHMETIC, ...DISTRIBUTION }));
+
+// Real tails stay far below these. They bound the stack and the time that any other graph can take.
+const MAX_DEPTH = 256;
+const MAX_COST = 1000;
+const MAX_RANK = 8;
+
+/** Stand-ins, by the name of a value in the main graph or by the node that produces one. */
+export type Bindings = Map<string | Node, Probe>;
+
+/** Evaluates part of a graph on stand-in tensors, to learn what it computes however it is spelled. */
+export class Evaluator {
+  readonly #bindings: Bindings;
+  readonly #results = new Map<Node, Probe[]>();
+  #depth = 0;
+
+  constructor(bindings: Bindings) {
+    this.#bindings = bindings;
+  }
+
+  /** Throws a Mismatch if the value depends on anything that is neither bound nor understood. */
+  value(scope: Scope, name: string | undefined): Probe {
+    expect(name);
+    const node = scope.producer(name);
+    const bound = this.#bindings.get(name) ?? (node && this.#bindings.get(node));
+    if (bound) return bound;
+    const constant = scope.constant(name);
+    if (constant) {
+      const values = numbersOf(constant);
+      expect(values);
+      return fixed(constant.dims, values, !isFloat(constant.type));
+    }
+    expect(node);
+    if (!this.#results.has(node)) {
+      expect(++this.#depth <= MAX_DEPTH);
+      this.#results.set(node, this.#run(scope.owner(name)!, node).map(settle));
+      this.#depth--;
+    }
+    const result = this.#results.get(node)?.[node.outputs.indexOf(name)];
+    expect(result);
+    return result;
+  }
+
+  #run(scope: Scope, node: Node): Probe[] {
+    const operator = OPERATORS.get(node.op);
+    expect(node.domain === '' && (operator || node.op === 'If'));
+    const [first, ...rest] = node.inputs.map((name) =>
+      name ? this.value(scope, name) : undefined,
+    );
+    expect(first);
+    // Before opset 13, Softmax spans every axis from its own to the last.
+    const isOldSoftmax = node.op === 'Softmax' && (scope.model.opsets.get('') ?? 0) < 13;
+    expect(
+      !isOldSoftmax || [-1, first.dims.length - 1].includes(attribute(node, 'axis', 'int') ?? 1),
+    );
+    if (operator) return [operator(node, first, ...rest)].flat();
+    const branch = attribute(node, valuesOf(first)[0] ? 'then_branch' : 'else_branch', 'graph');
+    expect(branch);
+    return branch.outputs.map(({ name }) => this.value(scope.child(branch), name));
+  }
+}
+
+/** Computes sizes once, so that chains of shape arithmetic add nothing to an element's cost. */
+function settle(probe: Probe): Probe {
+  expect(probe.cost <= MAX_COST && probe.dims.length <= MAX_RANK);
+  const small = !probe.varies && elementCount(probe.dims) <= 16;
+  return small ? fixed(probe.dims, valuesOf(probe), probe.integer) : probe;
+}

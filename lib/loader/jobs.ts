@@ -1,0 +1,47 @@
+import type { Change } from '../base/types';
+import { compileDetector, type CompileOptions } from '../compile/compile';
+import type { DetectorPlan } from '../compile/plan';
+import type { DeviceGraphOptions } from '../graph/passes/options';
+import { prepare } from '../graph/passes/table';
+import { encodeModel } from '../onnx/io/encode';
+import { type ModelFile, readModel, type Source } from '../onnx/io/read-model';
+
+export interface PreparedModel {
+  bytes: Uint8Array;
+  changes: Change[];
+  weightFiles: string[];
+  /** Where the runtime should look for weights that are too large to be inside `bytes`. */
+  folder: string | undefined;
+}
+
+async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promise<PreparedModel> {
+  const { model, weights } = file;
+  const bytes = isNew || weights.paths.length > 0 ? await encodeModel(model) : file.bytes;
+  const folder = weights.inlined ? undefined : file.folder;
+  return { bytes, changes, weightFiles: weights.paths, folder };
+}
+
+export const tasks = {
+  async prepare(source: Source, options: DeviceGraphOptions): Promise<PreparedModel> {
+    const file = await readModel(source);
+    const changes = prepare(file.model, options);
+    return finish(file, changes, changes.length > 0);
+  },
+
+  async compile(
+    source: Source,
+    options: CompileOptions,
+  ): Promise<PreparedModel & { plan: DetectorPlan }> {
+    const file = await readModel(source);
+    const { plan, changes } = compileDetector(file.model, options, file.folder);
+    return { ...(await finish(file, changes, true)), plan };
+  },
+};
+
+export type Tasks = typeof tasks;
+
+export interface Request {
+  task: keyof Tasks;
+  source: Source;
+  options: unknown;
+}

@@ -1,0 +1,71 @@
+// What goes into the compiled graph, and what comes out.
+import type { Detection } from '../base/types';
+import { type DetectorPlan, FEED_TYPES, type FeedNames } from '../compile/plan';
+import { place } from '../geometry/placement';
+import type { Decoded } from '../image/pixels';
+import { DataType } from '../onnx/ir';
+import { storedTensor } from '../onnx/stored-tensor';
+import type { Feed, Output } from '../runtime/addon';
+import type { ResolvedSelection } from './selection';
+
+export interface Job {
+  /** They are lent to the run. Boxes come back in their `original` size. */
+  pixels: Decoded;
+  selection: ResolvedSelection;
+}
+
+function slotFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: Job): Feed[] {
+  const { data, width, height, channels, stride, order, original: picture } = pixels;
+  const placed = place(picture, plan.geometry, pixels);
+  const { canvas, top, left } = placed;
+  // To Detect, no classes means all of them. A cap that the graph hides is NaN.
+  const cap = selection.classIds?.length === 0 ? 0 : selection.maxDetections;
+  const values: Record<Exclude<keyof FeedNames, 'pixels' | 'extent'>, number[]> = {
+    format: [height, width, channels, stride, Number(order !== plan.geometry.recipe.order)],
+    placement: [canvas.height, canvas.width, top, left, placed.height, placed.width],
+    scoreThreshold: [selection.scoreThreshold],
+    iouThreshold: [selection.iouThreshold],
+    maxDetections: [Number.isNaN(cap) ? Number.MAX_SAFE_INTEGER : cap],
+    modes: [Number(selection.multiLabel), Number(selection.classAgnostic)],
+    classes: selection.classIds ?? [],
+    mapping: placed.mapping,
+    clip: [picture.height, picture.width],
+  };
+  const settings = Object.entries(values).map(([key, numbers]): Feed => {
+    const { type, rank } = FEED_TYPES[key as keyof FeedNames];
+    const dims = rank === 0 ? [] : [numbers.length];
+    const name = names[key as keyof FeedNames];
+    return { name, type, dims, data: storedTensor(type, dims, numbers).bytes! };
+  });
+  return [
+    { name: names.pixels, type: DataType.uint8, dims: [data.length], data, lent: true },
+    {
+      name: names.extent,
+      type: DataType.uint8,
+      dims: [canvas.height, canvas.width, 0],
+      data: new Uint8Array(),
+    },
+    ...settings,
+  ];
+}
+
+/** The jobs must have one size of canvas. The first also fills any slots that are left. */
+export function toFeeds(plan: DetectorPlan, jobs: readonly Job[]): Feed[] {
+  return plan.slots.flatMap(({ feeds }, i) => slotFeeds(plan, feeds, jobs[i] ?? jobs[0]!));
+}
+
+export const fetchesOf = ({ slots }: DetectorPlan): string[] =>
+  slots.flatMap(({ fetches }) => fetches);
+
+export function toDetections(plan: DetectorPlan, outputs: Output[], slot: number): Detection[] {
+  const own = outputs.slice(3 * slot, 3 * slot + 3);
+  const [idBytes, scoreBytes, boxBytes] = own.map(({ data }) => data as ArrayBuffer);
+  const scores = new Float32Array(scoreBytes!);
+  const boxes = new Float32Array(boxBytes!);
+  return Array.from(new BigInt64Array(idBytes!), (id, i) => {
+    const classId = Number(id);
+    const [x1 = 0, y1 = 0, x2 = 0, y2 = 0] = boxes.subarray(4 * i, 4 * i + 4);
+    const label = plan.labels[classId] ?? String(classId);
+    return { label, classId, score: scores[i]!, box: { x1, y1, x2, y2 } };
+  });
+}

@@ -1,0 +1,39 @@
+// A head is the part of a model that holds its proposals, in one of the forms that Detect can read.
+import type { HeadFormat } from '../base/types';
+import type { Recipe } from '../geometry/preprocessing';
+import type { Node } from '../onnx/ir';
+import { HeadNodes } from './head-nodes';
+import type { Selection } from './selection';
+
+/** Every proposal in one tensor, which Detect thresholds and suppresses. */
+export interface DenseHead extends HeadFormat {
+  kind: 'dense';
+  /** Returns that tensor, adding the nodes that it takes to join it. */
+  build(nodes: HeadNodes): string;
+  /** Upstream's NMS counts the pixels of both edges, so every box is one larger. */
+  inclusiveEdges?: boolean;
+  /** Upstream's NMS looks at no more than these. */
+  maxCandidates?: number;
+}
+
+/** The graph already ends in halfbox.Detect. */
+export interface FusedHead {
+  kind: 'fused';
+  detect: Node;
+}
+
+/** The graph thresholds and suppresses with its own nodes. */
+export interface SuppressedHead {
+  kind: 'suppressed';
+  scores: string;
+  classIds: string;
+  boxes: string;
+}
+
+export type Head = (DenseHead | FusedHead | SuppressedHead) & {
+  classes: number | undefined;
+  /** What this model says that differs from its family. */
+  input?: Partial<Recipe>;
+  defaults?: Partial<Selection>;
+  labels?: readonly string[];
+};

@@ -1,0 +1,9 @@
+export interface Selection {
+  scoreThreshold: number;
+  iouThreshold: number;
+  maxDetections: number;
+  classAgnostic: boolean;
+  multiLabel: boolean;
+}
+
+export const NO_CAP = Number.MAX_SAFE_INTEGER;
