@@ -1,12 +1,12 @@
 // usage: node bench/activations.js MODEL...
-// Each model on the stock runtime, before and after prepareModel with kernels: 'none'.
+// Each model on ONNX Runtime, before and after prepareModel with kernels: 'none'.
 const { basename } = require('node:path');
 const { InferenceSession, Tensor } = require('onnxruntime-node');
 const { prepareModel } = require('../dist');
 const { seededRandom } = require('../dist/cli/bench/random');
 
 const RUNS = 100;
-const OPEN_DIMS = [1, 3, 480, 640];
+const DYNAMIC_DIMS = [1, 3, 480, 640];
 /** @type {InferenceSession.SessionOptions} */
 const OPTIONS = { intraOpNumThreads: 1, logSeverityLevel: 3 };
 
@@ -18,7 +18,7 @@ async function compare(path) {
   const [input] = file.inputMetadata;
   if (!input?.isTensor) throw new Error(`${path} takes no tensor`);
   const dims = input.shape.map((length, axis) =>
-    Number(length) > 0 ? Number(length) : (OPEN_DIMS[axis] ?? 1),
+    Number(length) > 0 ? Number(length) : (DYNAMIC_DIMS[axis] ?? 1),
   );
   const levels = Float32Array.from({ length: dims.reduce((a, b) => a * b) }, seededRandom(1));
   const feeds = { [input.name]: new Tensor(levels, dims) };

@@ -1,4 +1,4 @@
-// A large picture with known objects: labelled photos at their own size, in rows.
+// A large image with known objects: labelled photos at their own size, in rows.
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const sharp = require('sharp');
@@ -44,7 +44,7 @@ async function makeMosaic(folder, annotationFile, seed) {
     .composite(photos)
     .raw()
     .toBuffer();
-  return { picture: { data, width: WIDTH, height: HEIGHT }, photos, truths };
+  return { image: { data, width: WIDTH, height: HEIGHT }, photos, truths };
 }
 
 /**

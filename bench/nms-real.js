@@ -1,4 +1,4 @@
-// usage: node bench/nms-real.js YOLOV5.onnx PICTURE
+// usage: node bench/nms-real.js YOLOV5.onnx IMAGE
 // The serving and validation workloads of `halfbox bench`, on a real model's output.
 const { InferenceSession, Tensor } = require('onnxruntime-node');
 const sharp = require('sharp');
@@ -8,9 +8,9 @@ const { formatKernels } = require('../dist/cli/bench/report');
 
 const SIDE = 640;
 
-/** @param {string} model @param {string} picture */
-async function sceneOf(model, picture) {
-  const pixels = await sharp(picture)
+/** @param {string} model @param {string} image */
+async function sceneOf(model, image) {
+  const pixels = await sharp(image)
     .resize(SIDE, SIDE, { fit: 'contain', background: { r: 114, g: 114, b: 114 } })
     .removeAlpha()
     .raw()
@@ -35,9 +35,9 @@ async function sceneOf(model, picture) {
   return { boxes, scores };
 }
 
-/** @param {string} model @param {string} picture */
-async function main(model, picture) {
-  const scene = await sceneOf(model, picture);
+/** @param {string} model @param {string} image */
+async function main(model, image) {
+  const scene = await sceneOf(model, image);
   const results = [];
   for (const threshold of [0.25, 0.001]) {
     const passing = scene.scores.filter((score) => score > threshold).length;

@@ -2,7 +2,7 @@
 // How NMS grows with a crowd, and how it does on the inputs that a spatial index likes least.
 const { crowdScene } = require('../dist/cli/bench/boxes');
 const { measure } = require('../dist/cli/bench/measure');
-const { spread } = require('../dist/base/percentiles');
+const { percentiles } = require('../dist/base/percentiles');
 const { nmsWorkload } = require('../dist/cli/bench/workloads');
 const { nms } = require('../dist');
 
@@ -21,7 +21,7 @@ function growth() {
       times.push(performance.now() - start);
     }
   }
-  const [small = NaN, large = NaN] = scenes.map(({ times }) => spread(times).p50);
+  const [small = NaN, large = NaN] = scenes.map(({ times }) => percentiles(times).p50);
   console.log(
     `20,000 boxes: ${small.toFixed(2)} ms; 200,000: ${(large / small).toFixed(1)} times that`,
   );
@@ -47,7 +47,7 @@ async function main() {
       RUNS,
       1,
     );
-    console.log(`${name}: ${speedup.toFixed(1)} times stock's speed`);
+    console.log(`${name}: ${speedup.toFixed(1)} times ONNX Runtime's speed`);
   }
 }
 

@@ -1,7 +1,7 @@
 """Times Python's libraries beside halfbox, on one thread, in fp32, taking turns.
 
     pip install onnxruntime opencv-python powerboxes torchvision ultralytics
-    python bench/peers.py [ULTRALYTICS_MODEL.onnx PICTURE]
+    python bench/peers.py [ULTRALYTICS_MODEL.onnx IMAGE]
 """
 
 import json
@@ -97,7 +97,7 @@ def compare_kernels() -> None:
             print(workload["name"], {name: round(median(each), 1) for name, each in ratios.items()})
 
 
-def compare_ultralytics(model: str, picture: str) -> None:
+def compare_ultralytics(model: str, image: str) -> None:
     import onnxruntime
     from ultralytics import YOLO
 
@@ -107,11 +107,11 @@ def compare_ultralytics(model: str, picture: str) -> None:
     session = onnxruntime.InferenceSession
     onnxruntime.InferenceSession = lambda path, *_, **__: session(path, options)
 
-    yolo, frame = YOLO(model, task="detect"), cv2.imread(picture)
+    yolo, frame = YOLO(model, task="detect"), cv2.imread(image)
     count = len(yolo(frame, verbose=False)[0].boxes)
-    assert ask("detect", model, picture)["count"] == count
+    assert ask("detect", model, image)["count"] == count
     ratios = [
-        milliseconds(lambda: yolo(frame, verbose=False), 1) / ask("detect", model, picture)["ms"]
+        milliseconds(lambda: yolo(frame, verbose=False), 1) / ask("detect", model, image)["ms"]
         for _ in range(10 * ROUNDS)
     ]
     print(f"Ultralytics, {count} boxes", round(median(ratios), 2))

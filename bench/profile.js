@@ -1,5 +1,5 @@
-// usage: node bench/profile.js MODEL [fp32|fp16] [stock] [layers]
-// Where a Detector's run on a 1080p frame spends its time, by operator or by layer. With "stock",
+// usage: node bench/profile.js MODEL [fp32|fp16] [baseline] [layers]
+// Where a Detector's run on a 1080p frame spends its time, by operator or by layer. With "baseline",
 // the runtime's own kernel does the convolutions.
 const { mkdtempSync, readdirSync, readFileSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
@@ -19,7 +19,7 @@ async function record(model, flags) {
   const precision = flags.includes('fp16') ? 'fp16' : 'fp32';
   const compiled = await tasks.compile(resolve(model), {
     precision,
-    ownConvolution: !flags.includes('stock'),
+    ownConvolution: !flags.includes('baseline'),
   });
   const { plan } = compiled;
   const folder = mkdtempSync(join(tmpdir(), 'halfbox-'));

@@ -32,11 +32,11 @@ const requests = {
     return workload && (await measure(workload, 'fp32', 5, 1)).halfboxMs;
   },
 
-  /** @param {string} model @param {string} picture */
-  async detect(model, picture) {
+  /** @param {string} model @param {string} image */
+  async detect(model, image) {
     const detector = detectors.get(model) ?? new Detector(model, { threads: 1 });
     detectors.set(model, detector);
-    const { detections, timings } = await detector.detect(await decodeImage(picture));
+    const { detections, timings } = await detector.detect(await decodeImage(image));
     return { count: detections.length, ms: timings.total };
   },
 };

@@ -1,4 +1,4 @@
-// usage: node bench/service.js MODEL PICTURE
+// usage: node bench/service.js MODEL IMAGE
 // How fast the HTTP example's health route answers while eight clients keep it busy.
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
@@ -6,12 +6,12 @@ const { readFileSync } = require('node:fs');
 const { request } = require('node:http');
 const { join } = require('node:path');
 const { setTimeout } = require('node:timers/promises');
-const { spread } = require('../dist/base/percentiles');
+const { percentiles } = require('../dist/base/percentiles');
 
 const [CLIENTS, SECONDS] = [8, 15];
 
-/** @param {string} model @param {Buffer} picture */
-async function main(model, picture) {
+/** @param {string} model @param {Buffer} image */
+async function main(model, image) {
   const service = spawn(process.execPath, [
     join(__dirname, '../examples/http-service.js'),
     model,
@@ -35,12 +35,12 @@ async function main(model, picture) {
     return times;
   }
 
-  const busy = Array.from({ length: CLIENTS }, () => client('/detect', 0, picture));
+  const busy = Array.from({ length: CLIENTS }, () => client('/detect', 0, image));
   const [health, ...detections] = await Promise.all([client('/health', 10), ...busy]).finally(() =>
     service.kill(),
   );
-  const { p50, p99 } = spread(health);
-  console.log(`${(detections.flat().length / SECONDS).toFixed(1)} pictures a second`);
+  const { p50, p99 } = percentiles(health);
+  console.log(`${(detections.flat().length / SECONDS).toFixed(1)} images a second`);
   console.log(`health: p50 ${p50.toFixed(1)} ms, p99 ${p99.toFixed(1)} ms`);
 }
 

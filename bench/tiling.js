@@ -1,4 +1,4 @@
-// usage: node bench/tiling.js MODEL PICTURES ANNOTATIONS
+// usage: node bench/tiling.js MODEL IMAGES ANNOTATIONS
 // Recall and precision on six mosaics of a COCO data set's photos.
 const { Detector } = require('..');
 const { shifted } = require('../dist/geometry/boxes');
@@ -9,7 +9,7 @@ const [model = '', folder = '', annotations = ''] = process.argv.slice(2);
 async function main() {
   const detector = new Detector(model);
   for (let seed = 0; seed < 6; seed++) {
-    const { picture, photos, truths } = await makeMosaic(folder, annotations, seed);
+    const { image, photos, truths } = await makeMosaic(folder, annotations, seed);
     const alone = [];
     for (const { input, left, top } of photos) {
       const { detections } = await detector.detect(input);
@@ -17,8 +17,8 @@ async function main() {
     }
     const methods = {
       'each photo alone': alone.sort((a, b) => b.score - a.score),
-      whole: (await detector.detect(picture)).detections,
-      tiled: (await detector.detect(picture, { tile: true })).detections,
+      whole: (await detector.detect(image)).detections,
+      tiled: (await detector.detect(image, { tile: true })).detections,
     };
     const figures = Object.entries(methods).map(([name, detections]) => {
       const { recall, precision } = recallAndPrecision(detections, truths);

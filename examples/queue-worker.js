@@ -1,6 +1,6 @@
 // usage: REDIS_URL=redis://host:6379 node examples/queue-worker.js MODEL
 // Start one on each machine, and add jobs with new Queue('detect').add('photo', { path }).
-// A job whose worker dies goes to another, so every picture gets its result.
+// A job whose worker dies goes to another, so every image gets its result.
 const { UnrecoverableError, Worker } = require('bullmq');
 const { Detector, HalfboxError } = require('halfbox');
 const { Redis } = require('ioredis');
@@ -22,7 +22,7 @@ async function main() {
       const isHopeless = error instanceof HalfboxError && HOPELESS.includes(error.code);
       throw isHopeless ? new UnrecoverableError(error.message) : error;
     });
-  // With two jobs at once, one picture is decoded while the other runs.
+  // With two jobs at once, one image is decoded while the other runs.
   const worker = new Worker('detect', detect, {
     connection,
     concurrency: 2,

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
-const { spread } = require('../dist/base/percentiles');
+const { percentiles } = require('../dist/base/percentiles');
 const { remarksOn } = require('../dist/cli/bench/report');
 const { scratchFolder } = require('./helpers/data');
 const { runCli } = require('./helpers/process');
@@ -20,10 +20,10 @@ describe('halfbox bench', () => {
       scratch('half.onnx'),
       await yolortSketch({ type: 'float16', fixed: [32, 32] }).bytes(),
     );
-    writeFileSync(scratch('broken.jpg'), 'not a picture');
+    writeFileSync(scratch('broken.jpg'), 'not an image');
   });
 
-  it('measures every kernel beside stock, once their outputs agree', () => {
+  it("measures every kernel beside ONNX Runtime's, once their outputs agree", () => {
     const { results, threads } = JSON.parse(bench('--json').stdout);
     assert.equal(threads, 1);
     assert.deepEqual(
@@ -39,7 +39,7 @@ describe('halfbox bench', () => {
   it('prints a table for the chosen work', () =>
     assert.match(bench('--only', 'hardsigmoid').stdout, /\nHardSigmoid.* fp16 .*×\n/));
 
-  it('measures a model beside the stock pipeline, and compares their boxes', () => {
+  it('measures a model beside the baseline pipeline, and compares their boxes', () => {
     const { family, results, remarks } = JSON.parse(bench(scratch('v8.onnx'), '--json').stdout);
     assert.equal(family, 'yolov8');
     assert.deepEqual(
@@ -55,13 +55,13 @@ describe('halfbox bench', () => {
     assert.match(remarks[0], /^fp16 is (not )?faster/);
   });
 
-  it('gives stock a repaired copy of a file that it refuses, and says so', () =>
+  it('gives the baseline a repaired copy of a file that it refuses, and says so', () =>
     assert.match(
       bench(scratch('half.onnx'), '--precision', 'fp16').stdout,
-      /stock +halfbox fp16\n[^]*refuses this file/,
+      /baseline +halfbox fp16\n[^]*refuses this file/,
     ));
 
-  it('fails with a code for a bad picture or flag', () => {
+  it('fails with a code for a bad image or flag', () => {
     assert.match(bench(scratch('v8.onnx'), scratch('broken.jpg')).stderr, /INVALID_IMAGE/);
     assert.match(bench(scratch('v8.onnx'), '--kernels').stderr, /INVALID_ARGUMENT/);
   });
@@ -76,7 +76,7 @@ describe('halfbox bench', () => {
       })[0];
     assert.match(verdict(2.04), /not faster/);
     assert.match(verdict(3), /is faster.*1\.50 times/);
-    assert.deepEqual(spread(Array.from({ length: 200 }, (_, i) => 200 - i)), {
+    assert.deepEqual(percentiles(Array.from({ length: 200 }, (_, i) => 200 - i)), {
       p50: 100,
       p99: 198,
     });

@@ -88,7 +88,7 @@ describe('halfbox detect', () => {
     assert.deepEqual(readFileSync(scratch('b/10.png')), photo);
   });
 
-  it('goes on past a picture that is too wide to draw as a JPEG', async () => {
+  it('goes on past an image that is too wide to draw as a JPEG', async () => {
     const create = { width: 70000, height: 1, channels: 3, background: 'white' };
     await sharp({ create }).tiff({ compression: 'lzw' }).toFile(scratch('wide.tif'));
     const { stdout } = detect(

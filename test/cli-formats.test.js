@@ -50,7 +50,7 @@ describe("halfbox detect's inputs and outputs", () => {
     assert.match(result.stderr, /1 of 4 inputs failed: \*\.gif\n$/);
   });
 
-  it('takes a picture or a list of files on stdin', () => {
+  it('takes an image or a list of files on stdin', () => {
     assert.equal(detect('- --format yolo', png).stdout, YOLO);
     assert.deepEqual(filesOf(detect('- --format jsonl', '\ufeffb/007.png\r\n\r\n@[1].png\r\n')), [
       'b/007.png',
@@ -88,7 +88,7 @@ describe("halfbox detect's inputs and outputs", () => {
     assert.deepEqual(results('b --annotations truth.json'), [[5, 9, bbox]]);
   });
 
-  it('writes one YOLO file for each picture, and replaces labels only when told', () => {
+  it('writes one YOLO file for each image, and replaces labels only when told', () => {
     assert.equal(detect('a b --format yolo -o labels').status, 0);
     assert.deepEqual(readdirSync(scratch('labels')).sort(), ['007-2.txt', '007.txt']);
     writeFileSync(scratch('labels/007.txt'), 'drawn');
@@ -109,7 +109,7 @@ describe("halfbox detect's inputs and outputs", () => {
     assert.deepEqual(readFileSync(scratch('a/007.png')), png);
   });
 
-  it('gives no two pictures or frames one name', () => {
+  it('gives no two images or frames one name', () => {
     const nameOf = uniqueNames(['x/a.jpg', 'y/A.png', 'a-2.jpg', 'v.mp4', 'v_000001.jpg']);
     assert.deepEqual(
       [nameOf(0), nameOf(1), nameOf(2), nameOf(3, 1), nameOf(4)],

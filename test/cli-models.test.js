@@ -1,13 +1,13 @@
 const assert = require('node:assert/strict');
 const { existsSync, linkSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { scratchFolder } = require('./helpers/data');
-const { operatorsOf, runOurs, runStock, Sketch } = require('./helpers/graph');
+const { operatorsOf, runOurs, runOrt, Sketch } = require('./helpers/graph');
 const { runCli } = require('./helpers/process');
 const { withExternalWeights } = require('./helpers/protobuf');
 const { rawHeadModel } = require('./helpers/raw-heads');
 const { assertSameTensor, noise } = require('./helpers/tensors');
 
-/** Stock refuses it, for its fp16 scales. */
+/** ONNX Runtime refuses it, for its fp16 scales. */
 function broken() {
   const g = new Sketch();
   const x = g.input('x\x1b[31m', 'float16', [1, 1, undefined, 4]);
@@ -38,10 +38,10 @@ describe('halfbox inspect', () => {
     );
   });
 
-  it('shows what stock refuses, what changes, and both kinds of Cast', () => {
+  it('shows what ONNX Runtime refuses, what changes, and both kinds of Cast', () => {
     const { family, familyError, stock, halfbox, changes, casts } = inspect('broken.onnx');
     assert.equal(family, null);
-    assert.match(familyError, /picture/);
+    assert.match(familyError, /image/);
     assert.match(stock.error, /float16.*Resize/);
     assert.deepEqual(halfbox, { loads: true });
     assert.deepEqual(
@@ -75,7 +75,7 @@ describe('halfbox convert', () => {
     writeFileSync(scratch('in.data'), weights);
   });
 
-  it('writes one file, for halfbox or for stock', async () => {
+  it('writes one file, for halfbox or for ONNX Runtime', async () => {
     const feeds = { 'x\x1b[31m': noise('float16', [1, 1, 3, 4]) };
     const { y } = await runOurs(scratch('in.onnx'), feeds);
     assert.match(convert(scratch('ours.onnx')).stderr, /needs halfbox's operators/);
@@ -87,7 +87,7 @@ describe('halfbox convert', () => {
     );
     const bytes = readFileSync(scratch('stock.onnx'));
     assert.deepEqual([report.standard, report.bytes], [true, bytes.length]);
-    assertSameTensor((await runStock(bytes, feeds)).y, y, 1e-3);
+    assertSameTensor((await runOrt(bytes, feeds)).y, y, 1e-3);
 
     const again = runCli('convert', scratch('ours.onnx'), scratch('no.onnx'), '--kernels', 'none');
     assert.match(again.stderr, /UNSUPPORTED_OPTION/);

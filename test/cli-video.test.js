@@ -4,7 +4,7 @@ const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { readPpm } = require('../dist/video/ppm');
 const { needsProgram, scratchFolder } = require('./helpers/data');
 const { runCli, runNode } = require('./helpers/process');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('./helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('./helpers/sample');
 
 describe('videos', () => {
   const scratch = scratchFolder();
@@ -12,7 +12,7 @@ describe('videos', () => {
   it('need ffmpeg, and say so', () => {
     writeFileSync(scratch('any.mp4'), '');
     const { stdout, stderr, status } = runNode(
-      ['bin/halfbox.js', 'detect', SAMPLE_MODEL, scratch('any.mp4'), SAMPLE_PICTURE],
+      ['bin/halfbox.js', 'detect', SAMPLE_MODEL, scratch('any.mp4'), SAMPLE_IMAGE],
       { PATH: scratch() },
     );
     assert.match(stderr, /needs ffmpeg.*\[FFMPEG_UNAVAILABLE\]/);
@@ -39,7 +39,7 @@ describe('videos', () => {
     const detect = (...args) =>
       JSON.parse(runCli('detect', SAMPLE_MODEL, ...args, '--json').stdout);
 
-    it('come upright, each frame once and with its time, in their place among pictures', () => {
+    it('come upright, each frame once and with its time, in their place among images', () => {
       const filter = 'transpose=clock,setpts=N*N/10/TB';
       ffmpeg(
         '-loop',
@@ -47,7 +47,7 @@ describe('videos', () => {
         '-r',
         '10',
         '-i',
-        SAMPLE_PICTURE,
+        SAMPLE_IMAGE,
         '-vf',
         filter,
         '-fps_mode',
@@ -70,9 +70,9 @@ describe('videos', () => {
       writeFileSync(scratch('a:b.MP4'), bytes);
 
       const entries = detect(
-        SAMPLE_PICTURE,
+        SAMPLE_IMAGE,
         scratch('a:b.MP4'),
-        SAMPLE_PICTURE,
+        SAMPLE_IMAGE,
         '--draw',
         scratch('out'),
       );

@@ -11,7 +11,7 @@ const { Scope } = require('../dist/onnx/scope');
 const { assertFindsAll, assertMatches, edges, EXACT, HALF, within } = require('./helpers/boxes');
 const { CORPUS, corpus, needs } = require('./helpers/data');
 const { infoOf, withDetector } = require('./helpers/detect');
-const { operatorsOf, runOurs, runStock } = require('./helpers/graph');
+const { operatorsOf, runOurs, runOrt } = require('./helpers/graph');
 const { itOnEachSet } = require('./helpers/instruction-sets');
 const { assertSameTensor, noise, numbers, tensor } = require('./helpers/tensors');
 const { decodeImage } = require('../dist/image/decode');
@@ -100,10 +100,10 @@ describe('the corpus', () => {
     reproduces('yolort-v5n-e2e-half-torch113', { precision: 'fp16', kernels: 'all' }, HALF),
   );
 
-  it("it does so on the file's own tail too", () =>
+  it("it does so on the file's own postprocessing too", () =>
     reproduces('yolort-v5n-e2e-half-torch113', { precision: 'fp16', kernels: 'none' }, HALF));
 
-  it("yolort-v5n-e2e-half gives fp32's 9 boxes where stock gives 21", async () => {
+  it("yolort-v5n-e2e-half gives fp32's 9 boxes where ONNX Runtime gives 21", async () => {
     const photo = corpus('coco/images/000000000139.jpg');
     const detect = (name, precision) =>
       withDetector(modelPath(name), { precision }, async (d) => (await d.detect(photo)).detections);
@@ -122,7 +122,7 @@ describe('the corpus', () => {
 
     const feeds = { image: await planesOf(photo, 'float16') };
     assert.deepEqual((await runOurs(modelPath('yolort-v5n-e2e-half'), feeds)).label.dims, [9]);
-    assert.ok((await runStock(modelPath('yolort-v5n-e2e-half'), feeds)).label.dims[0] > 9);
+    assert.ok((await runOrt(modelPath('yolort-v5n-e2e-half'), feeds)).label.dims[0] > 9);
   });
 
   for (const name of [...SINGLE, ...HALVES].filter((model) => model.startsWith('yolort'))) {
@@ -145,7 +145,7 @@ describe('the corpus', () => {
     });
   }
 
-  it("other networks give stock's outputs on all our kernels", async () => {
+  it("other networks give ONNX Runtime's outputs on all our kernels", async () => {
     for (const [name, input, dims] of [
       ['mobilenetv3-small-random-hardswish', 'input', [1, 3, 224, 224]],
       ['ppocrv4-det', 'x', [1, 3, 96, 128]],
@@ -153,17 +153,17 @@ describe('the corpus', () => {
     ]) {
       const feeds = { [input]: noise('float32', dims, 1, [0, 1]) };
       const ours = await runOurs(modelPath(name), feeds, { kernels: 'all' });
-      for (const [output, expected] of Object.entries(await runStock(modelPath(name), feeds))) {
+      for (const [output, expected] of Object.entries(await runOrt(modelPath(name), feeds))) {
         assertSameTensor(ours[output], expected, 1e-3);
       }
     }
   });
 
-  // Its random weights magnify rounding: stock is 0.012 px and 0.0002 from PyTorch too.
+  // Its random weights magnify rounding: ONNX Runtime is 0.012 px and 0.0002 from PyTorch too.
   it('ssdlite320-random gives the reference boxes', () =>
     reproduces('ssdlite320-random', {}, within(0.05, 1e-3)));
 
-  it('a fixed batch gives the boxes of the export for one picture', async () => {
+  it('a fixed batch gives the boxes of the export for one image', async () => {
     const { images } = JSON.parse(readFileSync(corpus('expected', 'yolort-v5n-e2e.json'), 'utf8'));
     for (const kernels of ['auto', 'none']) {
       await withDetector(
@@ -178,7 +178,7 @@ describe('the corpus', () => {
     ['yolort-v5n-nopre', {}],
     ['yolov8n-dynamic', { rect: true }],
   ]) {
-    it(`${name} gives each picture of a batch the result that it gets alone`, async () => {
+    it(`${name} gives each image of a batch the result that it gets alone`, async () => {
       const photos = ['bus.jpg', 'crowd.jpg', 'kitchen.jpg', 'zidane.jpg', 'dog.jpg'].map(
         photoPath,
       );
@@ -196,7 +196,7 @@ describe('the corpus', () => {
     });
   }
 
-  it("a fixed batch of two different pictures gives the reference's pair", async () => {
+  it("a fixed batch of two different images gives the reference's pair", async () => {
     const { pairs, images } = JSON.parse(
       readFileSync(corpus('expected', 'yolort-v5n-e2e-batch2.json'), 'utf8'),
     );
@@ -216,12 +216,12 @@ describe('the corpus', () => {
   });
 
   for (const name of HALVES.filter((model) => /2021|e2e/.test(model))) {
-    it(`${name}, converted with kernels: 'none', gives stock the reference boxes`, async () => {
+    it(`${name}, converted with kernels: 'none', gives ONNX Runtime the reference boxes`, async () => {
       const { images } = JSON.parse(readFileSync(corpus('expected', `${name}.json`), 'utf8'));
       const { model } = await prepareModel(modelPath(name), { kernels: 'none' });
       const [input] = (await decodeModel(model)).graph.inputs;
       for (const photo of ['bus.jpg', 'crowd.jpg']) {
-        const results = await runStock(model, {
+        const results = await runOrt(model, {
           [input.name]: await planesOf(photoPath(photo), 'float16'),
         });
         assertMatches(listed(Object.values(results)), images[photo], 0.25, HALF, photo);
@@ -238,7 +238,7 @@ describe('the corpus', () => {
       assert.ok(!(await operatorsOf(model)).includes('Clip'));
       const feeds = { [input]: noise('float32', dims, 1, [0, 1]) };
       const [[before], [after]] = [
-        await runStock(modelPath(name), feeds),
+        await runOrt(modelPath(name), feeds),
         await runOurs(model, feeds),
       ].map(Object.values);
       assertSameTensor(after, before, 1e-4);

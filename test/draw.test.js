@@ -27,7 +27,7 @@ describe('draw', () => {
     assert.deepEqual([at(0, 0), at(0, 1), data.length], [[3, 2, 1], [6, 5, 4], 9]);
   });
 
-  it('draws on the upright picture, as a JPEG by default', async () => {
+  it('draws on the upright image, as a JPEG by default', async () => {
     const turned = await sharp({
       create: { width: 600, height: 400, channels: 3, background: 'black' },
     })
@@ -43,7 +43,7 @@ describe('draw', () => {
     assert.deepEqual([format, width, height, orientation], ['jpeg', 400, 600, 1]);
   });
 
-  it('gives a caption a height that can be read at any size, inside the picture', async () => {
+  it('gives a caption a height that can be read at any size, inside the image', async () => {
     for (const [side, least] of [
       [16, 16],
       [500, 16],

@@ -9,7 +9,7 @@ const { scratchFolder } = require('./helpers/data');
 const { infoOf, withDetector } = require('./helpers/detect');
 const { ROOT } = require('./helpers/process');
 const { withExternalWeights } = require('./helpers/protobuf');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('./helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('./helpers/sample');
 
 const model = readFileSync(SAMPLE_MODEL);
 const sketch = { bytes: () => model };
@@ -63,7 +63,7 @@ describe('a model on Hugging Face', () => {
     const onDownload = (progress) => reports.push(progress);
     await Promise.all([
       withDetector(NAME, { onDownload }, async (d) =>
-        assertFindsCodes((await d.detect(SAMPLE_PICTURE)).detections),
+        assertFindsCodes((await d.detect(SAMPLE_IMAGE)).detections),
       ),
       infoOf(NAME),
     ]);
@@ -91,7 +91,7 @@ describe('a model on Hugging Face', () => {
       '/acme/codes/resolve/v2/config.json': Buffer.from('{}'),
     };
     await withDetector('hf:acme/codes@v2/onnx/model.onnx', {}, async (d) =>
-      assertFindsCodes((await d.detect(SAMPLE_PICTURE)).detections),
+      assertFindsCodes((await d.detect(SAMPLE_IMAGE)).detections),
     );
     assert.ok(existsSync(scratch('home/halfbox/acme/codes/v2/config.json')));
     assert.ok(requests.every(({ headers }) => headers.authorization === 'Bearer hf_test'));

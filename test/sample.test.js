@@ -2,9 +2,9 @@ const assert = require('node:assert/strict');
 const { readFileSync, statSync } = require('node:fs');
 const sharp = require('sharp');
 const { withDetector } = require('./helpers/detect');
-const { operatorsOf, runOurs, runStock } = require('./helpers/graph');
+const { operatorsOf, runOurs, runOrt } = require('./helpers/graph');
 const { itOnEachSet } = require('./helpers/instruction-sets');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('./helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('./helpers/sample');
 const { assertSameTensor, tensor } = require('./helpers/tensors');
 
 describe('the sample model', () => {
@@ -20,17 +20,17 @@ describe('the sample model', () => {
   itOnEachSet('finds the codes with no options, in both precisions', async () => {
     for (const precision of ['fp32', 'fp16']) {
       await withDetector(SAMPLE_MODEL, { precision }, async (detector) => {
-        const { detections } = await detector.detect(SAMPLE_PICTURE);
+        const { detections } = await detector.detect(SAMPLE_IMAGE);
         assertFindsCodes(detections);
         assert.equal(detections[0].label, 'QR code');
       });
     }
   });
 
-  it("gives stock's rows through its own NMS, on halfbox's kernels", async () => {
+  it("gives ONNX Runtime's rows through its own NMS, on halfbox's kernels", async () => {
     const planes = await Promise.all(
       [0, 1, 2].map((channel) =>
-        sharp(SAMPLE_PICTURE)
+        sharp(SAMPLE_IMAGE)
           .resize(320, 320, { fit: 'contain' })
           .extractChannel(channel)
           .raw()
@@ -38,13 +38,13 @@ describe('the sample model', () => {
       ),
     );
     const feeds = {
-      picture: tensor(
+      image: tensor(
         'float32',
         Array.from(Buffer.concat(planes), (level) => level / 255),
         [1, 3, 320, 320],
       ),
     };
-    const { detections } = await runStock(bytes, feeds);
+    const { detections } = await runOrt(bytes, feeds);
     assert.deepEqual(detections.dims, [1, 3, 6]);
     assertSameTensor(
       (await runOurs(bytes, feeds, { kernels: 'all' })).detections,

@@ -11,7 +11,7 @@ const detector = new Detector(require.resolve('halfbox/sample/qr-codes.onnx'));
 
 ipcMain.handle('detect', (_event, /** @type {unknown} */ bytes) => {
   // A string would let the page name any file.
-  if (!(bytes instanceof Uint8Array)) throw new TypeError("Expected a picture's bytes.");
+  if (!(bytes instanceof Uint8Array)) throw new TypeError("Expected an image's bytes.");
   return detector.detect(bytes);
 });
 

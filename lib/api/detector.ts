@@ -2,7 +2,7 @@ import { isUint8Array } from 'node:util/types';
 import { throwIfAborted, unlessAborted } from '../base/abort';
 import { HalfboxError } from '../base/errors';
 import { mapInOrder } from '../base/map-in-order';
-import { Gate } from '../base/semaphore';
+import { Semaphore } from '../base/semaphore';
 import type {
   DetectOptions,
   DetectorOptions,
@@ -26,21 +26,21 @@ import { type Call, checkCall, checkServing, type Serving } from './options';
 /** Enough to hide decoding behind inference. Further files wait undecoded, which takes less memory. */
 const DECODED_AHEAD = 2;
 
-/** How many pictures keep the network busy, with the next batch ready. */
+/** How many images keep the network busy, with the next batch ready. */
 const windowOf = ({ runner }: Loaded): number =>
-  runner.capacity + Math.max(DECODED_AHEAD, runner.plan.slots.length);
+  runner.capacity + Math.max(DECODED_AHEAD, runner.plan.batchItems.length);
 
 type Run = (pixels: Decoded, decodeMs: number) => Promise<DetectResult>;
 /** Gets the pixels of one call, once the model is loaded, and runs them. */
 type Supply = (loaded: Loaded, run: Run) => Promise<DetectResult>;
 
-/** Finds objects in pictures with an exported detector. */
+/** Finds objects in images with an exported detector. */
 export class Detector implements AsyncDisposable {
   /** Need not be awaited: a failed load never crashes the process, and `detect` reports it. */
   readonly ready: Promise<ModelInfo>;
   readonly #loading: Promise<Loaded>;
   #serving: Serving = checkServing({});
-  #holdingFiles: Gate | undefined;
+  #holdingFiles: Semaphore | undefined;
   readonly #frames = new FramePool();
   readonly #pending = new Set<Promise<unknown>>();
   #closing: Promise<void> | undefined;
@@ -76,7 +76,7 @@ export class Detector implements AsyncDisposable {
   }
 
   /**
-   * Yields a result or an error for each picture, in order, and reads only a few ahead. It throws
+   * Yields a result or an error for each image, in order, and reads only a few ahead. It throws
    * what concerns them all: a failed load, a bad option, an abort, or an error of the source.
    */
   async *detectMany<Image extends ImageSource>(
@@ -87,7 +87,7 @@ export class Detector implements AsyncDisposable {
     const isIterable =
       Object(source) === source && (Symbol.iterator in source || Symbol.asyncIterator in source);
     if (!isIterable || isUint8Array(source))
-      throw invalid('the source', 'an iterable of pictures', source);
+      throw invalid('the source', 'an iterable of images', source);
     const call = checkCall(options, this.#serving);
     const loaded = await unlessAborted(this.#loading, call.signal);
     resolveSelection(loaded.runner.plan, loaded.selection, call.chosen);
@@ -109,7 +109,7 @@ export class Detector implements AsyncDisposable {
         return { index, image, error };
       }
     };
-    // A tiled picture keeps the network busy by itself, and is large.
+    // A tiled image keeps the network busy by itself, and is large.
     yield* mapInOrder(source, call.tiling ? 1 : windowOf(loaded), attempt, call.signal);
   }
 
@@ -159,7 +159,7 @@ export class Detector implements AsyncDisposable {
     const file = takeFile(image);
     const { maxPixels, fullDecode } = this.#serving;
     return (loaded, run) =>
-      (this.#holdingFiles ??= new Gate(windowOf(loaded))).pass(signal, async () => {
+      (this.#holdingFiles ??= new Semaphore(windowOf(loaded))).use(signal, async () => {
         const shrinkFor = fullDecode || tiling ? undefined : loaded.runner.plan.geometry;
         const decoded = await inImageWorker('decode', file, { maxPixels, shrinkFor }, signal);
         return run(decoded, decoded.milliseconds);

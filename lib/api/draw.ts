@@ -33,7 +33,7 @@ async function takeFrame(image: RawImage, maxPixels: number): Promise<Pixels> {
   return { ...pixels, data: await copyBytes(pixels.data) };
 }
 
-/** Returns the bytes of a picture file, upright, with each detection's box, label and score on it. */
+/** Returns the bytes of an image file, upright, with each detection's box, label and score on it. */
 export async function draw(
   image: ImageSource,
   detections: readonly Detection[],
@@ -45,7 +45,7 @@ export async function draw(
   const checked = Array.from(detections, checkDetection);
   const format = checkChoice('format', options.format ?? 'jpeg', ['jpeg', 'png', 'webp']);
   const maxPixels = checkLimit('maxPixels', options.maxPixels ?? MAX_PIXELS);
-  const picture = isRawImage(image) ? takeFrame(image, maxPixels) : takeFile(image);
-  const { data } = await inImageWorker('draw', picture, { detections: checked, format, maxPixels });
+  const input = isRawImage(image) ? takeFrame(image, maxPixels) : takeFile(image);
+  const { data } = await inImageWorker('draw', input, { detections: checked, format, maxPixels });
   return Buffer.from(data.buffer);
 }

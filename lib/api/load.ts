@@ -40,11 +40,11 @@ export async function load(
   const selection = resolveSelection(plan, plan.defaults, chosen);
   const runner = new Runner(await Session.load(compiled, settings, concurrency), plan, concurrency);
 
-  const batchSize = plan.slots.length;
+  const batchSize = plan.batchItems.length;
   if (batchSize > 1 && !(await answersForEach(runner).catch(() => false))) {
     await runner.session.release();
     if (compileOptions.batchSize)
-      throw cannotBatch(batchSize, 'the model does not answer for each picture of a batch');
+      throw cannotBatch(batchSize, 'the model does not answer for each image of a batch');
     return load(model, { ...options, batchSize: 1 }, concurrency);
   }
   const {

@@ -11,7 +11,7 @@ import {
   optional,
 } from '../base/validate';
 import type { CompileOptions } from '../compile/compile';
-import { MOST_SLOTS } from '../compile/plan';
+import { MAX_BATCH_SIZE } from '../compile/plan';
 import { checkTiling, type Tiling } from '../geometry/tiles';
 import { MAX_PIXELS } from '../image/pixels';
 import { gpuOf } from '../runtime/device';
@@ -38,11 +38,11 @@ export function toCompileOptions(options: DetectorOptions): CompileOptions {
     labels: optional(checkLabels, 'labels', options.labels),
     inputSize: optional(checkSize, 'inputSize', options.inputSize),
     rect: optional(checkBoolean, 'rect', options.rect),
-    batchSize: optional(checkInteger, 'batchSize', options.batchSize, 1, MOST_SLOTS),
+    batchSize: optional(checkInteger, 'batchSize', options.batchSize, 1, MAX_BATCH_SIZE),
   };
 }
 
-/** How a detector takes calls and pictures, whatever its model. */
+/** How a detector takes calls and images, whatever its model. */
 export type Serving = Required<
   Pick<DetectorOptions, 'concurrency' | 'maxQueue' | 'maxPixels' | 'fullDecode'>
 > & { tiling: Tiling | undefined };

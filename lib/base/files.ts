@@ -81,7 +81,7 @@ export async function readTextFile(what: string, path: string): Promise<string> 
   return decodeText(what, path, await readUserFile(what, path));
 }
 
-/** The first bytes of every picture format are no UTF-8, or have a control character. */
+/** The first bytes of every image format are no UTF-8, or have a control character. */
 export function isBinary(bytes: Uint8Array): boolean {
   return /[^\P{Cc}\t\r\n]|\ufffd/u.test(
     new TextDecoder().decode(bytes.subarray(0, 64), { stream: true }),

@@ -1,7 +1,7 @@
 import { throwIfAborted, unlessAborted } from './abort';
 
 /** Lets a fixed number of jobs run at once, and the others in the order of their coming. */
-export class Gate {
+export class Semaphore {
   #free: number;
   readonly #waiting = new Set<() => void>();
 
@@ -10,7 +10,7 @@ export class Gate {
   }
 
   /** A job that is aborted while it waits leaves at once. */
-  async pass<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
+  async use<T>(signal: AbortSignal | undefined, work: () => Promise<T>): Promise<T> {
     throwIfAborted(signal);
     let admit!: () => void;
     const turn = new Promise<void>((resolve) => (admit = resolve));

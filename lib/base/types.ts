@@ -47,14 +47,14 @@ export interface RawImage {
 export type ImageSource = string | URL | Uint8Array | RawImage;
 
 /**
- * Defaults are the graph's own, else the family's upstream ones. These also override constants in a
+ * Defaults are the graph's own, else those of the family's own Python code. These also override constants in a
  * graph's own NMS. One that cannot be honoured is a coded error, never ignored.
  */
 export interface SelectionOptions {
   scoreThreshold?: number;
   iouThreshold?: number;
   maxDetections?: number;
-  /** Ids or labels to keep, applied before NMS and the cap. */
+  /** Ids or labels to keep, applied before NMS and `maxDetections`. */
   classes?: readonly (number | string)[];
   /** Boxes of different classes suppress each other. */
   classAgnostic?: boolean;
@@ -67,21 +67,21 @@ export interface Size {
   height: number;
 }
 
-/** How a picture becomes the network's input. Each level becomes `(level - mean) / std`. */
+/** How an image becomes the network's input. Each pixel value becomes `(value - mean) / std`. */
 export interface InputRecipe {
-  /** `'centre'`, the default, and `'top-left'` keep the picture's shape and pad it. */
+  /** `'centre'`, the default, and `'top-left'` keep the image's shape and pad it. */
   fit?: 'centre' | 'top-left' | 'stretch';
   /** The network's order of channels, which `mean` and `std` follow. `'rgb'` by default. */
   order?: 'rgb' | 'bgr';
-  /** Three levels, 0 by default. */
+  /** Three pixel values, 0 by default. */
   mean?: readonly number[];
-  /** Three levels, 255 by default. */
+  /** Three pixel values, 255 by default. */
   std?: readonly number[];
-  /** The level around a picture that does not fill the input, 114 by default. */
+  /** The pixel value around an image that does not fill the input, 114 by default. */
   padding?: number;
   /** Resize as Pillow does, and not as OpenCV does. */
   antialias?: boolean;
-  /** For a model that leaves its size open, 640 × 640 by default. */
+  /** For a model whose size is dynamic, 640 × 640 by default. */
   size?: Size;
 }
 
@@ -129,7 +129,7 @@ export interface DetectorOptions
   labels?: readonly string[];
   /** A built-in family's name. A description of one's own is accepted too, and is experimental. */
   family?: string | FamilyDescription | object;
-  /** The network's input, for a model that leaves its height and width open. */
+  /** The network's input, for a model whose height and width are dynamic. */
   inputSize?: Size;
   /** Pads such a model's input only up to its stride, and not to all of `inputSize`. */
   rect?: boolean;
@@ -137,13 +137,13 @@ export interface DetectorOptions
   fullDecode?: boolean;
   /** The default for each call. */
   tile?: DetectOptions['tile'];
-  /** How many waiting pictures share one run. By default a fixed batch's size, and else 1. */
+  /** How many waiting images share one run. By default a fixed batch's size, and else 1. */
   batchSize?: number;
   /** How many runs may be in the network at once, 1 by default. They share one model. */
   concurrency?: number;
   /** How many more calls may wait, 256 by default. Past that, `detect` gives QUEUE_FULL. */
   maxQueue?: number;
-  /** A picture with more pixels gives IMAGE_TOO_LARGE. 250 million by default. */
+  /** An image with more pixels gives IMAGE_TOO_LARGE. 250 million by default. */
   maxPixels?: number;
 }
 
@@ -168,7 +168,7 @@ export interface Detection {
 }
 
 export interface DetectResult {
-  /** Best first, in pixels of the upright picture, clipped to it. */
+  /** Best first, in pixels of the upright image, clipped to it. */
   detections: Detection[];
   width: number;
   height: number;
@@ -176,7 +176,7 @@ export interface DetectResult {
   timings: { queue: number; decode: number; inference: number; total: number };
 }
 
-/** One picture's result or error. `index` is its place in the source. */
+/** One image's result or error. `index` is its place in the source. */
 export type DetectOutcome<Image = ImageSource> = { index: number; image: Image } & (
   | (DetectResult & { error?: undefined })
   | ({ [Key in keyof DetectResult]?: undefined } & { error: HalfboxError })
@@ -195,7 +195,7 @@ export interface ModelInfo {
   precision: Precision;
   device: Device;
   instructionSet: string;
-  /** How many pictures share one run. */
+  /** How many images share one run. */
   batchSize: number;
   /** Selection options that the model's own nodes decide. */
   fixedOptions: string[];
@@ -233,11 +233,11 @@ export interface Evaluation extends Accuracy {
   precision: Precision;
   /** Null where the model's own nodes decide it. */
   scoreThreshold: number | null;
-  /** The median for one picture. */
+  /** The median for one image. */
   inferenceMs: number;
   picturesPerSecond: number;
   /** What was left out, or looks wrong. */
   warnings: string[];
-  /** Pictures that could not be used. Their objects do not count. */
+  /** Images that could not be used. Their objects do not count. */
   failed: { file: string; error: { code: string; message: string } }[];
 }

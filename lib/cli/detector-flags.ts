@@ -15,7 +15,7 @@ export interface DetectorFlags extends Omit<DetectorOptions, 'labels' | 'precisi
 export function addDetectorFlags(command: Command): Command {
   return addGraphFlags(command)
     .option('--iou-threshold <number>', 'suppress overlaps above this', parseNumber)
-    .option('--max-detections <count>', 'keep at most this many per picture', parseNumber)
+    .option('--max-detections <count>', 'keep at most this many per image', parseNumber)
     .option('--classes <list>', 'ids or labels to keep, separated by commas', parseClasses)
     .option('--class-agnostic', 'let different classes suppress each other')
     .option('--multi-label', 'let one box have several classes')
@@ -24,14 +24,14 @@ export function addDetectorFlags(command: Command): Command {
     .option('--family <name>', 'the family of a model that is not recognised')
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--rect', "pad a dynamic model's input only up to its stride")
-    .option('--tile', 'look for small objects in tiles of a large picture')
+    .option('--tile', 'look for small objects in tiles of a large image')
     .option('--tile-size <pixels>', "a tile's side (default: the model's input)", parseNumber)
     .option('--tile-overlap <share>', 'how much tiles overlap (default: 0.2)', parseNumber)
     .option('--full-decode', 'decode even a large JPEG at its full size')
-    .option('--max-pixels <count>', 'refuse larger pictures (default: 250000000)', parseNumber)
+    .option('--max-pixels <count>', 'refuse larger images (default: 250000000)', parseNumber)
     .option('--threads <count>', 'threads for inference (default: one per core)', parseNumber)
     .option('--concurrency <count>', 'runs in the network at once (default: 1)', parseNumber)
-    .option('--batch-size <count>', 'pictures in one run, if the model can batch', parseNumber);
+    .option('--batch-size <count>', 'images in one run, if the model can batch', parseNumber);
 }
 
 export async function toOptions(flags: DetectorFlags): Promise<DetectorOptions & DetectOptions> {

@@ -25,11 +25,11 @@ const ROWS: [title: string, cell: (result: Evaluation) => string][] = [
   ['mAP, small', ({ bySize }) => share(bySize.small)],
   ['mAP, medium', ({ bySize }) => share(bySize.medium)],
   ['mAP, large', ({ bySize }) => share(bySize.large)],
-  ['pictures', ({ pictures }) => String(pictures)],
+  ['images', (result) => String(result.pictures)],
   ['detections', ({ detections }) => String(detections)],
   ['score threshold', ({ scoreThreshold }) => String(scoreThreshold ?? "the model's")],
   ['inference ms, p50', ({ inferenceMs }) => inferenceMs.toFixed(1)],
-  ['pictures per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)],
+  ['images per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)],
 ];
 
 function formatReport(results: readonly Evaluation[], precisions: readonly string[]): string[] {
@@ -48,7 +48,7 @@ function formatReport(results: readonly Evaluation[], precisions: readonly strin
   ];
 }
 
-async function run(model: string, pictures: string[], flags: Flags): Promise<void> {
+async function run(model: string, images: string[], flags: Flags): Promise<void> {
   const names = (flags.precision ?? ['auto']).flatMap((name) =>
     name === 'both' ? ['fp32', 'fp16'] : name,
   );
@@ -67,7 +67,7 @@ async function run(model: string, pictures: string[], flags: Flags): Promise<voi
       progress.update(done, total);
     const results = await evaluateEach(
       path,
-      pictures,
+      images,
       { ...options, signal, onProgress },
       precisions,
     ).finally(() => progress.stop());
@@ -87,9 +87,9 @@ async function run(model: string, pictures: string[], flags: Flags): Promise<voi
 
 export function evalCommand(): Command {
   const command = new Command('eval')
-    .description("measure a model's COCO mAP on labelled pictures")
+    .description("measure a model's COCO mAP on labelled images")
     .argument('<model>', 'an ONNX file')
-    .argument('<pictures...>', 'a folder of pictures, files, or patterns')
+    .argument('<images...>', 'a folder of images, files, or patterns')
     .requiredOption('--annotations <path>', 'a COCO JSON file, or a folder of YOLO labels')
     .option('--json', 'print the results as JSON')
     .option(

@@ -48,7 +48,7 @@ function print(report: Inspection): void {
     ],
     Labels: labels.length > 0 ? [`${labels.length}: ${abridged(labels, 8)}`] : [],
     Loading: [
-      `stock onnxruntime-node ${formatVerdict(report.stock)}`,
+      `onnxruntime-node ${formatVerdict(report.stock)}`,
       `halfbox ${formatVerdict(report.halfbox)}`,
     ],
     Changes: formatChanges(changes),

@@ -34,7 +34,7 @@ export interface InspectOptions extends GraphOptions {
 export interface Port {
   name: string;
   type: string;
-  /** An open length has its name, or "?". */
+  /** A dynamic length has its name, or "?". */
   shape: (number | string)[] | null;
 }
 
@@ -68,11 +68,11 @@ export interface Inspection {
 function toPort({ name, type, dims, source }: Value): Port {
   const declared = source?.type?.value;
   const axes = declared?.case === 'tensorType' ? declared.value.shape?.dim : undefined;
-  const openName = (axis: number): string => {
+  const dynamicName = (axis: number): string => {
     const given = axes?.[axis]?.value;
     return (given?.case === 'dimParam' && given.value) || '?';
   };
-  const shape = dims?.map((length, axis) => length ?? openName(axis)) ?? null;
+  const shape = dims?.map((length, axis) => length ?? dynamicName(axis)) ?? null;
   return { name, type: TYPE_NAMES.get(type ?? 0) ?? 'other', shape };
 }
 
@@ -111,7 +111,7 @@ async function loadPrepared(
   }
 }
 
-async function loadOnStock(path: string): Promise<Verdict> {
+async function loadOnOrt(path: string): Promise<Verdict> {
   const { InferenceSession } = await import('onnxruntime-node');
   try {
     const options = { logSeverityLevel: LOG_ONLY_FATAL, intraOpNumThreads: 1 } as const;
@@ -146,7 +146,7 @@ export async function inspect(file: string, options: InspectOptions): Promise<In
     inputs: fedInputs(model.graph).map(toPort),
     outputs: model.graph.outputs.map(toPort),
     ...(await recognise(path, options)),
-    stock: await loadOnStock(path),
+    stock: await loadOnOrt(path),
     halfbox,
     changes: prepared.changes,
     casts: { graph: precisionCasts(model), runtime },

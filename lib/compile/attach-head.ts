@@ -13,7 +13,7 @@ import type { DenseHead, FusedHead, Head, SuppressedHead } from '../tasks/head';
 import { HeadNodes } from '../tasks/head-nodes';
 import type { Selection } from '../tasks/selection';
 import type { FeedNames } from './plan';
-import { rewireTail } from './rewire-postprocessing';
+import { rewirePostprocessing } from './rewire-postprocessing';
 
 const { float32, int64 } = DataType;
 
@@ -29,7 +29,7 @@ export interface Attachment {
   changes?: Change[];
 }
 
-export interface Canvas {
+export interface HeadInput {
   name: string;
   batch: number;
   /** The sizes at which a head must match. None leaves the head as it is. */
@@ -41,7 +41,7 @@ function attachLogits(
   scope: Scope,
   name: string,
   head: DenseHead,
-  { batch, sizes }: Canvas,
+  { batch, sizes }: HeadInput,
 ): Attachment | undefined {
   const { layout, boxFormat, objectness } = head;
   const isPlain = boxFormat !== 'cells' && !head.inclusiveEdges && !head.maxCandidates;
@@ -60,11 +60,16 @@ function attachLogits(
   };
 }
 
-function attachDense(scope: Scope, builder: Builder, head: DenseHead, canvas: Canvas): Attachment {
+function attachDense(
+  scope: Scope,
+  builder: Builder,
+  head: DenseHead,
+  networkInput: HeadInput,
+): Attachment {
   const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
   const name = head.build(new HeadNodes(scope, builder));
   return (
-    attachLogits(scope, name, head, canvas) ?? {
+    attachLogits(scope, name, head, networkInput) ?? {
       heads: [name],
       attributes: {
         layout: text(layout),
@@ -74,7 +79,8 @@ function attachDense(scope: Scope, builder: Builder, head: DenseHead, canvas: Ca
         ...(boxFormat && { box_format: text(boxFormat) }),
         ...(strides && { strides: floats(strides) }),
       },
-      inputs: boxFormat === 'cells' ? { canvasShape: builder.value('Shape', [canvas.name]) } : {},
+      inputs:
+        boxFormat === 'cells' ? { inputShape: builder.value('Shape', [networkInput.name]) } : {},
       // Such a head has chosen each box's class already.
       unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
     }
@@ -86,7 +92,7 @@ function attachFused(scope: Scope, { detect }: FusedHead): Attachment {
   return {
     heads,
     attributes: Object.fromEntries(detect.attributes),
-    inputs: { pictureShape: inputs.pictureShape, canvasShape: inputs.canvasShape },
+    inputs: { imageShape: inputs.imageShape, inputShape: inputs.inputShape },
     defaults: {
       scoreThreshold: scope.scalar(inputs.scoreThreshold),
       iouThreshold: scope.scalar(inputs.iouThreshold),
@@ -102,7 +108,7 @@ function attachSuppressed(
   feeds: FeedNames,
   head: SuppressedHead,
 ): Attachment {
-  const own = rewireTail(scope, builder, feeds, head.classIds);
+  const own = rewirePostprocessing(scope, builder, feeds, head.classIds);
   scope.graph.nodes.unshift(...builder.take());
 
   const columns = (name: string, count: number): string =>
@@ -132,9 +138,9 @@ export function attachHead(
   builder: Builder,
   feeds: FeedNames,
   head: Head,
-  canvas: Canvas,
+  networkInput: HeadInput,
 ): Attachment {
-  if (head.kind === 'dense') return attachDense(scope, builder, head, canvas);
+  if (head.kind === 'dense') return attachDense(scope, builder, head, networkInput);
   if (head.kind === 'fused') return attachFused(scope, head);
   return attachSuppressed(scope, builder, feeds, head);
 }

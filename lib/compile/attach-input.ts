@@ -1,22 +1,22 @@
 // Starts a graph with a Letterbox node, and computes all of the model's own inputs from it.
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import { type Builder, float, floats, int } from '../onnx/build';
 import { DataType, DOMAIN, type Value } from '../onnx/ir';
 import type { NetworkInput } from './network-input';
-import type { Slot } from './plan';
+import type { BatchItem } from './plan';
 
 const { float16, float32, int64 } = DataType;
 
-/** An open axis is the batch's if it comes first, and else the canvas's height or width. */
-function addOnes(builder: Builder, { name, type, dims = [] }: Value, picture: Value): void {
-  const rank = picture.dims!.length;
+/** A dynamic axis is the batch's if it comes first, and else the network input's height or width. */
+function addOnes(builder: Builder, { name, type, dims = [] }: Value, image: Value): void {
+  const rank = image.dims!.length;
   const lengths = dims.map((length, axis) => {
     if (length !== undefined || dims.length - axis > 2 || axis === 0) {
-      const batch = axis === 0 && rank === 4 ? picture.dims![0] : undefined;
+      const batch = axis === 0 && rank === 4 ? image.dims![0] : undefined;
       return builder.constant(int64, [1], [length ?? batch ?? 1]);
     }
     const side = builder.constant(int64, [1], [rank - dims.length + axis]);
-    return builder.value('Gather', [builder.value('Shape', [picture.name]), side]);
+    return builder.value('Gather', [builder.value('Shape', [image.name]), side]);
   });
   const shape =
     dims.length > 0
@@ -28,30 +28,30 @@ function addOnes(builder: Builder, { name, type, dims = [] }: Value, picture: Va
 
 export function attachInput(
   builder: Builder,
-  slots: readonly Slot[],
+  batchItems: readonly BatchItem[],
   { value, batch, twins, others }: NetworkInput,
-  recipe: Recipe,
+  preprocessing: Preprocessing,
 ): void {
   const attributes = {
-    mean: floats(recipe.mean),
-    std: floats(recipe.std),
-    padding: float(recipe.padding),
-    antialias: int(Number(recipe.antialias)),
+    mean: floats(preprocessing.mean),
+    std: floats(preprocessing.std),
+    padding: float(preprocessing.padding),
+    antialias: int(Number(preprocessing.antialias)),
     batch_axis: int(Number(batch !== undefined)),
   };
   const isBatch = (batch ?? 1) > 1;
-  const canvases = slots.map(({ feeds }) => {
-    const canvas = isBatch ? builder.name('canvas') : value.name;
-    const outputs = value.type === float16 ? ['', canvas] : [canvas];
+  const letterboxed = batchItems.map(({ feeds }) => {
+    const networkInput = isBatch ? builder.name('networkInput') : value.name;
+    const outputs = value.type === float16 ? ['', networkInput] : [networkInput];
     const inputs = [feeds.pixels, feeds.format, feeds.placement];
     builder.node('Letterbox', inputs, outputs, attributes, DOMAIN);
-    return canvas;
+    return networkInput;
   });
 
-  // Places that have no slot repeat the first picture, and are never read.
-  const first = canvases[0]!;
+  // The rest of a fixed batch repeats the first image, and is never read.
+  const first = letterboxed[0]!;
   if (isBatch) {
-    const places = Array.from({ length: batch! }, (_, i) => canvases[i] ?? first);
+    const places = Array.from({ length: batch! }, (_, i) => letterboxed[i] ?? first);
     builder.node('Concat', places, [value.name], { axis: int(0) });
   }
   for (const { name, type } of twins) builder.node('Cast', [first], [name], { to: int(type!) });

@@ -1,11 +1,11 @@
-// The private graph has one set of inputs and outputs, a slot, for each picture of a batch.
+// The private graph has one set of inputs and outputs, a batch item, for each image of a batch.
 import { HalfboxError } from '../base/errors';
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import type { Builder } from '../onnx/build';
 import { DataType, type Graph, type Value } from '../onnx/ir';
 import type { Head } from '../tasks/head';
 import type { NetworkInput } from './network-input';
-import { FEED_TYPES, type FeedNames, MOST_SLOTS, type Slot } from './plan';
+import { type BatchItem, FEED_TYPES, type FeedNames, MAX_BATCH_SIZE } from './plan';
 
 const { float32, int64 } = DataType;
 const FEEDS = Object.keys(FEED_TYPES) as (keyof FeedNames)[];
@@ -16,20 +16,20 @@ export const cannotBatch = (batchSize: number, reason: string): HalfboxError =>
     `batchSize cannot be ${batchSize}: ${reason}. Leave it out.`,
   );
 
-/** Returns the number of slots, and fixes an open batch axis at that. */
+/** Returns the number of batch items, and fixes a dynamic batch axis at that. */
 export function settleBatch(
   input: NetworkInput,
   head: Head,
-  { fit }: Recipe,
+  { fit }: Preprocessing,
   wanted: number | undefined,
 ): number {
-  // A graph that resizes pads a batch to one canvas, so a picture's result would depend on its partners.
+  // A graph that resizes pads a batch to one size, so an image's result would depend on the others.
   if (fit === 'own' || input.batch === undefined || head.kind === 'suppressed') {
     if (wanted && wanted > 1)
-      throw cannotBatch(wanted, "the model's own nodes resize or select for one picture");
+      throw cannotBatch(wanted, "the model's own nodes resize or select for one image");
     return 1;
   }
-  if (!wanted) return Math.min(input.batch, MOST_SLOTS);
+  if (!wanted) return Math.min(input.batch, MAX_BATCH_SIZE);
   if (wanted <= input.batch) return wanted;
   const dims = input.value.dims!;
   if (dims[0] !== undefined)
@@ -39,21 +39,21 @@ export function settleBatch(
   return wanted;
 }
 
-export function makeSlots(builder: Builder, count: number): Slot[] {
+export function makeBatchItems(builder: Builder, count: number): BatchItem[] {
   return Array.from({ length: count }, () => ({
     feeds: Object.fromEntries(FEEDS.map((key) => [key, builder.name(key)])) as FeedNames,
     fetches: [builder.name('class_ids'), builder.name('scores'), builder.name('boxes')],
   }));
 }
 
-export function declareSlots(graph: Graph, slots: readonly Slot[]): void {
-  graph.inputs = slots.flatMap(({ feeds }) =>
+export function declareBatchItems(graph: Graph, batchItems: readonly BatchItem[]): void {
+  graph.inputs = batchItems.flatMap(({ feeds }) =>
     FEEDS.map((key): Value => {
       const { type, rank } = FEED_TYPES[key];
       return { name: feeds[key], type, dims: Array<undefined>(rank).fill(undefined) };
     }),
   );
-  graph.outputs = slots.flatMap(({ fetches: [classIds, scores, boxes] }) => [
+  graph.outputs = batchItems.flatMap(({ fetches: [classIds, scores, boxes] }) => [
     { name: classIds, type: int64, dims: [undefined] },
     { name: scores, type: float32, dims: [undefined] },
     { name: boxes, type: float32, dims: [undefined, 4] },

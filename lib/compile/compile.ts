@@ -17,7 +17,7 @@ import { prune } from '../onnx/prune';
 import { Scope } from '../onnx/scope';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
-import { declareSlots, makeSlots, settleBatch } from './batch-items';
+import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
 import {
   chooseFit,
   findNetworkInput,
@@ -30,7 +30,7 @@ import type { DetectorPlan } from './plan';
 const { float16 } = DataType;
 
 /** Small, and with other ratios than each other. */
-const OPEN_SIZES = [
+const DYNAMIC_TEST_SIZES = [
   { width: 192, height: 64 },
   { width: 128, height: 256 },
 ];
@@ -88,38 +88,45 @@ export function compileDetector(
     const name = describe(input.others[0].name);
     throw unknownFamily(`The model has the input ${name}, which ${family.name} does not take.`);
   }
-  const ownRecipe = { ...family.input, ...head.input };
-  const { fit, inputSize } = chooseFit(scope, input, ownRecipe, options.inputSize);
-  const recipe = { ...ownRecipe, fit };
-  const rectStride = options.rect ? rectStrideOf(scope, input, recipe) : undefined;
+  const ownPreprocessing = { ...family.input, ...head.input };
+  const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, options.inputSize);
+  const preprocessing = { ...ownPreprocessing, fit };
+  const rectStride = options.rect ? rectStrideOf(scope, input, preprocessing) : undefined;
   const longestSide = fit === 'own' ? ownLongestSide(scope, input) : undefined;
   const precision = networkPrecision(scope, input);
 
   const builder = new Builder(model);
-  const slots = makeSlots(builder, settleBatch(input, head, recipe, options.batchSize));
-  const { feeds } = slots[0]!;
+  const batchItems = makeBatchItems(
+    builder,
+    settleBatch(input, head, preprocessing, options.batchSize),
+  );
+  const { feeds } = batchItems[0]!;
   const fuses = options.kernels !== 'none';
-  const sizes = input.fixedSize ? [inputSize] : OPEN_SIZES;
-  const canvas = { name: input.value.name, batch: input.batch ?? 1, sizes: fuses ? sizes : [] };
-  const attached = attachHead(scope, builder, feeds, head, canvas);
+  const sizes = input.fixedSize ? [inputSize] : DYNAMIC_TEST_SIZES;
+  const networkInput = {
+    name: input.value.name,
+    batch: input.batch ?? 1,
+    sizes: fuses ? sizes : [],
+  };
+  const attached = attachHead(scope, builder, feeds, head, networkInput);
   changes.push(...(attached.changes ?? []));
-  for (const [i, slot] of slots.entries()) {
-    const [classIds, scores, boxes] = slot.fetches;
+  for (const [i, item] of batchItems.entries()) {
+    const [classIds, scores, boxes] = item.fetches;
     addDetect(
       builder,
-      { ...slot.feeds, ...attached.inputs },
+      { ...item.feeds, ...attached.inputs },
       attached.heads,
       { classIds, scores, boxes },
       { ...attached.attributes, ...(i > 0 && { batch_index: int(i) }) },
     );
   }
   graph.nodes.push(...builder.take());
-  attachInput(builder, slots, input, recipe);
+  attachInput(builder, batchItems, input, preprocessing);
   graph.nodes = [...builder.take(), ...graph.nodes];
 
   // The runtime cannot infer a shape through Letterbox, and needs it to fold shape arithmetic.
   graph.valueInfo.push(input.value);
-  declareSlots(graph, slots);
+  declareBatchItems(graph, batchItems);
   prune(model);
   if (fuses && fit === 'own') changes.push(...fuseResizing(model, feeds.extent));
   if (fuses && options.ownConvolution) changes.push(...blockConvolutions(model));
@@ -131,7 +138,7 @@ export function compileDetector(
     labels: chooseLabels(head.classes, options.labels, named, head.labels),
     precision,
     geometry: {
-      recipe,
+      preprocessing,
       inputSize,
       rectStride,
       longestSide,
@@ -140,7 +147,7 @@ export function compileDetector(
     },
     defaults: { ...family.defaults, ...definedOnly({ ...head.defaults, ...attached.defaults }) },
     unchangeable: attached.unchangeable ?? [],
-    slots,
+    batchItems,
   };
   return { plan, changes };
 }

@@ -3,7 +3,7 @@ import { HalfboxError } from '../base/errors';
 import type { Size } from '../base/types';
 import { invalid } from '../base/validate';
 import { unknownFamily } from '../families/recognise';
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import { Evaluator } from '../graph/symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../graph/symbolic/lazy-tensor';
 import { fedInputs, isHalfOrSingle, isStandard, type Value } from '../onnx/ir';
@@ -13,26 +13,26 @@ const MAX_BATCH = 256;
 
 export interface NetworkInput {
   value: Value;
-  /** How many pictures its batch axis holds. A graph without one does its own pre-processing. */
+  /** How many images its batch axis holds. A graph without one does its own preprocessing. */
   batch: number | undefined;
   fixedSize: Size | undefined;
-  /** Further inputs of one picture each, in a graph exported for a fixed batch. */
+  /** Further inputs of one image each, in a graph exported for a fixed batch. */
   twins: Value[];
   others: Value[];
 }
 
-function isPicture({ type, dims }: Value, rank: number): boolean {
+function isImage({ type, dims }: Value, rank: number): boolean {
   return isHalfOrSingle(type) && dims?.length === rank && (dims.at(-3) ?? 3) === 3;
 }
 
 export function findNetworkInput(scope: Scope): NetworkInput {
   const inputs = fedInputs(scope.graph);
-  const batched = inputs.find((input) => isPicture(input, 4));
-  const [value, ...twins] = batched ? [batched] : inputs.filter((input) => isPicture(input, 3));
-  if (!value) throw unknownFamily('The model does not take a float picture of 3 × height × width.');
+  const batched = inputs.find((input) => isImage(input, 4));
+  const [value, ...twins] = batched ? [batched] : inputs.filter((input) => isImage(input, 3));
+  if (!value) throw unknownFamily('The model does not take a float image of 3 × height × width.');
   const batch = batched && (batched.dims![0] ?? 1);
   if (batch === 0 || (batch ?? twins.length + 1) > MAX_BATCH) {
-    const message = `The model's batch is not from 1 to ${MAX_BATCH} pictures. Export it for one.`;
+    const message = `The model's batch is not from 1 to ${MAX_BATCH} images. Export it for one.`;
     throw new HalfboxError('UNSUPPORTED_MODEL', message);
   }
   const [height, width] = value.dims!.slice(-2);
@@ -46,16 +46,16 @@ export function findNetworkInput(scope: Scope): NetworkInput {
   };
 }
 
-/** The size to which a graph with its own pre-processing brings a picture 1024 pixels high. */
+/** The size to which a graph with its own preprocessing brings an image 1024 pixels high. */
 function ownInputSize(
   scope: Scope,
   { value, batch, twins }: NetworkInput,
-  pictureWidth = 1024,
+  imageWidth = 1024,
 ): Size | undefined {
   const resize = scope.graph.nodes.find(({ op }) => op === 'Resize');
   const sizes = resize?.inputs[isStandard(resize, 'Resize') ? 3 : 2];
-  const picture = shapeOnly([...(batch ? [batch] : []), 3, 1024, pictureWidth]);
-  const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, picture])));
+  const image = shapeOnly([...(batch ? [batch] : []), 3, 1024, imageWidth]);
+  const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, image])));
   const [height, width] = attempt(() => valuesOf(evaluator.value(scope, sizes)))?.slice(-2) ?? [];
   return height && width ? { width, height } : undefined;
 }
@@ -70,8 +70,8 @@ function sizeInMetadata(scope: Scope): Size | undefined {
 const strideOf = ({ model }: Scope): number =>
   Math.max(0, Math.floor(Number(model.metadata.get('stride')))) || 32;
 
-/** The size for a model that leaves at least one side open. */
-function openInputSize(
+/** The size for a model that leaves at least one side dynamic. */
+function dynamicInputSize(
   scope: Scope,
   { value }: NetworkInput,
   wanted: Size | undefined,
@@ -86,43 +86,46 @@ function openInputSize(
   return { width: width ?? size.width, height: height ?? size.height };
 }
 
-/** Settles the family's recipe with what the model and the user say about the size. */
+/** Settles the family's preprocessing with what the model and the user say about the size. */
 export function chooseFit(
   scope: Scope,
   input: NetworkInput,
-  recipe: Recipe,
+  preprocessing: Preprocessing,
   wanted: Size | undefined,
-): { fit: Recipe['fit']; inputSize: Size } {
-  const isOpen = input.value.dims!.slice(-2).every((side) => side === undefined);
-  if (recipe.fit === 'shorter-side' && isOpen && !wanted) {
+): { fit: Preprocessing['fit']; inputSize: Size } {
+  const isDynamic = input.value.dims!.slice(-2).every((side) => side === undefined);
+  if (preprocessing.fit === 'shorter-side' && isDynamic && !wanted) {
     return {
-      fit: recipe.fit,
-      inputSize: { width: recipe.size.height, height: recipe.size.height },
+      fit: preprocessing.fit,
+      inputSize: { width: preprocessing.size.height, height: preprocessing.size.height },
     };
   }
-  const resizesItself = !input.fixedSize && (!input.batch || recipe.fit === 'own');
+  const resizesItself = !input.fixedSize && (!input.batch || preprocessing.fit === 'own');
   const inputSize = resizesItself
-    ? (ownInputSize(scope, input) ?? recipe.size)
-    : (input.fixedSize ?? openInputSize(scope, input, wanted, recipe.size));
+    ? (ownInputSize(scope, input) ?? preprocessing.size)
+    : (input.fixedSize ?? dynamicInputSize(scope, input, wanted, preprocessing.size));
   if (wanted && (wanted.width !== inputSize.width || wanted.height !== inputSize.height)) {
     const message = `The model sets its own input size, ${inputSize.width} × ${inputSize.height}.`;
     throw new HalfboxError('UNSUPPORTED_OPTION', `${message} Leave inputSize out.`);
   }
   if (resizesItself) return { fit: 'own', inputSize };
-  return { fit: ['own', 'shorter-side'].includes(recipe.fit) ? 'stretch' : recipe.fit, inputSize };
+  return {
+    fit: ['own', 'shorter-side'].includes(preprocessing.fit) ? 'stretch' : preprocessing.fit,
+    inputSize,
+  };
 }
 
-/** The longest side that a graph's own pre-processing gives, if it keeps the picture's shape. */
+/** The longest side that a graph's own preprocessing gives, if it keeps the image's shape. */
 export function ownLongestSide(scope: Scope, input: NetworkInput): number | undefined {
   const size = ownInputSize(scope, input, 16 * 1024);
   return size && size.width > 8 * size.height ? size.width : undefined;
 }
 
-/** The steps in which the canvas may shrink to the picture's shape. */
+/** The steps in which the network input may shrink to the image's shape. */
 export function rectStrideOf(
   scope: Scope,
   { value }: NetworkInput,
-  { fit }: Recipe,
+  { fit }: Preprocessing,
 ): number | undefined {
   // These have no padding to spare.
   if (fit === 'own' || fit === 'shorter-side') return undefined;

@@ -24,13 +24,13 @@ export const FEED_TYPES = {
 
 export type FeedNames = Record<keyof typeof FEED_TYPES, string>;
 
-/** The ports of one picture of a batch. */
-export interface Slot {
+/** The ports of one image of a batch. */
+export interface BatchItem {
   feeds: FeedNames;
   fetches: [classIds: string, scores: string, boxes: string];
 }
 
-export const MOST_SLOTS = 32;
+export const MAX_BATCH_SIZE = 32;
 
 export interface DetectorPlan {
   family: string;
@@ -41,5 +41,5 @@ export interface DetectorPlan {
   defaults: Selection;
   /** Options that the graph's own nodes decide. */
   unchangeable: (keyof Selection)[];
-  slots: Slot[];
+  batchItems: BatchItem[];
 }

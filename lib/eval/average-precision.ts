@@ -8,7 +8,7 @@ const IOU_LEVELS = Array.from({ length: 10 }, (_, i) =>
 );
 const [AT_50, AT_75] = [0, 5];
 const RECALL_STEPS = 100;
-/** For each category in each picture. */
+/** For each category in each image. */
 const MOST_DETECTIONS = 100;
 const AREAS = [
   [0, 1e10],
@@ -115,7 +115,7 @@ function summarise(byCategory: number[][]): Pick<Accuracy, 'mAP' | 'mAP50' | 'mA
   return { mAP: mean(byCategory.flat()), mAP50: at(AT_50), mAP75: at(AT_75) };
 }
 
-/** Takes one picture at a time, and keeps a few numbers for each detection. */
+/** Takes one image at a time, and keeps a few numbers for each detection. */
 export class Scorer {
   readonly #tallies = new Map<number, Tally[]>();
 

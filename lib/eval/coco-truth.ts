@@ -1,9 +1,9 @@
 import { abridged, counted } from '../base/words';
 import { readCocoFile } from './coco-file';
 import { pairFiles } from './pair-files';
-import { badAnnotations, type LabelledPicture, type Truth } from './truth';
+import { badAnnotations, type LabelledImage, type Truth } from './truth';
 
-/** Only pictures that are both there and listed count. Nobody knows what is in one that is not listed. */
+/** Only images that are both there and listed count. Nobody knows what is in one that is not listed. */
 export async function readCocoTruth(path: string, files: readonly string[]): Promise<Truth> {
   const { images, categories } = await readCocoFile(path);
   const pairs = pairFiles(
@@ -12,25 +12,25 @@ export async function readCocoTruth(path: string, files: readonly string[]): Pro
     path,
   );
   const fileOf = new Map(pairs.map((image, i) => [image, files[i]!]));
-  const pictures = images.flatMap(({ size, objects }, i): LabelledPicture[] => {
+  const present = images.flatMap(({ size, objects }, i): LabelledImage[] => {
     const file = fileOf.get(i);
     return file ? [{ file, size, objectsAt: () => objects }] : [];
   });
   const absent = images.filter((_, i) => !fileOf.has(i)).map(({ name }) => name);
   const unlisted = files.filter((_, i) => pairs[i] === undefined);
-  if (pictures.length === 0) {
+  if (present.length === 0) {
     throw badAnnotations(
       path,
-      `it lists none of the pictures, such as ${files[0]}. It has ${abridged(absent, 2) || 'no images'}.`,
+      `it lists none of the images, such as ${files[0]}. It has ${abridged(absent, 2) || 'no images'}.`,
     );
   }
   const leftOut = (names: string[], reason: string): string[] =>
     names.length > 0
-      ? [`Left out ${counted(names.length, 'picture')} ${reason}: ${abridged(names, 3)}`]
+      ? [`Left out ${counted(names.length, 'image')} ${reason}: ${abridged(names, 3)}`]
       : [];
   return {
     categories: categories.map(({ name }) => name),
-    pictures,
+    images: present,
     warnings: [
       ...leftOut(absent, 'listed but not found'),
       ...leftOut(unlisted, 'not listed in the annotations'),

@@ -3,16 +3,16 @@ import { Detector } from '../api/detector';
 import { readError, toPath } from '../base/files';
 import type { EvaluateOptions, Evaluation, ModelInfo, ModelSource } from '../base/types';
 import { checkObject, checkString, invalid } from '../base/validate';
-import { findPictures } from '../image/find-images';
+import { findImages } from '../image/find-images';
 import { checkSomeMatch } from './categories';
 import { readCocoTruth } from './coco-truth';
-import { Trial } from './run';
+import { EvaluationRun } from './run';
 import type { Truth } from './truth';
 import { readYoloTruth } from './yolo-truth';
 
 /** Average precision needs the unlikely boxes too. */
 const LOW_THRESHOLD = 0.001;
-const PICTURES_PER_TURN = 32;
+const IMAGES_PER_TURN = 32;
 
 type Location = string | URL;
 
@@ -27,16 +27,16 @@ async function locate(
   return { path, isFolder: found.isDirectory() };
 }
 
-async function listAll(pictures: Location | readonly Location[]): Promise<string[]> {
-  const listings = [pictures].flat().map(async (each) => {
-    const path = each instanceof URL ? toPath('pictures', each) : checkString('pictures', each);
-    const found = await findPictures(path, { subfolders: true });
-    // A mistyped folder would otherwise pass for one picture that the annotations lack.
-    if (found[0] === path) await locate('pictures', path);
+async function listAll(images: Location | readonly Location[]): Promise<string[]> {
+  const listings = [images].flat().map(async (each) => {
+    const path = each instanceof URL ? toPath('images', each) : checkString('images', each);
+    const found = await findImages(path, { subfolders: true });
+    // A mistyped folder would otherwise pass for one image that the annotations lack.
+    if (found[0] === path) await locate('images', path);
     return found;
   });
   const files = [...new Set((await Promise.all(listings)).flat())];
-  if (files.length === 0) throw invalid('pictures', 'a folder, a pattern or some files', pictures);
+  if (files.length === 0) throw invalid('images', 'a folder, a pattern or some files', images);
   return files;
 }
 
@@ -56,7 +56,7 @@ async function readTruth(
 /** The precisions take turns, so that the machine's mood does not decide which is faster. */
 export async function evaluateEach(
   model: ModelSource,
-  pictures: Location | readonly Location[],
+  images: Location | readonly Location[],
   options: EvaluateOptions,
   precisions: readonly EvaluateOptions['precision'][],
 ): Promise<Evaluation[]> {
@@ -66,39 +66,37 @@ export async function evaluateEach(
   const detectors = precisions.map((precision) => new Detector(model, { ...options, precision }));
   try {
     const infos = await Promise.all(detectors.map(({ ready }) => ready));
-    const truth = await readTruth(annotations, await listAll(pictures), infos[0]!);
-    const trials = infos.map((info, i) => {
+    const truth = await readTruth(annotations, await listAll(images), infos[0]!);
+    const runs = infos.map((info, i) => {
       const lowest = info.fixedOptions.includes('scoreThreshold') ? undefined : LOW_THRESHOLD;
       const scoreThreshold = options.scoreThreshold ?? lowest;
-      return new Trial(detectors[i]!, info, truth, { scoreThreshold, classes, signal });
+      return new EvaluationRun(detectors[i]!, info, truth, { scoreThreshold, classes, signal });
     });
-    // The first use of the decoder and of each model is slow. A bad picture is reported in its turn.
+    // The first use of the decoder and of each model is slow. A bad image is reported in its turn.
     for (const detector of detectors)
-      await detector
-        .detect(truth.pictures[0]!.file, { signal, tile: false })
-        .catch(() => undefined);
-    const total = truth.pictures.length * trials.length;
-    const turn = trials.length > 1 ? PICTURES_PER_TURN : total;
+      await detector.detect(truth.images[0]!.file, { signal, tile: false }).catch(() => undefined);
+    const total = truth.images.length * runs.length;
+    const turn = runs.length > 1 ? IMAGES_PER_TURN : total;
     let done = 0;
-    for (let start = 0; start < truth.pictures.length; start += turn) {
-      for (const trial of trials) {
-        await trial.run(truth.pictures.slice(start, start + turn), () =>
+    for (let start = 0; start < truth.images.length; start += turn) {
+      for (const run of runs) {
+        await run.score(truth.images.slice(start, start + turn), () =>
           onProgress?.({ done: ++done, total }),
         );
       }
     }
-    return trials.map((trial) => trial.result());
+    return runs.map((run) => run.result());
   } finally {
     await Promise.all(detectors.map((detector) => detector.close()));
   }
 }
 
-/** Measures COCO's mean average precision on labelled pictures: a folder, a pattern, or a list. */
+/** Measures COCO's mean average precision on labelled images: a folder, a pattern, or a list. */
 export async function evaluate(
   model: ModelSource,
-  pictures: Location | readonly Location[],
+  images: Location | readonly Location[],
   options: EvaluateOptions,
 ): Promise<Evaluation> {
   checkObject('options', options);
-  return (await evaluateEach(model, pictures, options, [options.precision]))[0]!;
+  return (await evaluateEach(model, images, options, [options.precision]))[0]!;
 }

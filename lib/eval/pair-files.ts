@@ -1,4 +1,4 @@
-// Annotations name their pictures as the labelling machine saw them, so paths are compared from the end.
+// Annotations name their images as the labelling machine saw them, so paths are compared from the end.
 import { resolve } from 'node:path';
 import { badAnnotations } from './truth';
 

@@ -1,14 +1,14 @@
 // One detector's way through a data set.
 import type { Detector } from '../api/detector';
-import { spread } from '../base/percentiles';
+import { percentiles } from '../base/percentiles';
 import type { DetectOptions, DetectResult, Evaluation, ModelInfo } from '../base/types';
 import { abridged, counted } from '../base/words';
 import { toRectangle } from '../geometry/boxes';
 import { Scorer } from './average-precision';
 import { categoryFinder } from './categories';
-import type { LabelledPicture, Truth } from './truth';
+import type { LabelledImage, Truth } from './truth';
 
-export class Trial {
+export class EvaluationRun {
   readonly #scorer = new Scorer();
   readonly #inference: number[] = [];
   readonly #failed: Evaluation['failed'] = [];
@@ -34,22 +34,22 @@ export class Trial {
     return this.#find ? this.#find(this.#labelOf(classId)) : classId;
   }
 
-  async run(pictures: readonly LabelledPicture[], onPicture: () => void): Promise<void> {
+  async score(images: readonly LabelledImage[], onImage: () => void): Promise<void> {
     const start = performance.now();
-    const files = pictures.map(({ file }) => file);
+    const files = images.map(({ file }) => file);
     for await (const outcome of this.detector.detectMany(files, this.options)) {
       const { error, image: file, index } = outcome;
       if (error) this.#failed.push({ file, error: { code: error.code, message: error.message } });
-      else this.#score(pictures[index]!, outcome);
-      onPicture();
+      else this.#add(images[index]!, outcome);
+      onImage();
     }
     this.#milliseconds += performance.now() - start;
   }
 
-  #score(picture: LabelledPicture, result: DetectResult): void {
+  #add(image: LabelledImage, result: DetectResult): void {
     const { detections, width, height, timings } = result;
-    if (picture.size && (picture.size.width !== width || picture.size.height !== height))
-      this.#resized.push(picture.file);
+    if (image.size && (image.size.width !== width || image.size.height !== height))
+      this.#resized.push(image.file);
     const guesses = detections.flatMap(({ classId, score, box }) => {
       const category = this.#categoryOf(classId);
       return category === undefined ? [] : { category, score, rectangle: toRectangle(box) };
@@ -59,7 +59,7 @@ export class Trial {
     );
     this.#scorer.add(
       guesses,
-      picture.objectsAt(result).filter(({ category }) => kept?.includes(category) ?? true),
+      image.objectsAt(result).filter(({ category }) => kept?.includes(category) ?? true),
     );
     this.#detections += detections.length;
     this.#inference.push(timings.inference);
@@ -83,20 +83,20 @@ export class Trial {
       );
     }
     if (this.#resized.length > 0) {
-      const count = counted(this.#resized.length, 'picture');
+      const count = counted(this.#resized.length, 'image');
       warnings.push(
         `The annotations give another size, so their boxes may not fit, for ${count}: ${abridged(this.#resized, 3)}`,
       );
     }
-    const pictures = this.#inference.length;
+    const scored = this.#inference.length;
     return {
       ...accuracy,
-      pictures,
+      pictures: scored,
       detections: this.#detections,
       precision: this.info.precision,
       scoreThreshold: this.options.scoreThreshold ?? null,
-      inferenceMs: spread(this.#inference).p50,
-      picturesPerSecond: (1000 * pictures) / this.#milliseconds,
+      inferenceMs: percentiles(this.#inference).p50,
+      picturesPerSecond: (1000 * scored) / this.#milliseconds,
       warnings,
       failed: this.#failed,
     };

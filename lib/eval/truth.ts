@@ -11,7 +11,7 @@ export interface TrueObject {
   isCrowd: boolean;
 }
 
-export interface LabelledPicture {
+export interface LabelledImage {
   file: string;
   /** The size that the annotations were made for, if they say. */
   size?: Size;
@@ -21,7 +21,7 @@ export interface LabelledPicture {
 export interface Truth {
   /** Absent where the annotations use the model's own class ids. */
   categories?: string[];
-  pictures: LabelledPicture[];
+  images: LabelledImage[];
   warnings: string[];
 }
 

@@ -1,4 +1,4 @@
-// A folder with one text file for each picture, and a line in it for each object.
+// A folder with one text file for each image, and a line in it for each object.
 import { basename } from 'node:path';
 import { readTextFile } from '../base/files';
 import type { Size } from '../base/types';
@@ -8,15 +8,15 @@ import type { Rectangle } from '../geometry/boxes';
 import { filesIn } from '../image/find-images';
 import { readLabels } from './label-file';
 import { pairFiles } from './pair-files';
-import { badAnnotations, type LabelledPicture, type TrueObject, type Truth } from './truth';
+import { badAnnotations, type LabelledImage, type TrueObject, type Truth } from './truth';
 
 const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-/** Labelling tools let a box run a little over the picture's edge. */
+/** Labelling tools let a box run a little over the image's edge. */
 const SLACK = 0.05;
 
 interface Label {
   category: number;
-  /** In shares of the picture. */
+  /** In shares of the image. */
   rectangle: Rectangle;
 }
 
@@ -46,7 +46,7 @@ function parseLine(line: string, classes: number): Label | string {
     values.some((value) => value < -SLACK || value > 1 + SLACK) ||
     (isBox && Math.min(width, height) < 0)
   ) {
-    return "its coordinates must be shares of the picture's size, from 0 to 1.";
+    return "its coordinates must be shares of the image's size, from 0 to 1.";
   }
   return {
     category,
@@ -68,7 +68,7 @@ function inPixels({ category, rectangle: shares }: Label, { width, height }: Siz
   return { category, rectangle, area: rectangle[2] * rectangle[3], isCrowd: false };
 }
 
-/** A picture with no file has no objects. `modelClasses` is 0 where it is not known. */
+/** An image with no file has no objects. `modelClasses` is 0 where it is not known. */
 export async function readYoloTruth(
   folder: string,
   files: readonly string[],
@@ -85,17 +85,17 @@ export async function readYoloTruth(
   if (pairs.every((pair) => pair === undefined)) {
     throw badAnnotations(
       folder,
-      `it has no label file for any picture, such as ${basename(stemOf(files[0]!))}.txt.`,
+      `it has no label file for any image, such as ${basename(stemOf(files[0]!))}.txt.`,
     );
   }
 
-  const pictures: LabelledPicture[] = [];
+  const images: LabelledImage[] = [];
   for (const [i, file] of files.entries()) {
     const pair = pairs[i];
     const labels = pair === undefined ? [] : await readLabelFile(labelFiles[pair]!, classes);
-    pictures.push({ file, objectsAt: (size) => labels.map((label) => inPixels(label, size)) });
+    images.push({ file, objectsAt: (size) => labels.map((label) => inPixels(label, size)) });
   }
   const strays = labelFiles.filter((_, i) => !paired.has(i));
-  const warning = `Left out ${counted(strays.length, 'label file')} with no picture: ${abridged(strays, 3)}`;
-  return { categories, pictures, warnings: strays.length > 0 ? [warning] : [] };
+  const warning = `Left out ${counted(strays.length, 'label file')} with no image: ${abridged(strays, 3)}`;
+  return { categories, images, warnings: strays.length > 0 ? [warning] : [] };
 }

@@ -1,6 +1,6 @@
 // DETR and Table Transformer: a softmax over the classes and, last, "no object".
 import type { Head } from '../tasks/head';
-import { NO_CAP } from '../tasks/selection';
+import { NO_LIMIT } from '../tasks/selection';
 import { COCO_CATEGORY_LABELS } from './coco';
 import type { Evidence, Family } from './family';
 import { IMAGENET } from './imagenet';
@@ -37,6 +37,6 @@ export const detr: Family = {
     antialias: true,
   },
   takesOnes: true,
-  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 1, maxDetections: NO_CAP },
+  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 1, maxDetections: NO_LIMIT },
   findHead,
 };

@@ -1,5 +1,5 @@
 import type { Size } from '../base/types';
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import type { Selection } from '../tasks/selection';
@@ -18,8 +18,8 @@ export interface Evidence {
 
 export interface Family {
   name: string;
-  input: Recipe;
-  /** Inputs beside the picture are masks or scale factors, for which ones change nothing. */
+  input: Preprocessing;
+  /** Inputs beside the image are masks or scale factors, for which ones change nothing. */
   takesOnes?: boolean;
   defaults: Selection;
   findHead(evidence: Evidence): Head | undefined;

@@ -1,7 +1,7 @@
 // Heads that add masks, keypoints or angles to their boxes. Those values would pass for classes.
 import { attribute, isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
-import { hasOp, producer, tailOf } from './structure';
+import { hasOp, postprocessingOf, producer } from './structure';
 import { startsWithDetections } from './ultralytics';
 import { splitsAnchors } from './yolo';
 
@@ -28,9 +28,9 @@ export function detectsMoreThanBoxes(scope: Scope): boolean {
     (ranks.some((rank = 0) => rank >= 3) && outputs.length > 3 && hasOp(nodes, 'RoiAlign'))
   )
     return true;
-  const tail = tailOf(scope, outputs[0]?.name);
-  const isRawYolov5 = outputs[0]?.dims?.length === 3 && tail.some(splitsAnchors);
-  return tail.some(
+  const postprocessing = postprocessingOf(scope, outputs[0]?.name);
+  const isRawYolov5 = outputs[0]?.dims?.length === 3 && postprocessing.some(splitsAnchors);
+  return postprocessing.some(
     (node) => extendsUltralytics(scope, node) || (isRawYolov5 && extendsYolov5(node)),
   );
 }

@@ -5,13 +5,15 @@ import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import type { Evidence, Family } from './family';
 import { IMAGENET } from './imagenet';
-import { hasOp, producer, tailOf } from './structure';
+import { hasOp, postprocessingOf, producer } from './structure';
 import { YOLO_INPUT } from './yolo';
 
-/** Paddle keeps the best ReduceMin(Concat(count, cap)). */
-function findCap(scope: Scope, tail: Node[]): number | undefined {
-  const smaller = tail.find((node) => isStandard(node, 'ReduceMin'));
-  const pair = tailOf(scope, smaller?.inputs[0]).find((node) => isStandard(node, 'Concat'));
+/** Paddle keeps the best ReduceMin(Concat(count, limit)). */
+function findLimit(scope: Scope, postprocessing: Node[]): number | undefined {
+  const smaller = postprocessing.find((node) => isStandard(node, 'ReduceMin'));
+  const pair = postprocessingOf(scope, smaller?.inputs[0]).find((node) =>
+    isStandard(node, 'Concat'),
+  );
   return scope.scalar(pair?.inputs[1]);
 }
 
@@ -27,13 +29,13 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
   const rows = outputs.find(({ name }) => isFloat(scope.type(name)));
   if (!rows || (rows.dims && (rows.dims.length !== 2 || rows.dims[1] !== 6)) || outputs.length > 2)
     return undefined;
-  const tail = tailOf(scope, rows.name);
-  const [nms, ...more] = tail.filter(isNms);
+  const postprocessing = postprocessingOf(scope, rows.name);
+  const [nms, ...more] = postprocessing.filter(isNms);
   if (!nms || more.length > 0 || attribute(nms, 'center_point_box', 'int')) return undefined;
   const [boxes = '', scores = ''] = nms.inputs;
   if (!producer(scope, boxes, 'Div') && !producer(scope, boxes, 'Mul')) return undefined;
   // Paddle's other detectors end alike and take other pixels. Only PicoDet takes a score's root.
-  const scoring = tailOf(scope, scores);
+  const scoring = postprocessingOf(scope, scores);
   if (!hasOp(scoring, 'Sqrt') && !trusted) return undefined;
   return {
     kind: 'dense',
@@ -44,7 +46,7 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
     defaults: {
       scoreThreshold: scope.scalar(nms.inputs[4]),
       iouThreshold: scope.scalar(nms.inputs[3]),
-      maxDetections: findCap(scope, tail),
+      maxDetections: findLimit(scope, postprocessing),
     },
   };
 }

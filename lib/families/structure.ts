@@ -10,7 +10,7 @@ export function producer(scope: Scope, name: string | undefined, op: string): No
 }
 
 /** The nodes between the last Convs and the values. */
-export function tailOf(scope: Scope, ...names: (string | undefined)[]): Node[] {
+export function postprocessingOf(scope: Scope, ...names: (string | undefined)[]): Node[] {
   return [...scope.upstream(names, isConvOrShape)];
 }
 

@@ -1,6 +1,6 @@
-// torchvision's SSD, SSDLite, RetinaNet, FCOS and Faster R-CNN. They resize the picture and run NMS
+// torchvision's SSD, SSDLite, RetinaNet, FCOS and Faster R-CNN. They resize the image and run NMS
 // themselves, and give boxes, scores and labels in an order that varies.
-import { endsTail } from '../graph/analysis/convs';
+import { endsPostprocessing } from '../graph/analysis/convs';
 import { isNms } from '../graph/analysis/regions';
 import { attribute, DataType, isFloat, isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
@@ -21,7 +21,7 @@ function countClasses(scope: Scope, scoring: Node[]): number | undefined {
 }
 
 function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
-  // An export for a fixed batch has three outputs for each picture.
+  // An export for a fixed batch has three outputs for each image.
   const { length: count } = scope.graph.outputs;
   const outputs = scope.graph.outputs.slice(0, 3);
   const boxes = outputs.find(({ dims }) => dims?.length === 2) ?? outputs[0];
@@ -31,7 +31,7 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
   if (!boxes || (boxes.dims?.length ?? 2) !== 2 || count % 3 !== 0) return undefined;
   if (!scores || !classIds || scope.findNodes(isNms).length === 0) return undefined;
 
-  const scoring = [...scope.upstream([scores], endsTail)];
+  const scoring = [...scope.upstream([scores], endsPostprocessing)];
   const classes = countClasses(scope, scoring);
   if (classes === undefined && !trusted) return undefined;
   // Where the export fixed its size: SSD stretches its input anyway, and the others keep its shape.

@@ -12,11 +12,11 @@ import {
   checkTriple,
   invalid,
 } from '../base/validate';
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 
 const MODEL_CONFIG = 'config.json';
-const PICTURE_CONFIG = 'preprocessor_config.json';
-export const CONFIG_FILES = [MODEL_CONFIG, PICTURE_CONFIG];
+const PREPROCESSOR_CONFIG = 'preprocessor_config.json';
+export const CONFIG_FILES = [MODEL_CONFIG, PREPROCESSOR_CONFIG];
 
 type Fields = Record<string, unknown>;
 
@@ -76,7 +76,7 @@ export function readModelConfig(folder: string | undefined): TransformersConfig 
 function readSize(
   { size, max_size, do_pad, pad_size }: Fields,
   isNormalised: boolean,
-): Partial<Recipe> {
+): Partial<Preprocessing> {
   const side = (name: string, value: unknown): number => checkInteger(name, value, 1, 16384);
   // Older files have a number, for the shorter side.
   const given = (typeof size === 'number' ? { shortest_edge: size } : (size ?? {})) as Fields;
@@ -94,7 +94,7 @@ function readSize(
       size: { width: longer, height: side('size', given.shortest_edge) },
     };
   }
-  // The padding is zero after normalising, which is one level only where nothing is subtracted.
+  // The padding is zero after normalising, which is one pixel value only where nothing is subtracted.
   const { height, width } = (pad_size ?? {}) as Fields;
   if (
     do_pad &&
@@ -115,20 +115,20 @@ function readSize(
 export function readPreprocessor(
   folder: string | undefined,
   normalises: boolean,
-  usual: Pick<Recipe, 'mean' | 'std'>,
-): Partial<Recipe> | undefined {
-  return readConfig(folder, PICTURE_CONFIG, (fields) => {
+  usual: Pick<Preprocessing, 'mean' | 'std'>,
+): Partial<Preprocessing> | undefined {
+  return readConfig(folder, PREPROCESSOR_CONFIG, (fields) => {
     const factor = checkNumber('rescale_factor', fields.rescale_factor ?? 1 / 255, 1e-9, 1e9);
-    const levels = fields.do_rescale === false ? 1 : 1 / factor;
+    const range = fields.do_rescale === false ? 1 : 1 / factor;
     const statistic = (name: string, fallback: readonly number[]): number[] => {
-      const given = fields[name] ?? fallback.map((level) => level / 255);
+      const given = fields[name] ?? fallback.map((pixelValue) => pixelValue / 255);
       const values = checkTriple(name, typeof given === 'number' ? [given, given, given] : given);
-      return values.map((value) => value * levels);
+      return values.map((value) => value * range);
     };
     const isNormalised = !!(fields.do_normalize ?? normalises);
     const colours = isNormalised
       ? { mean: statistic('image_mean', usual.mean), std: statistic('image_std', usual.std) }
-      : { mean: [0, 0, 0], std: [levels, levels, levels] };
+      : { mean: [0, 0, 0], std: [range, range, range] };
     return {
       ...colours,
       ...(fields.do_resize === false ? { fit: 'own' } : readSize(fields, isNormalised)),

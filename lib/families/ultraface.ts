@@ -2,9 +2,9 @@
 // 0 to 1.
 import type { Size } from '../base/types';
 import type { Head } from '../tasks/head';
-import { NO_CAP } from '../tasks/selection';
+import { NO_LIMIT } from '../tasks/selection';
 import type { Evidence, Family } from './family';
-import { cellCount, hasOp, mayBeRows, producer, tailOf } from './structure';
+import { cellCount, hasOp, mayBeRows, postprocessingOf, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 const PRIORS_PER_CELL = [3, 2, 2, 3];
@@ -19,7 +19,7 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
   const [scores, boxes, ...more] = isReversed ? outputs.toReversed() : outputs;
   if (!mayBeRows(scores) || !mayBeRows(boxes, 4) || more.length > 0) return undefined;
   // One export leaves the boxes as offsets from priors that the file does not hold.
-  if (!hasOp(tailOf(scope, boxes.name), 'Exp')) return undefined;
+  if (!hasOp(postprocessingOf(scope, boxes.name), 'Exp')) return undefined;
   const fits =
     producer(scope, scores.name, 'Softmax') &&
     inputSize &&
@@ -46,6 +46,6 @@ export const ultraface: Family = {
     std: [128, 128, 128],
     size: { width: 320, height: 240 },
   },
-  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.7, iouThreshold: 0.3, maxDetections: NO_CAP },
+  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.7, iouThreshold: 0.3, maxDetections: NO_LIMIT },
   findHead,
 };

@@ -1,15 +1,15 @@
 // Ultralytics' detection head, which its raw, NMS and NMS-free exports all contain:
 // Concat(boxes * strides, Sigmoid(logits)), of shape [batch, 4 + classes, proposals].
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import { convChannels, isConv } from '../graph/analysis/convs';
 import { attribute, isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import type { Evidence } from './family';
-import { mayBeRows, producer, soleOutput, tailOf } from './structure';
+import { mayBeRows, postprocessingOf, producer, soleOutput } from './structure';
 import { YOLO_INPUT } from './yolo';
 
-export const ULTRALYTICS_INPUT: Recipe = { ...YOLO_INPUT, undo: 'rounded' };
+export const ULTRALYTICS_INPUT: Preprocessing = { ...YOLO_INPUT, undo: 'rounded' };
 
 /** Whether a Concat starts with boxes and scores. More parts are masks, keypoints or angles. */
 export function startsWithDetections(scope: Scope, node: Node | undefined): node is Node {
@@ -27,19 +27,19 @@ export function boxFormatOf(scope: Scope, join: Node): 'centres' | 'corners' {
 /** For an export whose output shape does not show them. */
 export function countClasses(scope: Scope, join: Node | undefined): number | undefined {
   // Where the box branch is concatenated in and split off again, the class branch comes second.
-  const conv = tailOf(scope, join?.inputs[1]).findLast(isConv);
+  const conv = postprocessingOf(scope, join?.inputs[1]).findLast(isConv);
   return convChannels(scope, conv?.outputs[0]);
 }
 
-/** The head behind an output of selected boxes, [batch, cap, 6], with the nodes that select. */
+/** The head behind an output of selected boxes, [batch, limit, 6], with the nodes that select. */
 export function findSelectedHead({
   scope,
   namedClasses,
-}: Evidence): { head: Head; tail: Node[] } | undefined {
+}: Evidence): { head: Head; postprocessing: Node[] } | undefined {
   const output = soleOutput(scope);
   if (!mayBeRows(output, 6)) return undefined;
-  const tail = tailOf(scope, output.name);
-  const [join, ...more] = tail.filter((node) => startsWithDetections(scope, node));
+  const postprocessing = postprocessingOf(scope, output.name);
+  const [join, ...more] = postprocessing.filter((node) => startsWithDetections(scope, node));
   if (join?.inputs.length !== 2 || more.length > 0) return undefined;
   const head: Head = {
     kind: 'dense',
@@ -49,5 +49,5 @@ export function findSelectedHead({
     classes: countClasses(scope, join) ?? namedClasses,
     defaults: { maxDetections: output.dims?.[1] },
   };
-  return { head, tail };
+  return { head, postprocessing };
 }

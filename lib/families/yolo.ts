@@ -1,13 +1,13 @@
 // What the YOLO families share.
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import { attribute, isStandard, type Node, type Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Selection } from '../tasks/selection';
 import { COCO_LABELS } from './coco';
 import type { Evidence } from './family';
-import { cellCount, hasOp, tailOf, valuesPerAnchor } from './structure';
+import { cellCount, hasOp, postprocessingOf, valuesPerAnchor } from './structure';
 
-export const YOLO_INPUT: Recipe = {
+export const YOLO_INPUT: Preprocessing = {
   fit: 'centre',
   order: 'rgb',
   mean: [0, 0, 0],
@@ -37,11 +37,13 @@ const STRIDE_SETS = [
  * The one [batch, a, b] output and the nodes since the last Convs, unless those already select
  * boxes. Old YOLOv5 exports add each level's 5-axis logits beside it.
  */
-export function findRawOutput(scope: Scope): { output: Value; tail: Node[] } | undefined {
+export function findRawOutput(scope: Scope): { output: Value; postprocessing: Node[] } | undefined {
   const [output, ...more] = scope.graph.outputs.filter(({ dims }) => dims?.length !== 5);
   if (!output || more.length > 0 || (output.dims?.length ?? 3) !== 3) return undefined;
-  const tail = tailOf(scope, output.name);
-  return hasOp(tail, 'NonMaxSuppression', 'TopK', 'NonZero') ? undefined : { output, tail };
+  const postprocessing = postprocessingOf(scope, output.name);
+  return hasOp(postprocessing, 'NonMaxSuppression', 'TopK', 'NonZero')
+    ? undefined
+    : { output, postprocessing };
 }
 
 /** The Transpose that puts each anchor's values last, which only an anchor-based head has. */
@@ -50,7 +52,7 @@ export function splitsAnchors(node: Node): boolean {
 }
 
 export function countAnchorClasses(scope: Scope, output: string): number | undefined {
-  const values = valuesPerAnchor(scope, tailOf(scope, output).find(splitsAnchors));
+  const values = valuesPerAnchor(scope, postprocessingOf(scope, output).find(splitsAnchors));
   return values && values > 5 ? values - 5 : undefined;
 }
 

@@ -16,7 +16,7 @@ function fusedHead(scope: Scope, detect: Node): Head {
 
 function findHead({ scope, trusted }: Evidence): Head | undefined {
   const [scores, classIds, boxes, ...more] = scope.graph.outputs.map(({ name }) => name);
-  // An export for a fixed batch has three outputs for each picture.
+  // An export for a fixed batch has three outputs for each image.
   if (!scores || !classIds || !boxes || more.length % 3 !== 0) return undefined;
   const detect = scope.producer(classIds);
   if (detect && isOurs(detect, 'Detect')) return fusedHead(scope, detect);

@@ -10,8 +10,8 @@ function findHead(evidence: Evidence): Head | undefined {
   if (scope.findNodes(({ op }) => op === 'NonMaxSuppression').length > 0) return undefined;
   const found = findSelectedHead(evidence);
   if (found) {
-    const defaults = { ...found.head.defaults, multiLabel: !hasOp(found.tail, 'ArgMax') };
-    return hasOp(found.tail, 'TopK') ? { ...found.head, defaults } : undefined;
+    const defaults = { ...found.head.defaults, multiLabel: !hasOp(found.postprocessing, 'ArgMax') };
+    return hasOp(found.postprocessing, 'TopK') ? { ...found.head, defaults } : undefined;
   }
   const output = soleOutput(scope);
   if (!trusted || !mayBeRows(output, 6)) return undefined;

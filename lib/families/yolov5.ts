@@ -15,7 +15,7 @@ function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;
   const raw = findRawOutput(scope);
   if (!raw) return undefined;
-  const { output, tail } = raw;
+  const { output, postprocessing } = raw;
   const [, proposals, values] = output.dims ?? [];
   const classes = values === undefined ? countAnchorClasses(scope, output.name) : values - 5;
   if (classes !== undefined && classes < 1) return undefined;
@@ -32,9 +32,11 @@ function findHead(evidence: Evidence): Head | undefined {
   const levels = producer(scope, output.name, 'Concat')?.inputs ?? [output.name];
   const isDecoded =
     levels.every((level) => producer(scope, level, 'Reshape')) &&
-    hasOp(tail, 'Sigmoid') &&
-    hasOp(tail, 'Mul');
-  const fits = tail.some(splitsAnchors) ? isDecoded : stridesFilledBy(evidence, proposals, 3);
+    hasOp(postprocessing, 'Sigmoid') &&
+    hasOp(postprocessing, 'Mul');
+  const fits = postprocessing.some(splitsAnchors)
+    ? isDecoded
+    : stridesFilledBy(evidence, proposals, 3);
   return fits && classes === (namedClasses ?? classes) ? head : undefined;
 }
 

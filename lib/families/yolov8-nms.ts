@@ -1,23 +1,23 @@
-// Ultralytics' export with nms=True. Detect takes the place of its tail, with the tail's constants.
+// Ultralytics' export with nms=True. Detect replaces its postprocessing, and keeps its thresholds.
 import { isNms } from '../graph/analysis/regions';
 import { findThreshold } from '../graph/analysis/selection-nodes';
 import type { Head } from '../tasks/head';
 import type { Evidence, Family } from './family';
-import { hasOp, tailOf } from './structure';
+import { hasOp, postprocessingOf } from './structure';
 import { findSelectedHead } from './ultralytics';
 import { yolov8 } from './yolov8';
 
 function findHead(evidence: Evidence): Head | undefined {
   const { scope } = evidence;
   const found = findSelectedHead(evidence);
-  const nms = found?.tail.find(isNms);
+  const nms = found?.postprocessing.find(isNms);
   if (!found || !nms) return undefined;
   const defaults = {
     ...found.head.defaults,
     scoreThreshold: findThreshold(scope, nms)?.value,
     iouThreshold: scope.scalar(nms.inputs[3]),
     // Class ids come from an ArgMax, and reach NMS only to keep classes apart.
-    classAgnostic: !hasOp(tailOf(scope, ...nms.inputs), 'ArgMax'),
+    classAgnostic: !hasOp(postprocessingOf(scope, ...nms.inputs), 'ArgMax'),
   };
   return { ...found.head, defaults };
 }

@@ -14,8 +14,8 @@ import {
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, namedClasses, trusted } = evidence;
   const raw = findRawOutput(scope);
-  if (!raw || raw.tail.some(splitsAnchors)) return undefined;
-  const { output, tail } = raw;
+  if (!raw || raw.postprocessing.some(splitsAnchors)) return undefined;
+  const { output, postprocessing } = raw;
   const transpose = producer(scope, output.name, 'Transpose');
   const concat = producer(scope, transpose?.inputs[0] ?? output.name, 'Concat');
   const join = startsWithDetections(scope, concat) ? concat : undefined;
@@ -28,7 +28,7 @@ function findHead(evidence: Evidence): Head | undefined {
 
   // The shape alone decides only when the graph shows nothing of how the head is put together.
   const fits =
-    hasOp(tail, 'Concat') && hasOp(tail, 'Sigmoid')
+    hasOp(postprocessing, 'Concat') && hasOp(postprocessing, 'Sigmoid')
       ? !!join && classes === (namedClasses ?? classes)
       : !!stridesFilledBy(evidence, proposals) && confirmsClasses(evidence, classes);
   if (!fits && !trusted) return undefined;

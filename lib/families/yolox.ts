@@ -3,7 +3,7 @@ import { convBehind, convChannels } from '../graph/analysis/convs';
 import { isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
-import { NO_CAP } from '../tasks/selection';
+import { NO_LIMIT } from '../tasks/selection';
 import type { Evidence, Family } from './family';
 import { hasOp, producer } from './structure';
 import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
@@ -22,12 +22,12 @@ function joinsLevel(scope: Scope, node: Node): boolean {
 function findHead(evidence: Evidence): Head | undefined {
   const { scope, trusted } = evidence;
   const raw = findRawOutput(scope);
-  if (!raw || raw.tail.some(splitsAnchors)) return undefined;
-  const { output, tail } = raw;
-  const levels = tail.filter((node) => joinsLevel(scope, node));
-  const isDecoded = hasOp(tail, 'Exp');
+  if (!raw || raw.postprocessing.some(splitsAnchors)) return undefined;
+  const { output, postprocessing } = raw;
+  const levels = postprocessing.filter((node) => joinsLevel(scope, node));
+  const isDecoded = hasOp(postprocessing, 'Exp');
   const endsAsExported = isDecoded
-    ? !hasOp(tail, 'Sub')
+    ? !hasOp(postprocessing, 'Sub')
     : !!producer(scope, output.name, 'Transpose');
   if (!trusted && (levels.length === 0 || !endsAsExported)) return undefined;
 
@@ -52,6 +52,6 @@ function findHead(evidence: Evidence): Head | undefined {
 export const yolox: Family = {
   name: 'yolox',
   input: { ...YOLO_INPUT, fit: 'top-left', order: 'bgr', std: [1, 1, 1] },
-  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.3, maxDetections: NO_CAP, classAgnostic: true },
+  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.3, maxDetections: NO_LIMIT, classAgnostic: true },
   findHead,
 };

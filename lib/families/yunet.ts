@@ -1,6 +1,6 @@
 // YuNet: class scores, objectness, boxes and landmarks, each at three strides. Landmarks are unused.
 import type { Head } from '../tasks/head';
-import { NO_CAP } from '../tasks/selection';
+import { NO_LIMIT } from '../tasks/selection';
 import type { Evidence, Family } from './family';
 import { mayBeRows, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
@@ -42,6 +42,6 @@ export const yunet: Family = {
     std: [1, 1, 1],
     padding: 0,
   },
-  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 0.5, maxDetections: NO_CAP },
+  defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 0.5, maxDetections: NO_LIMIT },
   findHead,
 };

@@ -20,16 +20,16 @@ export function checkTiling(tile: unknown): Tiling | undefined {
 }
 
 /** Tiles of one size, spread evenly from edge to edge, that overlap by at least what was asked. */
-export function layTiles(picture: Size, inputSize: Size, { size, overlap }: Tiling): Box[] {
+export function layTiles(image: Size, inputSize: Size, { size, overlap }: Tiling): Box[] {
   const [columns, rows] = (['width', 'height'] as const).map((side) => {
-    const length = Math.min(size ?? inputSize[side], picture[side]);
-    const room = picture[side] - length;
+    const length = Math.min(size ?? inputSize[side], image[side]);
+    const room = image[side] - length;
     const steps = Math.ceil(room / Math.max(1, Math.floor(length * (1 - overlap))));
     return { length, count: steps + 1, start: (i: number) => i && Math.round((i * room) / steps) };
   });
   const count = columns!.count * rows!.count;
   if (count > MOST_TILES) {
-    const wanted = `large enough to cover ${picture.width} × ${picture.height} pixels with ${MOST_TILES} tiles, not ${count}`;
+    const wanted = `large enough to cover ${image.width} × ${image.height} pixels with ${MOST_TILES} tiles, not ${count}`;
     throw invalid('tile.size', wanted, size ?? inputSize);
   }
   return Array.from({ length: count }, (_, i) => {

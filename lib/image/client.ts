@@ -1,14 +1,14 @@
-// Pictures are decoded and drawn in one worker thread. Merely loading sharp would stall the event loop.
+// Images are decoded and drawn in one worker thread. Merely loading sharp would stall the event loop.
 import { join } from 'node:path';
 import { Worker } from 'node:worker_threads';
 import { throwIfAborted, unlessAborted } from '../base/abort';
 import { type Reply, toError } from '../base/reply';
-import { Gate } from '../base/semaphore';
+import { Semaphore } from '../base/semaphore';
 import { isRawImage } from './pixels';
-import type { ImageRequest, ImageTasks, Picture } from './worker';
+import type { ImageInput, ImageRequest, ImageTasks } from './worker';
 
 /** sharp works on libuv's pool, of which half stays free for the application's files and DNS. */
-const working = new Gate(
+const working = new Semaphore(
   Math.max(1, Math.floor((Number(process.env.UV_THREADPOOL_SIZE) || 4) / 2)),
 );
 
@@ -26,7 +26,7 @@ class ImageWorker {
       onFailure();
       const reply = {
         code: 'RUNTIME_ERROR',
-        message: `The picture decoder failed: ${error.message}`,
+        message: `The image decoder failed: ${error.message}`,
       } as const;
       for (const settle of this.#waiting.values()) settle(reply);
     });
@@ -34,7 +34,7 @@ class ImageWorker {
 
   async call(request: Omit<ImageRequest, 'id'>): Promise<unknown> {
     const id = ++this.#lastId;
-    const bytes = isRawImage(request.picture) ? request.picture.data : request.picture;
+    const bytes = isRawImage(request.image) ? request.image.data : request.image;
     this.#worker.postMessage(
       { ...request, id },
       typeof bytes === 'string' ? [] : [bytes.buffer as ArrayBuffer],
@@ -50,17 +50,17 @@ class ImageWorker {
 
 let worker: ImageWorker | undefined;
 
-/** The picture's bytes move to the worker, so they must be private to the caller. */
+/** The image's bytes move to the worker, so they must be private to the caller. */
 export function inImageWorker<Task extends keyof ImageTasks>(
   task: Task,
-  picture: Promise<Picture>,
+  image: Promise<ImageInput>,
   options: Parameters<ImageTasks[Task]>[1],
   signal?: AbortSignal,
 ): ReturnType<ImageTasks[Task]> {
   // It may fail while the call waits its turn.
-  picture.catch(() => undefined);
-  const result = working.pass(signal, async () => {
-    const request = { task, picture: await picture, options };
+  image.catch(() => undefined);
+  const result = working.use(signal, async () => {
+    const request = { task, image: await image, options };
     throwIfAborted(signal);
     return (worker ??= new ImageWorker(() => (worker = undefined))).call(request);
   });

@@ -6,7 +6,7 @@ import { HalfboxError } from '../base/errors';
 import { readError } from '../base/files';
 
 // HEIC cannot be decoded, but a photo that is skipped in silence is worse than an error.
-const PICTURE = /\.(jpe?g|jfif|png|webp|avif|tiff?|gif|bmp|hei[cf])$/i;
+const IMAGE = /\.(jpe?g|jfif|png|webp|avif|tiff?|gif|bmp|hei[cf])$/i;
 const VIDEO =
   /\.(mp4|m4v|mov|mkv|webm|avi|wmv|flv|mpe?g|m2?ts|ts|3gp|ogv|mxf|y4m|mjpe?g|h26[45]|hevc)$/i;
 
@@ -33,7 +33,7 @@ export async function filesIn(folder: string, subfolders = false): Promise<strin
 }
 
 /** In the order of their names. A path that exists is never taken for a pattern. */
-export async function findPictures(
+export async function findImages(
   path: string,
   { videos, subfolders }: Search = {},
 ): Promise<string[]> {
@@ -44,8 +44,8 @@ export async function findPictures(
   const files = found
     ? await filesIn(path, subfolders)
     : await glob(pattern, { absolute: isAbsolute(path), expandDirectories: false });
-  const wanted = files.filter((file) => PICTURE.test(file) || (videos && isVideo(file)));
+  const wanted = files.filter((file) => IMAGE.test(file) || (videos && isVideo(file)));
   if (wanted.length > 0) return wanted.sort(byName);
   const where = found ? `${subfolders ? '' : 'directly '}in the folder` : 'that match';
-  throw new HalfboxError('FILE_NOT_FOUND', `There are no pictures ${where} ${path}`);
+  throw new HalfboxError('FILE_NOT_FOUND', `There are no images ${where} ${path}`);
 }

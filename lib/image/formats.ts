@@ -28,7 +28,7 @@ export async function decodeBytes(bytes: Uint8Array, limits: Limits): Promise<De
     if (HEIC.test(head))
       throw refusal('it is HEIC, for which there is no decoder. Save it as JPEG.');
     throw refusal(
-      `it is not a picture in a known format: ${FORMATS.map(([name]) => name).join(', ')}.`,
+      `it is not an image in a known format: ${FORMATS.map(([name]) => name).join(', ')}.`,
     );
   }
   const [name, , decode] = format;

@@ -7,7 +7,7 @@ export function loadSharp(): typeof Sharp {
     // eslint-disable-next-line @typescript-eslint/no-require-imports
     return require('sharp') as typeof Sharp;
   } catch (cause) {
-    const message = `Cannot load sharp, which decodes pictures. ${messageOf(cause)}`;
+    const message = `Cannot load sharp, which decodes images. ${messageOf(cause)}`;
     throw new HalfboxError('ADDON_UNAVAILABLE', message, { cause });
   }
 }

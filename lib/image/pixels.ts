@@ -9,7 +9,7 @@ export interface Pixels extends Required<RawImage> {
 }
 
 export interface Decoded extends Pixels {
-  /** The upright picture's own size, of which the pixels may be a smaller copy. */
+  /** The upright image's own size, of which the pixels may be a smaller copy. */
   original: Size;
 }
 

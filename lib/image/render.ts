@@ -12,7 +12,7 @@ const LEAST_FONT = 12;
 const [LETTER_WIDTH, CAPTION_HEIGHT] = [0.61, 1.35];
 const WIDE_LETTER =
   /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\p{Emoji_Presentation}]/gu;
-/** Only a picture whose longer side is under this is enlarged to hold its captions. */
+/** Only an image whose longer side is under this is enlarged to hold its captions. */
 const TINY_SIDE = 400;
 
 export type Format = Required<DrawOptions>['format'];
@@ -28,7 +28,7 @@ function captionOf({ label, score }: Detection): { words: string; length: number
 
 function drawDetection(
   detection: Detection,
-  picture: Size,
+  image: Size,
   zoom: number,
 ): { outline: string; caption: string } {
   const { box, classId } = detection;
@@ -36,21 +36,21 @@ function drawDetection(
     (edge) => edge * zoom,
   );
   const { words, length } = captionOf(detection);
-  // Legible with the whole picture on a screen, but smaller where it would bury a small object.
-  const full = (picture.width + picture.height) / 100;
+  // Legible with the whole image on a screen, but smaller where it would bury a small object.
+  const full = (image.width + image.height) / 100;
   const fitting = Math.min(
     full,
     Math.max(full / 2, (x2 - x1) / length),
-    picture.width / length,
-    picture.height / CAPTION_HEIGHT,
+    image.width / length,
+    image.height / CAPTION_HEIGHT,
   );
   const fontSize = Math.max(LEAST_FONT, Math.floor(fitting));
   const line = Math.max(2, Math.round(fontSize / 7));
   // Steps of the golden angle keep neighbouring classes far apart in hue. White reads on all of them.
   const colour = `hsl(${Math.round(classId * 137.5) % 360}, 85%, 29%)`;
   const [width, height] = [length * fontSize, CAPTION_HEIGHT * fontSize];
-  const left = Math.max(0, Math.min(x1 - line / 2, picture.width - width));
-  const top = Math.max(0, Math.min(y1 >= height ? y1 - height : y1, picture.height - height));
+  const left = Math.max(0, Math.min(x1 - line / 2, image.width - width));
+  const top = Math.max(0, Math.min(y1 >= height ? y1 - height : y1, image.height - height));
   return {
     outline: `<rect x="${x1}" y="${y1}" width="${x2 - x1}" height="${y2 - y1}"
       fill="none" stroke="${colour}" stroke-width="${line}"/>`,

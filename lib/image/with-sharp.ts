@@ -27,7 +27,7 @@ function inksToLight(data: Uint8Array): void {
   }
 }
 
-/** Only a copy of libvips' memory can cross threads, and sharp's would hold a large picture twice. */
+/** Only a copy of libvips' memory can cross threads, and sharp's would hold a large image twice. */
 async function readPixels(
   decoder: Sharp,
   { width, height }: Size,

@@ -1,4 +1,4 @@
-// The thread that reads, decodes and draws pictures.
+// The thread that reads, decodes and draws images.
 import { parentPort } from 'node:worker_threads';
 import { readUserFile } from '../base/files';
 import { ownMemory, toFailure } from '../base/reply';
@@ -10,7 +10,7 @@ import { type Format, render } from './render';
 import { together } from './turns';
 
 /** An absolute path, a file's bytes, or pixels. */
-export type Picture = string | Uint8Array | Pixels;
+export type ImageInput = string | Uint8Array | Pixels;
 
 export interface DecodeOptions {
   maxPixels: number;
@@ -23,13 +23,13 @@ export interface TimedDecoded extends Decoded {
 }
 
 async function decode(
-  picture: Picture,
+  image: ImageInput,
   { maxPixels, shrinkFor }: DecodeOptions,
 ): Promise<TimedDecoded> {
-  if (isRawImage(picture)) return { ...picture, original: picture, milliseconds: 0 };
+  if (isRawImage(image)) return { ...image, original: image, milliseconds: 0 };
   const start = performance.now();
-  const name = typeof picture === 'string' ? picture : `the ${picture.length} bytes given`;
-  const bytes = typeof picture === 'string' ? await readUserFile('picture', picture) : picture;
+  const name = typeof image === 'string' ? image : `the ${image.length} bytes given`;
+  const bytes = typeof image === 'string' ? await readUserFile('image', image) : image;
   // Twice the network's size leaves the last halving to the resize that it was trained on.
   const leastScale = (size: Size): number => (shrinkFor ? 2 * networkScale(size, shrinkFor) : 1);
   const decoded = await decodeBytes(bytes, { name, maxPixels, leastScale });
@@ -37,10 +37,10 @@ async function decode(
 }
 
 async function draw(
-  picture: Picture,
+  image: ImageInput,
   options: DecodeOptions & { detections: Detection[]; format: Format },
 ): Promise<{ data: Uint8Array }> {
-  const pixels = await decode(picture, options);
+  const pixels = await decode(image, options);
   return { data: await together(() => render(pixels, options.detections, options.format)) };
 }
 
@@ -50,12 +50,12 @@ export type ImageTasks = typeof tasks;
 export interface ImageRequest {
   id: number;
   task: keyof ImageTasks;
-  picture: Picture;
+  image: ImageInput;
   options: unknown;
 }
 
-parentPort?.on('message', ({ id, task, picture, options }: ImageRequest) => {
-  tasks[task](picture, options as never)
+parentPort?.on('message', ({ id, task, image, options }: ImageRequest) => {
+  tasks[task](image, options as never)
     .then((result) => {
       const data = ownMemory(result.data);
       parentPort?.postMessage([id, { result: { ...result, data } }], [data.buffer]);
@@ -63,7 +63,7 @@ parentPort?.on('message', ({ id, task, picture, options }: ImageRequest) => {
     .catch((error: unknown) => {
       const failure = toFailure(error, {
         code: 'INVALID_IMAGE',
-        message: `Cannot ${task} the picture`,
+        message: `Cannot ${task} the image`,
       });
       parentPort?.postMessage([id, failure]);
     });

@@ -8,8 +8,8 @@ const INPUTS = [
   'maxDetections',
   'modes',
   'classes',
-  'pictureShape',
-  'canvasShape',
+  'imageShape',
+  'inputShape',
   'mapping',
   'clip',
 ] as const;

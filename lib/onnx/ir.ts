@@ -77,7 +77,7 @@ export interface Value {
   name: string;
   /** Absent when undeclared, or not a tensor. */
   type?: number;
-  /** An open length is undefined. Changes to a parsed value's dims are not written back. */
+  /** A dynamic length is undefined. Changes to a parsed value's dims are not written back. */
   dims?: readonly (number | undefined)[];
   source?: Proto.ValueInfoProto;
 }

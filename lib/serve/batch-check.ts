@@ -1,4 +1,4 @@
-// A declared batch axis is no proof: some graphs answer for the first picture only, or mix them.
+// A declared batch axis is no proof: some graphs answer for the first image only, or mix them.
 import type { Detection } from '../base/types';
 import { toPixels } from '../image/pixels';
 import type { Job } from './feeds';
@@ -7,11 +7,11 @@ import type { Runner } from './runner';
 const SIDE = 64;
 const SELECTION = { scoreThreshold: 0, iouThreshold: 1, maxDetections: 20 };
 
-function patternJob({ plan }: Runner, step: number, levels: number): Job {
+function patternJob({ plan }: Runner, step: number, range: number): Job {
   const original = { width: SIDE, height: SIDE };
   const data = Uint8Array.from(
     { length: SIDE * SIDE * 3 },
-    (_, i) => ((i * i * step) >>> 7) % levels,
+    (_, i) => ((i * i * step) >>> 7) % range,
   );
   return {
     pixels: { ...toPixels({ data, ...original }), original },
@@ -27,17 +27,17 @@ function agree(a: readonly Detection[], b: readonly Detection[]): boolean {
   );
 }
 
-/** Whether each slot answers for its own picture, whatever its place and its partners. */
+/** Whether each batch item answers for its own image, whatever its place and its partners. */
 export async function answersForEach(runner: Runner): Promise<boolean> {
   const [bright, dim] = [patternJob(runner, 3, 256), patternJob(runner, 101, 100)];
   const run = async (first: Job, rest: Job): Promise<Detection[][]> => {
-    const runs = runner.plan.slots.map((_, slot) => runner.run(slot === 0 ? first : rest));
+    const runs = runner.plan.batchItems.map((_, item) => runner.run(item === 0 ? first : rest));
     return (await Promise.all(runs)).map(({ detections }) => detections);
   };
   const [brightAlone = []] = await run(bright, bright);
   const [dimAlone = []] = await run(dim, dim);
   const together = await run(bright, dim);
-  return together.every((detections, slot) =>
-    agree(detections, slot === 0 ? brightAlone : dimAlone),
+  return together.every((detections, item) =>
+    agree(detections, item === 0 ? brightAlone : dimAlone),
   );
 }

@@ -13,7 +13,7 @@ const VOTING_SHARE = 0.4;
 /** Boxes of one object differ more between views than within one. */
 const HIGHEST_DEFAULT_IOU = 0.6;
 
-/** Shares the picture's memory. */
+/** Shares the image's memory. */
 function crop(pixels: Decoded, { x1, y1, x2, y2 }: Box): Decoded {
   const { stride, channels } = pixels;
   const data = pixels.data.subarray(y1 * stride + x1 * channels, (y2 - 1) * stride + x2 * channels);
@@ -21,7 +21,7 @@ function crop(pixels: Decoded, { x1, y1, x2, y2 }: Box): Decoded {
   return { ...pixels, data, ...size, original: size };
 }
 
-/** `given` holds the options that the user set. A default cap is for one view, and theirs for all. */
+/** `given` holds the options that the user set. A default limit is for one view, and theirs for all. */
 export async function detectInTiles(
   runner: Runner,
   { pixels, selection }: Job,
@@ -47,10 +47,10 @@ export async function detectInTiles(
     }));
     return { region, detections };
   };
-  const picture = { x1: 0, y1: 0, x2: pixels.width, y2: pixels.height };
+  const image = { x1: 0, y1: 0, x2: pixels.width, y2: pixels.height };
   const views: View[] = [];
   // Few wait at a time, so that other calls get their turns in between.
-  for await (const view of mapInOrder([picture, ...regions], 2 * runner.capacity, look, signal))
+  for await (const view of mapInOrder([image, ...regions], 2 * runner.capacity, look, signal))
     views.push(view);
 
   // A threshold that the graph hides is NaN.

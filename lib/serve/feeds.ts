@@ -14,22 +14,22 @@ export interface Job {
   selection: ResolvedSelection;
 }
 
-function slotFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: Job): Feed[] {
-  const { data, width, height, channels, stride, order, original: picture } = pixels;
-  const placed = place(picture, plan.geometry, pixels);
-  const { canvas, top, left } = placed;
-  // To Detect, no classes means all of them. A cap that the graph hides is NaN.
-  const cap = selection.classIds?.length === 0 ? 0 : selection.maxDetections;
+function itemFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: Job): Feed[] {
+  const { data, width, height, channels, stride, order, original: image } = pixels;
+  const placed = place(image, plan.geometry, pixels);
+  const { networkInput, top, left } = placed;
+  // To Detect, no classes means all of them. A maxDetections that the graph hides is NaN.
+  const limit = selection.classIds?.length === 0 ? 0 : selection.maxDetections;
   const values: Record<Exclude<keyof FeedNames, 'pixels' | 'extent'>, number[]> = {
-    format: [height, width, channels, stride, Number(order !== plan.geometry.recipe.order)],
-    placement: [canvas.height, canvas.width, top, left, placed.height, placed.width],
+    format: [height, width, channels, stride, Number(order !== plan.geometry.preprocessing.order)],
+    placement: [networkInput.height, networkInput.width, top, left, placed.height, placed.width],
     scoreThreshold: [selection.scoreThreshold],
     iouThreshold: [selection.iouThreshold],
-    maxDetections: [Number.isNaN(cap) ? Number.MAX_SAFE_INTEGER : cap],
+    maxDetections: [Number.isNaN(limit) ? Number.MAX_SAFE_INTEGER : limit],
     modes: [Number(selection.multiLabel), Number(selection.classAgnostic)],
     classes: selection.classIds ?? [],
     mapping: placed.mapping,
-    clip: [picture.height, picture.width],
+    clip: [image.height, image.width],
   };
   const settings = Object.entries(values).map(([key, numbers]): Feed => {
     const { type, rank } = FEED_TYPES[key as keyof FeedNames];
@@ -42,23 +42,23 @@ function slotFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: 
     {
       name: names.extent,
       type: DataType.uint8,
-      dims: [canvas.height, canvas.width, 0],
+      dims: [networkInput.height, networkInput.width, 0],
       data: new Uint8Array(),
     },
     ...settings,
   ];
 }
 
-/** The jobs must have one size of canvas. The first also fills any slots that are left. */
+/** The jobs must have one size of network input. The first also fills any batch items that are left. */
 export function toFeeds(plan: DetectorPlan, jobs: readonly Job[]): Feed[] {
-  return plan.slots.flatMap(({ feeds }, i) => slotFeeds(plan, feeds, jobs[i] ?? jobs[0]!));
+  return plan.batchItems.flatMap(({ feeds }, i) => itemFeeds(plan, feeds, jobs[i] ?? jobs[0]!));
 }
 
-export const fetchesOf = ({ slots }: DetectorPlan): string[] =>
-  slots.flatMap(({ fetches }) => fetches);
+export const fetchesOf = ({ batchItems }: DetectorPlan): string[] =>
+  batchItems.flatMap(({ fetches }) => fetches);
 
-export function toDetections(plan: DetectorPlan, outputs: Output[], slot: number): Detection[] {
-  const own = outputs.slice(3 * slot, 3 * slot + 3);
+export function toDetections(plan: DetectorPlan, outputs: Output[], item: number): Detection[] {
+  const own = outputs.slice(3 * item, 3 * item + 3);
   const [idBytes, scoreBytes, boxBytes] = own.map(({ data }) => data as ArrayBuffer);
   const scores = new Float32Array(scoreBytes!);
   const boxes = new Float32Array(boxBytes!);

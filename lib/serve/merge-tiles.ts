@@ -1,4 +1,4 @@
-// From what each tile and the whole picture saw to one box for each object.
+// From what each tile and the whole image saw to one box for each object.
 import { setImmediate } from 'node:timers/promises';
 import type { Box, Detection } from '../base/types';
 import { hull, intersection, iou, shareInside, touches } from '../geometry/boxes';
@@ -8,14 +8,14 @@ const SEAM_MARGIN = 0.01;
 const SAME_OBJECT_IOU = 0.5;
 /** A cut box that lies this much inside a better one is a piece of it. */
 const PIECE_SHARE = 0.8;
-/** In the network's pixels. The whole picture has a say only on objects that are this large in it. */
+/** In the network's pixels. The whole image has a say only on objects that are this large in it. */
 const LEAST_SIDE_IN_WHOLE = 64;
 const WHOLE_WEIGHT = 2;
 const CUT_WEIGHT = 0.3;
 
 export interface View {
   region: Box;
-  /** In the picture's pixels. */
+  /** In the image's pixels. */
   detections: readonly Detection[];
 }
 
@@ -23,11 +23,11 @@ export interface MergeOptions {
   scoreThreshold: number;
   iouThreshold: number;
   classAgnostic: boolean;
-  /** By how much the whole picture was scaled on its way into the network. */
+  /** By how much the whole image was scaled on its way into the network. */
   wholeScale: number;
 }
 
-interface Sighting extends Detection {
+interface TileDetection extends Detection {
   view: View;
   isCut: boolean;
   /** The view and the box, both carried a little past the seams, so that they meet with no overlap too. */
@@ -35,17 +35,15 @@ interface Sighting extends Detection {
   reach: Box;
 }
 
-interface Thing extends Detection {
+interface Cluster extends Detection {
   isCut: boolean;
-  sightings: Sighting[];
+  members: TileDetection[];
 }
 
-function toSightings(view: View, picture: Box): Sighting[] {
+function toTileDetections(view: View, image: Box): TileDetection[] {
   const { region } = view;
   const margin = SEAM_MARGIN * Math.min(region.x2 - region.x1, region.y2 - region.y1);
-  const seams = (['x1', 'y1', 'x2', 'y2'] as const).filter(
-    (edge) => region[edge] !== picture[edge],
-  );
+  const seams = (['x1', 'y1', 'x2', 'y2'] as const).filter((edge) => region[edge] !== image[edge]);
   const field = { ...region };
   for (const edge of seams) field[edge] += edge.endsWith('1') ? -margin : margin;
   return view.detections.map((detection) => {
@@ -57,29 +55,29 @@ function toSightings(view: View, picture: Box): Sighting[] {
 }
 
 /** Two views can only be compared where both of them look. */
-function agreement(a: Sighting, b: Sighting): number {
+function agreement(a: TileDetection, b: TileDetection): number {
   const shared = intersection(a.field, b.field);
   return iou(intersection(a.reach, shared), intersection(b.reach, shared));
 }
 
-/** Things by the views that they touch, so that each is compared with its neighbours only. */
+/** Clusters by the views that they touch, so that each is compared with its neighbours only. */
 class Neighbours {
-  readonly #things = new Map<View, Set<Thing>>();
+  readonly #clusters = new Map<View, Set<Cluster>>();
 
   constructor(readonly views: readonly View[]) {}
 
-  add(thing: Thing, box = thing.box): void {
+  add(cluster: Cluster, box = cluster.box): void {
     for (const view of this.views) {
-      if (touches(view.region, box)) this.#things.set(view, this.in(view).add(thing));
+      if (touches(view.region, box)) this.#clusters.set(view, this.in(view).add(cluster));
     }
   }
 
-  in(view: View): Set<Thing> {
-    return this.#things.get(view) ?? new Set();
+  in(view: View): Set<Cluster> {
+    return this.#clusters.get(view) ?? new Set();
   }
 }
 
-/** Leaves the event loop free, as a low threshold on a huge picture gives very many boxes. */
+/** Leaves the event loop free, as a low threshold on a huge image gives very many boxes. */
 async function inTurns<T>(items: readonly T[], visit: (item: T) => void): Promise<void> {
   for (const [i, item] of items.entries()) {
     if (i % 256 === 255) await setImmediate();
@@ -87,46 +85,46 @@ async function inTurns<T>(items: readonly T[], visit: (item: T) => void): Promis
   }
 }
 
-/** An uncut box stands for its thing. Where there is none, the pieces are joined. */
-async function gather(sightings: Sighting[], views: readonly View[]): Promise<Thing[]> {
-  const things: Thing[] = [];
+/** An uncut box stands for its object. Where there is none, the pieces are joined. */
+async function gather(members: TileDetection[], views: readonly View[]): Promise<Cluster[]> {
+  const clusters: Cluster[] = [];
   const neighbours = new Neighbours(views);
-  sightings.sort((a, b) => Number(a.isCut) - Number(b.isCut) || b.score - a.score);
-  await inTurns(sightings, (sighting) => {
-    const { label, classId, score, box, isCut, view, reach } = sighting;
-    let [match, best]: [Thing | undefined, number] = [undefined, SAME_OBJECT_IOU];
-    for (const thing of neighbours.in(view)) {
-      if (thing.classId !== classId || !touches(thing.box, reach)) continue;
-      // What one view tells apart is two things.
-      if (thing.sightings.some((other) => other.view === view)) continue;
-      const agreed = Math.max(...thing.sightings.map((other) => agreement(sighting, other)));
-      if (agreed > best) [match, best] = [thing, agreed];
+  members.sort((a, b) => Number(a.isCut) - Number(b.isCut) || b.score - a.score);
+  await inTurns(members, (member) => {
+    const { label, classId, score, box, isCut, view, reach } = member;
+    let [match, best]: [Cluster | undefined, number] = [undefined, SAME_OBJECT_IOU];
+    for (const cluster of neighbours.in(view)) {
+      if (cluster.classId !== classId || !touches(cluster.box, reach)) continue;
+      // What one view tells apart is two objects.
+      if (cluster.members.some((other) => other.view === view)) continue;
+      const agreed = Math.max(...cluster.members.map((other) => agreement(member, other)));
+      if (agreed > best) [match, best] = [cluster, agreed];
     }
-    if (!match) things.push((match = { label, classId, score, box, isCut, sightings: [] }));
-    match.sightings.push(sighting);
+    if (!match) clusters.push((match = { label, classId, score, box, isCut, members: [] }));
+    match.members.push(member);
     if (match.isCut) match.box = hull(match.box, box);
     neighbours.add(match, hull(match.box, reach));
   });
-  return things;
+  return clusters;
 }
 
 /**
  * The root mean square over the views, which lets one that is sure outvote a few misses. A miss
- * votes 0, with little weight unless the view had nearly all of the thing.
+ * votes 0, with little weight unless the view had nearly all of the object.
  */
 function vote(
-  { box, sightings, isCut }: Thing,
+  { box, members, isCut }: Cluster,
   tiles: readonly View[],
   whole: View,
   isLarge: boolean,
 ): number {
   let [sum, weights] = [0, 0];
-  for (const { view, score, isCut: isPiece } of sightings) {
+  for (const { view, score, isCut: isPiece } of members) {
     const weight = view === whole ? WHOLE_WEIGHT : isPiece ? CUT_WEIGHT : 1;
     sum += weight * score ** 2;
     weights += weight;
   }
-  const hasMissed = (view: View): boolean => sightings.every((sighting) => sighting.view !== view);
+  const hasMissed = (view: View): boolean => members.every((member) => member.view !== view);
   for (const tile of tiles) {
     if (touches(box, tile.region) && hasMissed(tile)) weights += shareInside(box, tile.region) ** 4;
   }
@@ -135,15 +133,15 @@ function vote(
 }
 
 async function suppress(
-  things: Thing[],
+  clusters: Cluster[],
   tiles: readonly View[],
   options: MergeOptions,
 ): Promise<Detection[]> {
   const kept: Detection[] = [];
   const neighbours = new Neighbours(tiles);
-  things.sort((a, b) => b.score - a.score);
-  await inTurns(things, (thing) => {
-    const { label, classId, score, box, isCut } = thing;
+  clusters.sort((a, b) => b.score - a.score);
+  await inTurns(clusters, (cluster) => {
+    const { label, classId, score, box, isCut } = cluster;
     for (const tile of tiles.filter(({ region }) => touches(region, box))) {
       for (const better of neighbours.in(tile)) {
         if (better.classId !== classId && !options.classAgnostic) continue;
@@ -151,7 +149,7 @@ async function suppress(
         if (isCut && shareInside(box, better.box) > PIECE_SHARE) return;
       }
     }
-    neighbours.add(thing);
+    neighbours.add(cluster);
     kept.push({ label, classId, score, box });
   });
   return kept;
@@ -164,14 +162,17 @@ export async function merge(
 ): Promise<Detection[]> {
   const isLarge = ({ box }: Detection): boolean =>
     Math.max(box.x2 - box.x1, box.y2 - box.y1) * options.wholeScale > LEAST_SIDE_IN_WHOLE;
-  const sightings = [
-    ...tiles.flatMap((tile) => toSightings(tile, whole.region)),
-    ...toSightings(whole, whole.region).filter(isLarge),
+  const members = [
+    ...tiles.flatMap((tile) => toTileDetections(tile, whole.region)),
+    ...toTileDetections(whole, whole.region).filter(isLarge),
   ];
-  const things = await gather(sightings, [...tiles, whole]);
-  await inTurns(things, (thing) => (thing.score = vote(thing, tiles, whole, isLarge(thing))));
+  const clusters = await gather(members, [...tiles, whole]);
+  await inTurns(
+    clusters,
+    (cluster) => (cluster.score = vote(cluster, tiles, whole, isLarge(cluster))),
+  );
   return suppress(
-    things.filter(({ score }) => score > options.scoreThreshold),
+    clusters.filter(({ score }) => score > options.scoreThreshold),
     tiles,
     options,
   );

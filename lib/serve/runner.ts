@@ -19,7 +19,7 @@ interface Waiting {
 
 /** Runs jobs in the order of their coming. Those that wait together share a batch. */
 export class Runner {
-  /** How many pictures can be in the network at once. */
+  /** How many images can be in the network at once. */
   readonly capacity: number;
   readonly #waiting = new Set<Waiting>();
   #free: number;
@@ -30,7 +30,7 @@ export class Runner {
     concurrency: number,
   ) {
     this.#free = concurrency;
-    this.capacity = concurrency * plan.slots.length;
+    this.capacity = concurrency * plan.batchItems.length;
   }
 
   /** An aborted job leaves the queue at once, and a run only when its pixels are no longer read. */
@@ -43,7 +43,7 @@ export class Runner {
     });
     this.#waiting.add(waiting);
     // Jobs that come in this turn of the event loop may yet fill the batch.
-    if (this.#waiting.size < this.plan.slots.length) setImmediate(() => this.#startRuns());
+    if (this.#waiting.size < this.plan.batchItems.length) setImmediate(() => this.#startRuns());
     else this.#startRuns();
     return result.finally(() => {
       stopListening();
@@ -64,15 +64,15 @@ export class Runner {
   }
 
   #takeBatch(): Waiting[] {
-    const canvasOf = ({ job: { pixels } }: Waiting): string => {
-      const { width, height } = place(pixels.original, this.plan.geometry, pixels).canvas;
+    const inputSizeOf = ({ job: { pixels } }: Waiting): string => {
+      const { width, height } = place(pixels.original, this.plan.geometry, pixels).networkInput;
       return `${width} ${height}`;
     };
     const batch: Waiting[] = [];
     for (const waiting of this.#waiting) {
-      if (batch[0] && canvasOf(waiting) !== canvasOf(batch[0])) continue;
+      if (batch[0] && inputSizeOf(waiting) !== inputSizeOf(batch[0])) continue;
       this.#waiting.delete(waiting);
-      if (batch.push(waiting) === this.plan.slots.length) break;
+      if (batch.push(waiting) === this.plan.batchItems.length) break;
     }
     return batch;
   }
@@ -92,8 +92,8 @@ export class Runner {
       );
       const run = await session.run(feeds, fetchesOf(plan), undefined, abandoned.signal);
       const milliseconds = run.milliseconds / batch.length;
-      return batch.map((_, slot) => ({
-        detections: toDetections(plan, run.outputs, slot),
+      return batch.map((_, item) => ({
+        detections: toDetections(plan, run.outputs, item),
         milliseconds,
       }));
     } finally {

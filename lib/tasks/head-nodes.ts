@@ -24,7 +24,7 @@ export class HeadNodes {
     return output;
   }
 
-  #widen(name: string): string {
+  #toFp32(name: string): string {
     if (this.#typeOf(name) === float32) return name;
     const wide = this.builder.cast(name, float32);
     this.#types.set(wide, float32);
@@ -35,7 +35,7 @@ export class HeadNodes {
   concat(parts: string[], axis: number): string {
     if (parts.length === 1) return parts[0]!;
     const isHalf = parts.every((part) => this.#typeOf(part) === float16);
-    return this.#add('Concat', isHalf ? parts : parts.map((part) => this.#widen(part)), {
+    return this.#add('Concat', isHalf ? parts : parts.map((part) => this.#toFp32(part)), {
       axis: int(axis),
     });
   }

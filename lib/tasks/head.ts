@@ -1,6 +1,6 @@
 // A head is the part of a model that holds its proposals, in one of the forms that Detect can read.
 import type { HeadFormat } from '../base/types';
-import type { Recipe } from '../geometry/preprocessing';
+import type { Preprocessing } from '../geometry/preprocessing';
 import type { Node } from '../onnx/ir';
 import { HeadNodes } from './head-nodes';
 import type { Selection } from './selection';
@@ -10,9 +10,9 @@ export interface DenseHead extends HeadFormat {
   kind: 'dense';
   /** Returns that tensor, adding the nodes that it takes to join it. */
   build(nodes: HeadNodes): string;
-  /** Upstream's NMS counts the pixels of both edges, so every box is one larger. */
+  /** The authors' NMS counts the pixels of both edges, so every box is one larger. */
   inclusiveEdges?: boolean;
-  /** Upstream's NMS looks at no more than these. */
+  /** The authors' NMS looks at no more than these. */
   maxCandidates?: number;
 }
 
@@ -33,7 +33,7 @@ export interface SuppressedHead {
 export type Head = (DenseHead | FusedHead | SuppressedHead) & {
   classes: number | undefined;
   /** What this model says that differs from its family. */
-  input?: Partial<Recipe>;
+  input?: Partial<Preprocessing>;
   defaults?: Partial<Selection>;
   labels?: readonly string[];
 };

@@ -6,4 +6,4 @@ export interface Selection {
   multiLabel: boolean;
 }
 
-export const NO_CAP = Number.MAX_SAFE_INTEGER;
+export const NO_LIMIT = Number.MAX_SAFE_INTEGER;

@@ -1,11 +1,11 @@
-// A stream of binary PPM pictures. Each says its size, so no rotation has to be guessed at.
+// A stream of binary PPM images. Each says its size, so no rotation has to be guessed at.
 import type { RawImage } from '../base/types';
 import { checkPixelCount } from '../image/pixels';
 
 const HEADER = /^P6\n(\d+) (\d+)\n255\n/;
 const LONGEST_HEADER = 32;
 
-/** A last picture that is cut short is dropped. `name` is for messages. */
+/** A last image that is cut short is dropped. `name` is for messages. */
 export async function* readPpm(
   stream: AsyncIterable<Buffer>,
   name: string,

@@ -14,12 +14,12 @@ from torchvision.ops import box_iou
 from train import EXPORTED_SIDE
 
 
-def find(session: onnxruntime.InferenceSession, picture: np.ndarray) -> torch.Tensor:
-    scale = EXPORTED_SIDE / max(picture.shape)
-    small = cv2.resize(picture, None, fx=scale, fy=scale)
-    canvas = np.full((EXPORTED_SIDE, EXPORTED_SIDE, 3), 114, "f")
-    canvas[: small.shape[0], : small.shape[1]] = small[..., ::-1]
-    rows = session.run(None, {"picture": canvas.transpose(2, 0, 1)[None] / 255})[0][0]
+def find(session: onnxruntime.InferenceSession, image: np.ndarray) -> torch.Tensor:
+    scale = EXPORTED_SIDE / max(image.shape)
+    small = cv2.resize(image, None, fx=scale, fy=scale)
+    padded = np.full((EXPORTED_SIDE, EXPORTED_SIDE, 3), 114, "f")
+    padded[: small.shape[0], : small.shape[1]] = small[..., ::-1]
+    rows = session.run(None, {"picture": padded.transpose(2, 0, 1)[None] / 255})[0][0]
     return torch.from_numpy(rows[:, :4] / scale)
 
 
@@ -27,10 +27,10 @@ def main(model: str, *photos: str) -> None:
     session, random = onnxruntime.InferenceSession(model), np.random.default_rng(3)
     codes = matched = reported = on_plain = 0
     for photo in photos:
-        picture = cv2.imread(photo)
-        on_plain += len(find(session, picture))
-        boxes = add_codes(random, picture, [make_code(random) for _ in range(3)])
-        found = find(session, photograph(random, picture))
+        image = cv2.imread(photo)
+        on_plain += len(find(session, image))
+        boxes = add_codes(random, image, [make_code(random) for _ in range(3)])
+        found = find(session, photograph(random, image))
         matched += int((box_iou(torch.from_numpy(boxes), found) > 0.5).any(1).sum())
         codes, reported = codes + len(boxes), reported + len(found)
     print(f"Found {matched} of {codes} codes, with {reported - matched} other boxes.")

@@ -44,11 +44,11 @@ class Network(nn.Module):
         nn.init.constant_(self.distances.bias, 0.6)
         nn.init.constant_(self.logits.bias, -4)
 
-    def forward(self, pictures: Tensor) -> tuple[Tensor, Tensor]:
+    def forward(self, images: Tensor) -> tuple[Tensor, Tensor]:
         """Boxes in pixels, [batch, 4, cells], and logits, [batch, 1, cells]."""
-        fine = self.fine(pictures)
+        fine = self.fine(images)
         features = self.neck(torch.cat([fine, functional.interpolate(self.coarse(fine), scale_factor=2)], 1))
-        # The factor lets small weights reach across the picture.
+        # The factor lets small weights reach across the image.
         before, after = (4 * self.distances(features).flatten(2)).split(2, 1)
         boxes = torch.cat([self.centres - before, self.centres + after], 1) * STRIDE
         return boxes, self.logits(features).flatten(2)
@@ -61,8 +61,8 @@ class WithNms(nn.Module):
         super().__init__()
         self.network = network
 
-    def forward(self, picture: Tensor) -> Tensor:
-        boxes, logits = self.network(picture)
+    def forward(self, image: Tensor) -> Tensor:
+        boxes, logits = self.network(image)
         rows = torch.cat([boxes, logits.sigmoid()], 1)[0].T
         rows = rows[rows[:, 4] > 0.5]
         rows = rows[nms(rows[:, :4], rows[:, 4], 0.3)]

@@ -1,4 +1,4 @@
-"""Generates pictures of QR codes among clutter, with their boxes."""
+"""Generates images of QR codes among clutter, with their boxes."""
 
 import string
 
@@ -57,11 +57,11 @@ def quadrilateral(random: Generator, centre: np.ndarray, side: float) -> np.ndar
     return (centre + (corners + random.normal(0, random.choice([0, 0.09]), (4, 2))) @ turn * side / 2).astype("f")
 
 
-def paste(picture: np.ndarray, patch: np.ndarray, corners: np.ndarray, margin: int = 0) -> None:
+def paste(image: np.ndarray, patch: np.ndarray, corners: np.ndarray, margin: int = 0) -> None:
     """Puts the patch, less its margin, on the corners."""
     low, high = margin - 0.5, len(patch) - margin - 0.5
     warp = cv2.getPerspectiveTransform(np.float32([[low, low], [high, low], [high, high], [low, high]]), corners - 0.5)
-    cv2.warpPerspective(patch, warp, picture.shape[1::-1], picture, borderMode=cv2.BORDER_TRANSPARENT)
+    cv2.warpPerspective(patch, warp, image.shape[1::-1], image, borderMode=cv2.BORDER_TRANSPARENT)
 
 
 def painted(mask: np.ndarray, paper: list[float], ink: list[float]) -> np.ndarray:
@@ -69,25 +69,25 @@ def painted(mask: np.ndarray, paper: list[float], ink: list[float]) -> np.ndarra
 
 
 def clutter(random: Generator, side: int) -> np.ndarray:
-    picture = np.full((side, side, 3), colour(random), np.uint8)
+    image = np.full((side, side, 3), colour(random), np.uint8)
     for _ in range(int(np.exp(random.uniform(1, 6.5)))):
         size, centre = min(4 / random.uniform(0.01, 1), side), random.uniform(0, side, 2)
         kind, width = random.integers(3), int(random.choice([-1, -1, -1, 1, 3]))
         if kind == 0:
             axes = (int(size), int(size * random.uniform(0.2, 1)))
-            cv2.ellipse(picture, centre.astype(int), axes, random.uniform(0, 180), 0, 360, colour(random), width, cv2.LINE_AA)
+            cv2.ellipse(image, centre.astype(int), axes, random.uniform(0, 180), 0, 360, colour(random), width, cv2.LINE_AA)
         elif kind == 1:
-            cv2.fillPoly(picture, [quadrilateral(random, centre, 2 * size).astype(int)], colour(random), cv2.LINE_AA)
+            cv2.fillPoly(image, [quadrilateral(random, centre, 2 * size).astype(int)], colour(random), cv2.LINE_AA)
         else:
             end = centre + random.normal(0, 4 * size, 2)
-            cv2.line(picture, centre.astype(int), end.astype(int), colour(random), abs(width), cv2.LINE_AA)
+            cv2.line(image, centre.astype(int), end.astype(int), colour(random), abs(width), cv2.LINE_AA)
     for _ in range(random.integers(6)):
         size = int(random.uniform(30, side))
         inks = [colour(random), colour(random)] if random.random() < 0.5 else random.permutation([[235] * 3, [25] * 3])
         patch = cv2.resize(painted(pattern(random, 256), *inks), (size, size), interpolation=cv2.INTER_AREA)
-        paste(picture, patch, quadrilateral(random, random.uniform(0, side, 2), size))
+        paste(image, patch, quadrilateral(random, random.uniform(0, side, 2), size))
     grain = clouds(random, side, random.choice([1, 1, 3])) * random.uniform(0, 45) * (clouds(random, side, 1) > -0.5)
-    return np.clip(picture + grain, 0, 255).astype(np.uint8)
+    return np.clip(image + grain, 0, 255).astype(np.uint8)
 
 
 def make_code(random: Generator) -> np.ndarray:
@@ -95,9 +95,9 @@ def make_code(random: Generator) -> np.ndarray:
     return np.float32(segno.make_qr(text, error=random.choice(list("LMQH")), mask=int(random.integers(8))).matrix)
 
 
-def add_codes(random: Generator, picture: np.ndarray, codes: list[np.ndarray]) -> np.ndarray:
+def add_codes(random: Generator, image: np.ndarray, codes: list[np.ndarray]) -> np.ndarray:
     """Prints each code that finds room, and returns their boxes."""
-    height, width = picture.shape[:2]
+    height, width = image.shape[:2]
     boxes = np.zeros((0, 4), "f")
     for code in codes:
         side = int(min(height, width) * np.exp(random.uniform(np.log(0.1), np.log(0.95))))
@@ -113,28 +113,28 @@ def add_codes(random: Generator, picture: np.ndarray, codes: list[np.ndarray]) -
         patch = painted(np.pad(mask, margin), *([ink, paper] if random.random() < 0.1 else [paper, ink]))
         if random.random() < 0.15:
             cv2.circle(patch, (len(patch) // 2,) * 2, int(side * random.uniform(0.06, 0.15)), colour(random), -1)
-        paste(picture, patch, corners, margin)
+        paste(image, patch, corners, margin)
         boxes = np.vstack([boxes, box])
     return boxes.clip(0, [width, height] * 2).astype("f")
 
 
-def photograph(random: Generator, picture: np.ndarray) -> np.ndarray:
+def photograph(random: Generator, image: np.ndarray) -> np.ndarray:
     """Uneven light, blur, noise and compression."""
-    light = cv2.resize(random.uniform(random.choice([0.45, 0.9]), 1.1, (3, 3)).astype("f"), picture.shape[1::-1])
-    blurred = cv2.GaussianBlur(picture, (0, 0), random.uniform(0.2, random.choice([0.5, 1.2])))
-    noise = random.standard_normal((*picture.shape[:2], 1), "f") * random.uniform(0, 7)
+    light = cv2.resize(random.uniform(random.choice([0.45, 0.9]), 1.1, (3, 3)).astype("f"), image.shape[1::-1])
+    blurred = cv2.GaussianBlur(image, (0, 0), random.uniform(0.2, random.choice([0.5, 1.2])))
+    noise = random.standard_normal((*image.shape[:2], 1), "f") * random.uniform(0, 7)
     lit = np.clip(blurred * light[..., None] + noise, 0, 255).astype(np.uint8)
     quality = [cv2.IMWRITE_JPEG_QUALITY, int(random.integers(35, 96))]
     return cv2.imdecode(cv2.imencode(".jpg", lit, quality)[1], cv2.IMREAD_COLOR)
 
 
 class Scenes:
-    """Clutter and codes are slow to make, so each scene draws on a stock of them."""
+    """Clutter and codes are slow to make, so each scene draws on a pool of them."""
 
-    def __init__(self, seed: int, stock: int) -> None:
+    def __init__(self, seed: int, pool_size: int) -> None:
         self.random = np.random.default_rng(seed)
-        self.backgrounds = [clutter(self.random, 384) for _ in range(stock)]
-        self.codes = [make_code(self.random) for _ in range(stock)]
+        self.backgrounds = [clutter(self.random, 384) for _ in range(pool_size)]
+        self.codes = [make_code(self.random) for _ in range(pool_size)]
 
     def make(self, side: int) -> tuple[np.ndarray, np.ndarray]:
         random = self.random
@@ -143,9 +143,9 @@ class Scenes:
         y, x = random.integers(385 - crop, size=2)
         # Other shapes than a square get a letterbox's padding.
         size = random.permutation([side, int(side * random.choice([1, 1, 0.75, 0.56]))])
-        picture = cv2.resize(background[y : y + crop, x : x + crop, random.permutation(3)], size[::-1])
-        boxes = add_codes(random, picture, [self.codes[i] for i in random.integers(len(self.codes), size=random.integers(6))])
+        image = cv2.resize(background[y : y + crop, x : x + crop, random.permutation(3)], size[::-1])
+        boxes = add_codes(random, image, [self.codes[i] for i in random.integers(len(self.codes), size=random.integers(6))])
         top, left = (side - size) // 2
-        canvas = np.full((side, side, 3), 114, np.uint8)
-        canvas[top : top + size[0], left : left + size[1]] = photograph(random, picture)
-        return canvas, boxes + np.float32([left, top, left, top])
+        padded = np.full((side, side, 3), 114, np.uint8)
+        padded[top : top + size[0], left : left + size[1]] = photograph(random, image)
+        return padded, boxes + np.float32([left, top, left, top])

@@ -1,4 +1,4 @@
-"""Trains the sample model on generated pictures, and exports it. It takes about 20 minutes on one core.
+"""Trains the sample model on generated images, and exports it. It takes about 20 minutes on one core.
 
     pip install onnx opencv-python segno torchvision
     python scripts/sample/train.py sample/qr-codes.onnx
@@ -35,14 +35,14 @@ def loss_of(boxes: Tensor, logits: Tensor, truths: list[Tensor], centres: Tensor
 
 
 def train() -> Network:
-    scenes = Scenes(seed=1, stock=3000)
+    scenes = Scenes(seed=1, pool_size=3000)
     network = Network(TRAINING_SIDE).to(memory_format=torch.channels_last)
     optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.02)
     schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=STEPS, pct_start=0.1)
     losses = []
     for step in range(1, STEPS + 1):
-        pictures, truths = zip(*(scenes.make(TRAINING_SIDE) for _ in range(BATCH)))
-        found = network(torch.from_numpy(np.stack(pictures)).permute(0, 3, 1, 2) / 255)
+        images, truths = zip(*(scenes.make(TRAINING_SIDE) for _ in range(BATCH)))
+        found = network(torch.from_numpy(np.stack(images)).permute(0, 3, 1, 2) / 255)
         loss = loss_of(*found, [torch.from_numpy(truth) for truth in truths], network.centres * STRIDE)
         optimiser.zero_grad()
         loss.backward()

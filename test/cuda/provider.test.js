@@ -6,7 +6,7 @@ const { toCompileOptions } = require('../../dist/api/options');
 const { tasks } = require('../../dist/loader/jobs');
 const { assertFindsAll, HALF, within } = require('../helpers/boxes');
 const { CORPUS, corpus, needs, scratchFolder } = require('../helpers/data');
-const { noisyPicture, withDetector } = require('../helpers/detect');
+const { noisyImage, withDetector } = require('../helpers/detect');
 const { operatorsOf, ourSession, runOurs, Sketch } = require('../helpers/graph');
 const { runCli } = require('../helpers/process');
 const { assertSameTensor, noise, tensor } = require('../helpers/tensors');
@@ -57,7 +57,7 @@ describe('the CUDA provider', function () {
       const feeds = {
         boxes: noise(type, [2, 900, 4], 1, [0, 300]),
         scores: noise(type, [2, 5, 900], 2, [0, 1]),
-        cap: tensor('int64', [50]),
+        limit: tensor('int64', [50]),
         iou: tensor('float32', [0.45]),
         score: tensor('float32', [0.25]),
       };
@@ -70,10 +70,10 @@ describe('the CUDA provider', function () {
     });
 
     it(`takes pixels to detections as the CPU does, in ${type}`, async () => {
-      // The canvas itself is read as the head, so that only halfbox's kernels compute.
+      // The network input itself is read as the head, so that only halfbox's kernels compute.
       const g = new Sketch();
-      const canvas = g.input('image', type, [1, 3, 32, 32]);
-      g.output('head', type, g.op('Reshape', [canvas, g.int64([1, 8, 384])]), [1, 8, 384]);
+      const networkInput = g.input('image', type, [1, 3, 32, 32]);
+      g.output('head', type, g.op('Reshape', [networkInput, g.int64([1, 8, 384])]), [1, 8, 384]);
       const options = {
         family: { head: { layout: 'columns', normalised: true } },
         precision: type === 'float16' ? 'fp16' : 'fp32',
@@ -82,7 +82,7 @@ describe('the CUDA provider', function () {
         withDetector(g.bytes(), { ...options, device }, async (detector) => {
           assert.equal((await detector.ready).device, device);
           const calls = [{}, { classes: [1], multiLabel: true }, { scoreThreshold: 1 }].map(
-            (selection) => detector.detect(noisyPicture(50, 41), selection),
+            (selection) => detector.detect(noisyImage(50, 41), selection),
           );
           return (await Promise.all(calls)).map(({ detections }) => detections);
         });

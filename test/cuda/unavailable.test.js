@@ -94,7 +94,7 @@ describe('preparing for CUDA, which needs no GPU', () => {
     assert.deepEqual(await operators({ device: 'cuda', kernels: 'all' }), ours);
   });
 
-  it("fuses yolort's tail, and takes fp16 for 'auto'", async () => {
+  it("fuses yolort's postprocessing, and takes fp16 for 'auto'", async () => {
     const { model } = await prepareModel(await yolortSketch().bytes(), { device: 'cuda:1' });
     assert.ok((await operatorsOf(model)).includes('halfbox.Detect'));
     assert.equal(toCompileOptions({ device: 'cuda' }).precision, 'fp16');

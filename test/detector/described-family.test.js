@@ -3,9 +3,9 @@ const { infoOf, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { blank, brief, constantModel } = require('../helpers/raw-heads');
 
-const detect = (sketch, family, picture = blank(), options = {}) =>
+const detect = (sketch, family, image = blank(), options = {}) =>
   withDetector(sketch.bytes(), { family }, async (detector) =>
-    (await detector.detect(picture, options)).detections.map(brief),
+    (await detector.detect(image, options)).detections.map(brief),
   );
 
 describe("a family of one's own", () => {
@@ -67,7 +67,7 @@ describe("a family of one's own", () => {
   });
 
   it('feeds the colours that it describes, to every place of a fixed batch', async () => {
-    // The box is the last picture's mean for each channel, and the mask's sum.
+    // The box is the last image's mean for each channel, and the mask's sum.
     const g = new Sketch();
     const means = g.op('ReduceMean', [g.input('x', 'float32', [2, 3, 8, 8])], {
       axes: [2, 3],
@@ -87,12 +87,12 @@ describe("a family of one's own", () => {
       [1, 1, 6],
     );
     const input = { order: 'bgr', mean: [20, 10, 0], std: [10, 5, 2] };
-    const picture = {
+    const image = {
       data: Uint8Array.from({ length: 192 }, (_, i) => [10, 20, 30][i % 3]),
       width: 8,
       height: 8,
     };
-    assert.deepEqual(await detect(g, { input, head: { layout: 'boxes' } }, picture), [
+    assert.deepEqual(await detect(g, { input, head: { layout: 'boxes' } }, image), [
       ['0', 1, 1, 2, 5, 8],
     ]);
   });

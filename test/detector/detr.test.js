@@ -8,7 +8,7 @@ const { scratchFolder } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');
 const { blank, brief, constantModel } = require('../helpers/raw-heads');
 
-const OPEN = [undefined, 3, undefined, undefined];
+const DYNAMIC = [undefined, 3, undefined, undefined];
 const BOX = [
   [1, 1, 4],
   [0.5, 0.5, 0.5, 0.25],
@@ -27,7 +27,10 @@ const queries = () =>
       ],
       boxes: BOX,
     },
-    { input: OPEN, finish: (g, value, name) => (name === 'logits' ? linear(3)(g, value) : value) },
+    {
+      input: DYNAMIC,
+      finish: (g, value, name) => (name === 'logits' ? linear(3)(g, value) : value),
+    },
   );
 
 const found = (model, options = {}) =>
@@ -129,12 +132,15 @@ describe('the DETR line', () => {
       [640, 366, [1333, 762]],
       [10000, 1, [1333, 1]],
     ]) {
-      const { canvas } = place({ width, height }, { recipe: detr.input, normalised: true });
-      assert.deepEqual([canvas.width, canvas.height], expected);
+      const { networkInput } = place(
+        { width, height },
+        { preprocessing: detr.input, normalised: true },
+      );
+      assert.deepEqual([networkInput.width, networkInput.height], expected);
     }
   });
 
-  it("reads the authors' exports, which take the picture's size and select for themselves", async () => {
+  it("reads the authors' exports, which take the image's size and select for themselves", async () => {
     const finish = (g, value, name) => {
       if (name === 'scores') return value;
       if (name === 'labels') {

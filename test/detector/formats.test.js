@@ -3,11 +3,11 @@ const assert = require('node:assert/strict');
 const { crc32 } = require('node:zlib');
 const sharp = require('sharp');
 const { decodeImage } = require('../../dist/image/decode');
-const { noisyPicture, withDetector } = require('../helpers/detect');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { noisyImage, withDetector } = require('../helpers/detect');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
 const [width, height] = [51, 37];
-const rgb = noisyPicture(width, height);
+const rgb = noisyImage(width, height);
 const encoder = () => sharp(rgb.data, { raw: { width, height, channels: 3 } });
 
 async function coloursOf(bytes) {
@@ -65,7 +65,7 @@ async function pngDeclaring(side) {
   return png;
 }
 
-describe('picture formats', () => {
+describe('image formats', () => {
   it('decodes lossless files to the very pixels', async () => {
     const files = await Promise.all([
       encoder().png({ progressive: true }).toBuffer(),
@@ -114,7 +114,7 @@ describe('picture formats', () => {
     });
   });
 
-  it('forgives a JPEG with no end marker, stray bytes or a tail, also among failing ones', async () => {
+  it('forgives a JPEG with no end marker, stray bytes or postprocessing, also among failing ones', async () => {
     for (const progressive of [false, true]) {
       const jpeg = await encoder().jpeg({ progressive }).toBuffer();
       const expected = await coloursOf(jpeg);
@@ -158,12 +158,12 @@ describe('picture formats', () => {
         (s) => s.toColourspace('cmyk').jpeg(),
       ]) {
         assertFindsCodes(
-          (await detector.detect(await encode(sharp(SAMPLE_PICTURE)).toBuffer())).detections,
+          (await detector.detect(await encode(sharp(SAMPLE_IMAGE)).toBuffer())).detections,
         );
       }
     }));
 
-  it('says why a file is no picture', async () => {
+  it('says why a file is no image', async () => {
     const cut = (file) => file.subarray(0, file.length * 0.6);
     const whole = await Promise.all(
       ['jpeg', 'png', 'webp', 'gif', 'tiff', 'avif'].map((f) => encoder().toFormat(f).toBuffer()),
@@ -176,25 +176,25 @@ describe('picture formats', () => {
       [new Uint8Array(), /empty/],
       [Buffer.from('\0\0\0\x18ftypheic\0\0\0\0mif1heic'), /HEIC/],
       [Buffer.from('\0\0\0\x18ftypmif1\0\0\0\0mif1heic'), /HEIC/],
-      [Buffer.from('BMW and other makes of car'), /not a picture/],
+      [Buffer.from('BMW and other makes of car'), /not an image/],
       [
         Buffer.from('<svg xmlns="http://www.w3.org/2000/svg" width="9" height="9"/>'),
-        /not a picture/,
+        /not an image/,
       ],
     ]) {
       await assert.rejects(decodeImage(file), { code: 'INVALID_IMAGE', message });
     }
   });
 
-  it('refuses a picture past the pixel limit by its header alone', async () => {
+  it('refuses an image past the pixel limit by its header alone', async () => {
     const tooLarge = { code: 'IMAGE_TOO_LARGE', message: /\d+ × \d+ pixels.*maxPixels/ };
     await assert.rejects(decodeImage(await pngDeclaring(16000)), tooLarge);
     await assert.rejects(decodeImage(bmp({ size: [60000, 60000] }, [])), tooLarge);
     await withDetector(SAMPLE_MODEL, { maxPixels: width * height }, async (detector) => {
       await detector.detect(rgb);
       await detector.detect(await encoder().jpeg().toBuffer());
-      await assert.rejects(detector.detect(noisyPicture(width, height + 1)), tooLarge);
-      await assert.rejects(detector.detect(SAMPLE_PICTURE), tooLarge);
+      await assert.rejects(detector.detect(noisyImage(width, height + 1)), tooLarge);
+      await assert.rejects(detector.detect(SAMPLE_IMAGE), tooLarge);
     });
   });
 });

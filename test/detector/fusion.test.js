@@ -1,7 +1,7 @@
 // What Detector fuses must give the boxes of the file's own nodes.
 const assert = require('node:assert/strict');
 const { assertMatches, edges, EXACT } = require('../helpers/boxes');
-const { noisyPicture, withDetector } = require('../helpers/detect');
+const { noisyImage, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { noise, numbers } = require('../helpers/tensors');
 const { yolortSketch } = require('../helpers/yolort');
@@ -48,14 +48,14 @@ function distanceHead({ bins = 4, offset = 0.5 } = {}) {
       ),
       { axis: 2 },
     );
-  const spread = g.op(
+  const percentiles = g.op(
     'Transpose',
     [g.op('Reshape', [branch(4 * bins), g.int64([1, 4, bins, -1])])],
     { perm: [0, 2, 1, 3] },
   );
   const steps = g.constant('float32', [...Array(bins).keys()], [1, bins, 1, 1]);
   const distances = g.op('Reshape', [
-    g.op('Conv', [g.op('Softmax', [spread], { axis: 1 }), steps]),
+    g.op('Conv', [g.op('Softmax', [percentiles], { axis: 1 }), steps]),
     g.int64([1, 4, -1]),
   ]);
   const corners = ['Sub', 'Add'].map((op, i) =>
@@ -70,7 +70,7 @@ function distanceHead({ bins = 4, offset = 0.5 } = {}) {
   );
 }
 
-/** YOLOv5's head is the start of yolort's tail. */
+/** YOLOv5's head is the start of yolort's postprocessing. */
 function anchorHead(alter) {
   const g = yolortSketch({ fixed: SIZE, alter });
   const {
@@ -82,11 +82,11 @@ function anchorHead(alter) {
   return g;
 }
 
-async function fusedCodes(sketch, picture = noisyPicture(90, 50)) {
+async function fusedCodes(sketch, image = noisyImage(90, 50)) {
   const detect = (kernels) =>
     withDetector(sketch.bytes(), { kernels, scoreThreshold: 0.3 }, async (d) => ({
       ...(await d.ready),
-      ...(await d.detect(picture)),
+      ...(await d.detect(image)),
     }));
   const [fused, plain] = [await detect('auto'), await detect('none')];
   assert.ok(plain.detections.length > 0);
@@ -120,9 +120,9 @@ describe("Detector's fusions", () => {
   });
 
   it("take over a graph's own resizing, up and down", async () => {
-    for (const picture of [noisyPicture(90, 50), noisyPicture(9, 20)]) {
+    for (const image of [noisyImage(90, 50), noisyImage(9, 20)]) {
       assert.ok(
-        (await fusedCodes(yolortSketch({ preprocess: 32 }), picture)).includes('FUSE_RESIZING'),
+        (await fusedCodes(yolortSketch({ preprocess: 32 }), image)).includes('FUSE_RESIZING'),
       );
     }
   });

@@ -6,9 +6,9 @@ const { setTimeout } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { Detector } = require('../..');
 const { decodeImage } = require('../../dist/image/decode');
-const { noisyPicture, withDetector } = require('../helpers/detect');
+const { noisyImage, withDetector } = require('../helpers/detect');
 const { BLACK, ENDLESS_OPTIONS, endlessModel, WHITE } = require('../helpers/endless');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
 const withEndless = (options, use) =>
   withDetector(endlessModel(), { ...ENDLESS_OPTIONS, ...options }, use);
@@ -24,14 +24,14 @@ function start(detector, image) {
 
 describe('Detector under load', () => {
   it('gives each of many concurrent calls its own result, from reused memory', async () => {
-    const photo = await decodeImage(SAMPLE_PICTURE);
+    const photo = await decodeImage(SAMPLE_IMAGE);
     const crop = (height) => ({ data: photo.data.subarray(0, 2400 * height), width: 800, height });
     const images = [
       crop(600),
-      SAMPLE_PICTURE,
+      SAMPLE_IMAGE,
       crop(330),
-      noisyPicture(90, 70),
-      readFileSync(SAMPLE_PICTURE),
+      noisyImage(90, 70),
+      readFileSync(SAMPLE_IMAGE),
       crop(450),
     ];
     await withDetector(SAMPLE_MODEL, { concurrency: 3, threads: 2 }, async (detector) => {
@@ -50,7 +50,7 @@ describe('Detector under load', () => {
 
   it('refuses calls past its queue, and takes them again once one has left', () =>
     withEndless({ maxQueue: 2 }, async (detector) => {
-      const [running, first, second] = [WHITE, BLACK, SAMPLE_PICTURE].map((image) =>
+      const [running, first, second] = [WHITE, BLACK, SAMPLE_IMAGE].map((image) =>
         start(detector, image),
       );
       await assert.rejects(detector.detect(BLACK), { code: 'QUEUE_FULL', message: /maxQueue/ });
@@ -88,7 +88,7 @@ describe('Detector under load', () => {
 
   it('aborts a call while the model loads, without waiting for it', async () => {
     const detector = new Detector(SAMPLE_MODEL);
-    const aborted = start(detector, SAMPLE_PICTURE)().then(() => 'aborted');
+    const aborted = start(detector, SAMPLE_IMAGE)().then(() => 'aborted');
     assert.equal(await Promise.race([detector.ready, aborted]), 'aborted');
     await detector.close();
   });
@@ -98,7 +98,7 @@ describe('Detector under load', () => {
       await detector.ready;
       const controller = new AbortController();
       const calls = Array.from({ length: 30 }, (_, i) =>
-        detector.detect(i % 2 ? SAMPLE_PICTURE : WHITE, controller),
+        detector.detect(i % 2 ? SAMPLE_IMAGE : WHITE, controller),
       );
       await setTimeout(20);
       assert.equal(getEventListeners(controller.signal, 'abort').length, 1);
@@ -111,8 +111,8 @@ describe('Detector under load', () => {
 
   it('drains every kind of call on close', async () => {
     const detector = new Detector(SAMPLE_MODEL, { concurrency: 2 });
-    const photo = await decodeImage(SAMPLE_PICTURE);
-    const calls = [SAMPLE_PICTURE, photo, photo, SAMPLE_PICTURE, photo].map((image) =>
+    const photo = await decodeImage(SAMPLE_IMAGE);
+    const calls = [SAMPLE_IMAGE, photo, photo, SAMPLE_IMAGE, photo].map((image) =>
       detector.detect(image),
     );
     await detector.close();

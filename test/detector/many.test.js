@@ -4,10 +4,10 @@ const { BLOB_OPTIONS, blobModel, withBlobs } = require('../helpers/blobs');
 const { edges } = require('../helpers/boxes');
 const { withDetector } = require('../helpers/detect');
 const { BLACK, ENDLESS_OPTIONS, endlessModel, WHITE } = require('../helpers/endless');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
 const boxOf = (i) => [i, 2 * i, i + 9, 2 * i + 5];
-const pictures = (count) => Array.from({ length: count }, (_, i) => withBlobs(64, 64, boxOf(i)));
+const images = (count) => Array.from({ length: count }, (_, i) => withBlobs(64, 64, boxOf(i)));
 const withBlobDetector = (use, model, options) =>
   withDetector(blobModel(model), { ...BLOB_OPTIONS, ...options }, use);
 
@@ -17,7 +17,7 @@ async function collect(outcomes) {
   return all;
 }
 
-async function assertOwnBoxes(detector, source = pictures(11)) {
+async function assertOwnBoxes(detector, source = images(11)) {
   assert.deepEqual(
     (await collect(detector.detectMany(source))).map(({ index, detections }) => [
       index,
@@ -30,7 +30,7 @@ async function assertOwnBoxes(detector, source = pictures(11)) {
 describe('detectMany', () => {
   it('yields in order, with an error in the place of a bad item, and never fills the queue', () =>
     withDetector(SAMPLE_MODEL, { maxQueue: 0 }, async (detector) => {
-      const source = [SAMPLE_PICTURE, BLACK, 'gone.jpg', 7, Promise.resolve(SAMPLE_PICTURE)];
+      const source = [SAMPLE_IMAGE, BLACK, 'gone.jpg', 7, Promise.resolve(SAMPLE_IMAGE)];
       const outcomes = await collect(detector.detectMany(source));
       assert.deepEqual(
         outcomes.map(({ error }) => error?.code),
@@ -44,7 +44,7 @@ describe('detectMany', () => {
     withBlobDetector((detector) => {
       const frame = withBlobs(64, 64);
       function* camera() {
-        for (const { data } of pictures(11)) yield (frame.data.set(data), frame);
+        for (const { data } of images(11)) yield (frame.data.set(data), frame);
       }
       return assertOwnBoxes(detector, camera());
     }));
@@ -81,7 +81,7 @@ describe('detectMany', () => {
       await assert.rejects(outcomes.next(), { code: 'ABORTED' });
     }));
 
-  it('stops a running picture on abort', () =>
+  it('stops a running image on abort', () =>
     withDetector(endlessModel(), ENDLESS_OPTIONS, async (detector) => {
       await detector.ready;
       const outcomes = detector.detectMany([WHITE, WHITE], { signal: AbortSignal.timeout(30) });
@@ -92,7 +92,7 @@ describe('detectMany', () => {
   it("gives the earlier results before a source's own error", () =>
     withBlobDetector(async (detector) => {
       function* failing() {
-        yield* pictures(2);
+        yield* images(2);
         throw new Error('unplugged');
       }
       const outcomes = detector.detectMany(failing());
@@ -100,7 +100,7 @@ describe('detectMany', () => {
       await assert.rejects(outcomes.next(), /unplugged/);
     }));
 
-  it('throws once what concerns every picture', async () => {
+  it('throws once what concerns every image', async () => {
     await withDetector('gone.onnx', {}, (d) =>
       assert.rejects(collect(d.detectMany([BLACK])), { code: 'FILE_NOT_FOUND' }),
     );
@@ -108,7 +108,7 @@ describe('detectMany', () => {
       for (const args of [['a.jpg'], [Buffer.of(1)], [null], [[BLACK], { classes: ['unicorn'] }]]) {
         await assert.rejects(collect(detector.detectMany(...args)), { code: 'INVALID_ARGUMENT' });
       }
-      const outcomes = detector.detectMany(pictures(9));
+      const outcomes = detector.detectMany(images(9));
       await outcomes.next();
       await detector.close();
       await assert.rejects(collect(outcomes), { code: 'CLOSED' });
@@ -123,14 +123,14 @@ describe('batches', () => {
   for (const [title, model, options, batchSize] of [
     ['fill a fixed batch by default', { batch: 4 }, {}, 4],
     ['fill a part of one', { batch: 4 }, { batchSize: 3 }, 3],
-    ['fill an open axis on request', { batch: 'open' }, { batchSize: 3, concurrency: 2 }, 3],
+    ['fill a dynamic axis on request', { batch: 'dynamic' }, { batchSize: 3, concurrency: 2 }, 3],
     [
-      'are not made for a graph that answers for the first picture',
+      'are not made for a graph that answers for the first image',
       { batch: 4, finish: firstOnly },
       {},
       1,
     ],
-    ['are not made for a graph that mixes its pictures', { batch: 4, finish: mixed }, {}, 1],
+    ['are not made for a graph that mixes its images', { batch: 4, finish: mixed }, {}, 1],
   ]) {
     it(title, () =>
       withBlobDetector(
@@ -162,7 +162,7 @@ describe('batches', () => {
     ));
 
   it('are refused where they were asked for and cannot be had', async () => {
-    for (const model of [{ batch: 2 }, { batch: 'open', finish: firstOnly }]) {
+    for (const model of [{ batch: 2 }, { batch: 'dynamic', finish: firstOnly }]) {
       await assert.rejects(
         withBlobDetector(({ ready }) => ready, model, { batchSize: 3 }),
         { code: 'UNSUPPORTED_OPTION', message: /batchSize/ },

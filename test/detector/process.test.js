@@ -4,17 +4,17 @@ const { cpSync, symlinkSync } = require('node:fs');
 const { join } = require('node:path');
 const { scratchFolder } = require('../helpers/data');
 const { ROOT, runNode, runScript } = require('../helpers/process');
-const { SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
-const [model, picture] = [SAMPLE_MODEL, SAMPLE_PICTURE].map((path) => JSON.stringify(path));
+const [model, photo] = [SAMPLE_MODEL, SAMPLE_IMAGE].map((path) => JSON.stringify(path));
 const CREATE = `const detector = new halfbox.Detector(${model}, { concurrency: 2 });`;
 // At any moment, files are being decoded and frames run.
-const KEEP_BUSY = `
+const stockUSY = `
   const frame = { data: new Uint8Array(1920 * 1080), width: 1920, height: 1080 };
-  for (const image of [${picture}, ${picture}, frame]) {
+  for (const image of [${photo}, ${photo}, frame]) {
     (async () => { for (;;) await detector.detect(image); })();
   }`;
-const WARM = `await detector.detect(${picture});`;
+const WARM = `await detector.detect(${photo});`;
 const outcome = ({ status, signal, stdout }) => ({ status, signal, stdout });
 const exited = (status, stdout = '') => ({ status, signal: null, stdout });
 
@@ -22,7 +22,7 @@ describe('Detector in a process', () => {
   const scratch = scratchFolder();
 
   it('keeps it alive for a pending call, and not while idle', () => {
-    const script = `${CREATE} detector.detect(${picture}).then((r) => console.log(r.detections.length))`;
+    const script = `${CREATE} detector.detect(${photo}).then((r) => console.log(r.detections.length))`;
     assert.deepEqual(outcome(runScript(script)), exited(0, '3\n'));
   });
 
@@ -37,7 +37,7 @@ describe('Detector in a process', () => {
         [WARM, 5],
         [WARM, 25],
       ]) {
-        const script = `${CREATE} ${start} ${KEEP_BUSY} setTimeout(() => { ${ending} }, ${delay});`;
+        const script = `${CREATE} ${start} ${stockUSY} setTimeout(() => { ${ending} }, ${delay});`;
         assert.deepEqual(outcome(runScript(script)), exited(status));
       }
     });
@@ -48,7 +48,7 @@ describe('Detector in a process', () => {
       const halfbox = require('halfbox');
       const { parentPort } = require('node:worker_threads');
       parentPort.on('message', (how) => { if (how === 'throw') throw new Error(); process.exit(); });
-      (async () => { ${CREATE} ${WARM} ${KEEP_BUSY} parentPort.postMessage('busy'); })();`;
+      (async () => { ${CREATE} ${WARM} ${stockUSY} parentPort.postMessage('busy'); })();`;
     const result = runScript(`
       const { Worker } = require('node:worker_threads');
       for (const [i, how] of ['terminate', 'throw', 'exit', 'terminate', 'terminate', 'last'].entries()) {
@@ -63,15 +63,15 @@ describe('Detector in a process', () => {
   });
 
   it('shares it with onnxruntime-node, whichever comes first', () => {
-    const ours = `${CREATE} console.log((await detector.detect(${picture})).detections.length);`;
-    const stock = `
+    const ours = `${CREATE} console.log((await detector.detect(${photo})).detections.length);`;
+    const baseline = `
       const ort = require('onnxruntime-node');
       const session = await ort.InferenceSession.create(${model});
       const blank = new ort.Tensor(new Float32Array(3 * 320 * 320), [1, 3, 320, 320]);
       console.log((await session.run({ picture: blank })).detections.size);
       await session.release();`;
-    assert.deepEqual(outcome(runScript(`${stock} ${ours}`)), exited(0, '0\n3\n'));
-    assert.deepEqual(outcome(runScript(`${ours} ${stock} ${WARM}`)), exited(0, '3\n0\n'));
+    assert.deepEqual(outcome(runScript(`${baseline} ${ours}`)), exited(0, '0\n3\n'));
+    assert.deepEqual(outcome(runScript(`${ours} ${baseline} ${WARM}`)), exited(0, '3\n0\n'));
   });
 
   it('lets a forgotten detector be collected', () => {

@@ -99,7 +99,7 @@ describe('recognising a model', () => {
     await assert.rejects(infoOf(ultralytics(80, { then: best }), { family: 'yolov8' }), unknown);
   });
 
-  it('refuses a model that takes no picture', async () => {
+  it('refuses a model that takes no image', async () => {
     const g = new Sketch();
     await assert.rejects(
       infoOf(g.output('y', 'float32', g.op('Neg', [g.input('x', 'float32', [2])])).bytes()),

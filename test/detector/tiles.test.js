@@ -6,10 +6,10 @@ const { merge } = require('../../dist/serve/merge-tiles');
 const { BLOB_OPTIONS, blobModel, withBlobs } = require('../helpers/blobs');
 const { edges } = require('../helpers/boxes');
 const { withDetector } = require('../helpers/detect');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
 describe('tiles', () => {
-  it('cover a picture from edge to edge, and overlap by at least what was asked', () => {
+  it('cover an image from edge to edge, and overlap by at least what was asked', () => {
     const options = fc.record({
       size: fc.integer({ min: 16, max: 900 }),
       overlap: fc.double({ min: 0, max: 0.9, noNaN: true }),
@@ -42,10 +42,10 @@ describe('tiles', () => {
       }
     }));
 
-  it('apply a default cap to each tile, and a given one to the picture', async () => {
+  it('apply a default limit to each tile, and a given one to the image', async () => {
     const family = { ...BLOB_OPTIONS.family, defaults: { maxDetections: 1 } };
     await withDetector(blobModel(), { family, tile: true }, async (detector) => {
-      const picture = withBlobs(
+      const image = withBlobs(
         640,
         64,
         [5, 5, 15, 15, 200],
@@ -53,16 +53,16 @@ describe('tiles', () => {
         [620, 5, 630, 15, 100],
       );
       const lefts = async (options) =>
-        (await detector.detect(picture, options)).detections.map(({ box }) => box.x1);
+        (await detector.detect(image, options)).detections.map(({ box }) => box.x1);
       assert.deepEqual(await lefts(), [300, 5, 620]);
       assert.deepEqual(await lefts({ maxDetections: 2 }), [300, 5]);
       assert.deepEqual(await lefts({ scoreThreshold: 0.5 }), [300, 5]);
     });
   });
 
-  it('find in a large JPEG what the whole picture is too small to show', () =>
+  it('find in a large JPEG what the whole image is too small to show', () =>
     withDetector(SAMPLE_MODEL, {}, async (detector) => {
-      const large = await sharp(SAMPLE_PICTURE)
+      const large = await sharp(SAMPLE_IMAGE)
         .extend({ right: 4400, bottom: 2600, background: 'grey' })
         .jpeg()
         .toBuffer();
@@ -70,9 +70,9 @@ describe('tiles', () => {
       assertFindsCodes((await detector.detect(large, { tile: { size: 800 } })).detections);
     }));
 
-  it('change nothing for a picture that one tile holds, and refuse bad settings', () =>
+  it('change nothing for an image that one tile holds, and refuse bad settings', () =>
     withDetector(SAMPLE_MODEL, {}, async (detector) => {
-      const found = async (tile) => (await detector.detect(SAMPLE_PICTURE, { tile })).detections;
+      const found = async (tile) => (await detector.detect(SAMPLE_IMAGE, { tile })).detections;
       assert.deepEqual(await found({ size: 800 }), await found(false));
       for (const tile of [640, null, { size: 0 }, { overlap: 20 }, { size: 16, overlap: 0.9 }]) {
         await assert.rejects(found(tile), { code: 'INVALID_ARGUMENT', message: /tile/ });

@@ -1,16 +1,16 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { infoOf, noisyPicture, withDetector } = require('../helpers/detect');
+const { infoOf, noisyImage, withDetector } = require('../helpers/detect');
 const { runOurs } = require('../helpers/graph');
 const { assertClose, numbers, tensor } = require('../helpers/tensors');
 const { yolortSketch } = require('../helpers/yolort');
 
 const flat = (detections) =>
   detections.flatMap(({ classId, score, box }) => [classId, score, ...Object.values(box)]);
-const detect = (model, options, picture, call) =>
-  withDetector(model, options, async (d) => flat((await d.detect(picture, call)).detections));
+const detect = (model, options, image, call) =>
+  withDetector(model, options, async (d) => flat((await d.detect(image, call)).detections));
 
-/** What the graph's own nodes give for a picture that needs no letterbox, clipped. */
+/** What the graph's own nodes give for an image that needs no letterbox, clipped. */
 async function graphsOwn(options, { data, width, height }) {
   const planes = [0, 1, 2].flatMap((c) =>
     Array.from({ length: width * height }, (_, i) => data[i * 3 + c] / 255),
@@ -27,36 +27,39 @@ async function graphsOwn(options, { data, width, height }) {
 }
 
 describe('Detector on yolort', () => {
-  const picture = noisyPicture(96, 64);
+  const image = noisyImage(96, 64);
   const inputSize = { width: 96, height: 64 };
 
   for (const kernels of ['auto', 'none']) {
-    describe(kernels === 'auto' ? 'with its tail fused' : 'with its own tail', () => {
-      it("uses the graph's thresholds, with and without pre-processing", async () => {
-        const own = { scoreThreshold: 0.4, iouThreshold: 0.3, cap: 20 };
-        assertClose(
-          await detect(yolortSketch(own).bytes(), { kernels, inputSize }, picture),
-          await graphsOwn(own, picture),
-          1e-3,
-        );
-        const whole = { ...own, preprocess: 64 };
-        assertClose(
-          await detect(yolortSketch(whole).bytes(), { kernels }, picture),
-          await graphsOwn(whole, picture),
-          1e-3,
-        );
-      });
+    describe(
+      kernels === 'auto' ? 'with its postprocessing fused' : 'with its own postprocessing',
+      () => {
+        it("uses the graph's thresholds, with and without preprocessing", async () => {
+          const own = { scoreThreshold: 0.4, iouThreshold: 0.3, limit: 20 };
+          assertClose(
+            await detect(yolortSketch(own).bytes(), { kernels, inputSize }, image),
+            await graphsOwn(own, image),
+            1e-3,
+          );
+          const whole = { ...own, preprocess: 64 };
+          assertClose(
+            await detect(yolortSketch(whole).bytes(), { kernels }, image),
+            await graphsOwn(whole, image),
+            1e-3,
+          );
+        });
 
-      it("lets a call go below the graph's threshold and above its cap", async () => {
-        const model = yolortSketch({ scoreThreshold: 0.9, cap: 5 }).bytes();
-        const call = { scoreThreshold: 0.4, iouThreshold: 0.2, maxDetections: 40 };
-        const expected = await graphsOwn(
-          { scoreThreshold: 0.4, iouThreshold: 0.2, cap: 40 },
-          picture,
-        );
-        assertClose(await detect(model, { kernels, inputSize }, picture, call), expected, 1e-3);
-      });
-    });
+        it("lets a call go below the graph's threshold and above its limit", async () => {
+          const model = yolortSketch({ scoreThreshold: 0.9, limit: 5 }).bytes();
+          const call = { scoreThreshold: 0.4, iouThreshold: 0.2, maxDetections: 40 };
+          const expected = await graphsOwn(
+            { scoreThreshold: 0.4, iouThreshold: 0.2, limit: 40 },
+            image,
+          );
+          assertClose(await detect(model, { kernels, inputSize }, image, call), expected, 1e-3);
+        });
+      },
+    );
   }
 
   it('takes a sliver or a single pixel, also where the graph resizes for itself', async () => {
@@ -71,7 +74,7 @@ describe('Detector on yolort', () => {
             [5000, 1],
             [1, 1],
           ]) {
-            const { detections } = await d.detect(noisyPicture(width, height));
+            const { detections } = await d.detect(noisyImage(width, height));
             assert.ok(detections.length > 0);
             for (const { box } of detections)
               assert.ok(box.x1 >= 0 && box.y1 >= 0 && box.x2 <= width && box.y2 <= height);
@@ -81,21 +84,21 @@ describe('Detector on yolort', () => {
     }
   });
 
-  it("refuses what a graph's own tail cannot honour", async () => {
+  it("refuses what a graph's own postprocessing cannot honour", async () => {
     for (const call of [{ classAgnostic: true }, { multiLabel: false }]) {
       await assert.rejects(
-        detect(yolortSketch().bytes(), { kernels: 'none', inputSize }, picture, call),
+        detect(yolortSketch().bytes(), { kernels: 'none', inputSize }, image, call),
         { code: 'UNSUPPORTED_OPTION' },
       );
     }
   });
 
-  it('finds nothing without failing, in a tail of its own', async () => {
+  it('finds nothing without failing, in postprocessing of its own', async () => {
     assert.deepEqual(
       await detect(
         yolortSketch().bytes(),
         { kernels: 'none', inputSize, scoreThreshold: 1 },
-        picture,
+        image,
       ),
       [],
     );
@@ -105,7 +108,7 @@ describe('Detector on yolort', () => {
     const alter = (g, stage, boxes) =>
       stage === 'boxes' ? g.op('Mul', [boxes, g.constant('float32', 0.5)]) : undefined;
     const model = yolortSketch({ fixed: [64, 96], scoreThreshold: 0.4, alter }).bytes();
-    const wide = noisyPicture(300, 100);
+    const wide = noisyImage(300, 100);
     assertClose(
       await detect(model, {}, wide),
       await detect(model, { kernels: 'none' }, wide),
@@ -135,8 +138,8 @@ describe('Detector on yolort', () => {
     const { model } = await prepareModel(original);
     for (const precision of ['fp16', 'fp32']) {
       assert.deepEqual(
-        await detect(model, { precision }, picture),
-        await detect(original, { precision }, picture),
+        await detect(model, { precision }, image),
+        await detect(original, { precision }, image),
       );
     }
   });

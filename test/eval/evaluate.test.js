@@ -8,7 +8,7 @@ const { scratchFolder } = require('../helpers/data');
 const { runCli } = require('../helpers/process');
 const { rawHeadModel } = require('../helpers/raw-heads');
 
-// In every picture, the model sees a cat at [16, 16, 32, 32] and, faintly, a hot dog at [0, 0, 8, 8].
+// In every image, the model sees a cat at [16, 16, 32, 32] and, faintly, a hot dog at [0, 0, 8, 8].
 const PROPOSALS = [
   [32, 32, 32, 32, 0.9, 0],
   [4, 4, 8, 8, 0, 0.01],
@@ -47,18 +47,18 @@ describe('evaluate', () => {
   }
   const saveJson = (value) =>
     `${save({ 'a.json': typeof value === 'string' ? value : JSON.stringify(value) })}/a.json`;
-  const run = (annotations, options, pictures = scratch('pictures')) =>
-    evaluate(scratch('model.onnx'), pictures, { annotations, ...options });
+  const run = (annotations, options, images = scratch('images')) =>
+    evaluate(scratch('model.onnx'), images, { annotations, ...options });
   const byClass = (result) =>
     result.byClass.map(({ label, mAP }) => [label.toLowerCase().replace('_', ' '), mAP]).sort();
 
   before(async () => {
     const metadata = { names: "{0: 'cat', 1: 'hot dog'}" };
     writeFileSync(scratch('model.onnx'), await rawHeadModel('yolov8', PROPOSALS, { metadata }));
-    mkdirSync(scratch('pictures/more'), { recursive: true });
+    mkdirSync(scratch('images/more'), { recursive: true });
     const create = { width: 64, height: 64, channels: 3, background: 'white' };
     for (const name of ['a.png', 'more/b.png'])
-      await sharp({ create }).toFile(scratch('pictures', name));
+      await sharp({ create }).toFile(scratch('images', name));
   });
 
   it('matches COCO categories by name, whatever their ids, with a BOM and CRLF', async () => {
@@ -92,7 +92,7 @@ describe('evaluate', () => {
     }
   });
 
-  it('counts false boxes in a picture with no labels, or with an empty file', async () => {
+  it('counts false boxes in an image with no labels, or with an empty file', async () => {
     for (const files of [{}, { 'a.txt': '' }]) {
       assert.deepEqual(byClass(await run(save({ ...files, 'b.txt': CAT }))), [['cat', 0.5]]);
     }
@@ -114,7 +114,7 @@ describe('evaluate', () => {
     ];
     for (const [annotations, message] of [
       ...lines.map((line) => [save({ 'a.txt': `${CAT}\r\n\r\n${line}` }), /a\.txt, line 3: /]),
-      [save({ 'z.txt': CAT }), /no label file for any picture/],
+      [save({ 'z.txt': CAT }), /no label file for any image/],
       [withAnnotation({ bbox: [1, 2, null, 4] }), /annotations\[1\]: bbox/],
       [withAnnotation({ category_id: 5 }), /annotations\[1\]: category_id/],
       [saveJson('{\n"images": [],\n}'), /line 3: it is not JSON/],
@@ -134,7 +134,7 @@ describe('evaluate', () => {
     }
   });
 
-  it('says what it left out, and goes on past a bad picture', async () => {
+  it('says what it left out, and goes on past a bad image', async () => {
     const bad = `${save({ 'bad.jpg': 'text' })}/bad.jpg`;
     const images = [
       { id: 1, file_name: 'a.png', width: 9, height: 9 },
@@ -144,7 +144,7 @@ describe('evaluate', () => {
     const annotations = [COCO.annotations[0], { ...COCO.annotations[1], image_id: 1 }];
     const categories = [{ id: 0, name: 'yak' }, COCO.categories[1]];
     const { mAP, warnings, failed } = await run(saveJson({ images, annotations, categories }), {}, [
-      scratch('pictures'),
+      scratch('images'),
       bad,
     ]);
     assert.deepEqual([mAP, failed.map(({ error }) => error.code)], [0.5, ['INVALID_IMAGE']]);
@@ -179,7 +179,7 @@ describe('evaluate', () => {
       runCli(
         'eval',
         scratch('model.onnx'),
-        scratch('pictures'),
+        scratch('images'),
         '--annotations',
         saveJson(COCO),
         ...flags,
@@ -187,7 +187,7 @@ describe('evaluate', () => {
     assert.equal(JSON.parse(cli('--json', '--score-threshold', '0.25').stdout).mAP50, 0.5);
     assert.match(
       cli('--precision', 'fp32,fp16').stdout,
-      / +fp32 +fp16\nmAP +0\.7500 +0\.7500\n[^]*pictures per second/,
+      / +fp32 +fp16\nmAP +0\.7500 +0\.7500\n[^]*images per second/,
     );
     assert.deepEqual(Object.keys(JSON.parse(cli('--precision', 'both', '--json').stdout)), [
       'fp32',

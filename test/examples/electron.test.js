@@ -5,7 +5,7 @@ const asar = require('@electron/asar');
 const { build } = require('../../examples/electron/package.json');
 const { scratchFolder } = require('../helpers/data');
 const { ROOT, runNode } = require('../helpers/process');
-const { assertFindsCodes, SAMPLE_PICTURE } = require('../helpers/sample');
+const { assertFindsCodes, SAMPLE_IMAGE } = require('../helpers/sample');
 
 const ADDON = 'build/Release/halfbox.node';
 
@@ -31,7 +31,7 @@ function installNeeds(folder, modules) {
   }
 }
 
-describe('the Electron example, from a real archive under a stand-in for Electron', () => {
+describe('the Electron example, from a real archive under a fake of Electron', () => {
   const scratch = scratchFolder();
   before(function () {
     if (process.platform === 'win32') this.skip();
@@ -48,7 +48,7 @@ describe('the Electron example, from a real archive under a stand-in for Electro
     });
     cpSync(scratch('app.asar'), scratch(folder, 'app.asar'));
     renameSync(scratch('app.asar.unpacked'), scratch(folder, 'app.asar.unpacked'));
-    const args = [join(__dirname, 'fake-electron.js'), scratch(folder, 'app.asar'), SAMPLE_PICTURE];
+    const args = [join(__dirname, 'fake-electron.js'), scratch(folder, 'app.asar'), SAMPLE_IMAGE];
     const { stdout, stderr } = runNode(args, { HALFBOX_PREBUILD: undefined });
     assert.equal(stderr, '');
     return stdout.trim().split('\n');

@@ -1,4 +1,4 @@
-// usage: node fake-electron.js ARCHIVE PICTURE
+// usage: node fake-electron.js ARCHIVE IMAGE
 // Runs a packaged app as Electron would, and prints what its 'detect' handler gives. Node cannot
 // see into an archive, so the scripts are extracted into a folder of its name. Models and libraries
 // are not: as in Electron, only fs.readFile finds a model, and a library loads only if unpacked.
@@ -7,7 +7,7 @@ const Module = require('node:module');
 const { dirname, join, relative } = require('node:path');
 const asar = require('@electron/asar');
 
-const [root, picture] = process.argv.slice(2);
+const [root, image] = process.argv.slice(2);
 const archive = `${root}.packed`;
 fs.renameSync(root, archive);
 const entries = asar.listPackage(archive).map((name) => name.slice(1));
@@ -46,7 +46,7 @@ const load = Module._load;
 Module._load = (name, ...rest) => (name === 'electron' ? electron : load(name, ...rest));
 
 require(join(root, 'main.js'));
-handlers.detect(undefined, fs.readFileSync(picture)).then(
+handlers.detect(undefined, fs.readFileSync(image)).then(
   ({ detections }) => {
     console.log(JSON.stringify(detections));
     handlers['window-all-closed']();

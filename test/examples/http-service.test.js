@@ -3,12 +3,12 @@ const { once } = require('node:events');
 const { readFileSync } = require('node:fs');
 const sharp = require('sharp');
 const { children } = require('../helpers/children');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
 describe('the HTTP example', () => {
   const start = children();
 
-  it('detects, refuses bad pictures, gives 503 when full, stays healthy and stops cleanly', async () => {
+  it('detects, refuses bad images, gives 503 when full, stays healthy and stops cleanly', async () => {
     const service = start(process.execPath, ['examples/http-service.js', SAMPLE_MODEL, '0'], {
       HOST: '127.0.0.1',
     });
@@ -17,8 +17,8 @@ describe('the HTTP example', () => {
       const response = await fetch(`${url}/detect`, { method: 'POST', body });
       return { status: response.status, ...(await response.json()) };
     };
-    assertFindsCodes((await post(readFileSync(SAMPLE_PICTURE))).detections);
-    const { status, error } = await post('no picture');
+    assertFindsCodes((await post(readFileSync(SAMPLE_IMAGE))).detections);
+    const { status, error } = await post('no image');
     assert.deepEqual([status, error], [400, 'INVALID_IMAGE']);
 
     // A few kilobytes to send, and slow to decode.

@@ -7,14 +7,14 @@ const { Queue, QueueEvents } = require('bullmq');
 const { Redis } = require('ioredis');
 const { children } = require('../helpers/children');
 const { needsProgram, scratchFolder } = require('../helpers/data');
-const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_PICTURE } = require('../helpers/sample');
+const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
 describe('the BullMQ example', () => {
   const scratch = scratchFolder();
   const start = children();
   needsProgram('redis-server');
 
-  it('gives every picture its result when one of two workers is killed mid-job', async () => {
+  it('gives every image its result when one of two workers is killed mid-job', async () => {
     const socket = scratch('redis.sock');
     await start('redis-server', [
       '--port',
@@ -46,11 +46,11 @@ describe('the BullMQ example', () => {
       const survivor = startWorker();
       const working = survivor.prints(/Started job/);
       const others = await queue.addBulk(
-        Array(12).fill({ name: 'photo', data: { path: SAMPLE_PICTURE } }),
+        Array(12).fill({ name: 'photo', data: { path: SAMPLE_IMAGE } }),
       );
       await Promise.race([working, others.at(-1).waitUntilFinished(events)]);
       doomed.kill('SIGKILL');
-      await copyFile(SAMPLE_PICTURE, scratch('ready.jpg'));
+      await copyFile(SAMPLE_IMAGE, scratch('ready.jpg'));
       await rename(scratch('ready.jpg'), scratch('held.jpg'));
 
       for (const job of [held, ...others])

@@ -4,7 +4,7 @@ const { float } = require('../../dist/onnx/build');
 const { blockConvolutions } = require('../../dist/graph/passes/block-convolutions');
 const { importOurOpset } = require('../../dist/graph/passes/table');
 const { prune } = require('../../dist/onnx/prune');
-const { operatorsOf, runOurs, runStock, Sketch } = require('../helpers/graph');
+const { operatorsOf, runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
@@ -42,7 +42,7 @@ function network(type, build) {
 }
 
 async function compare(g, x, tolerance) {
-  const { y } = await runStock(await g.bytes(), { x });
+  const { y } = await runOrt(await g.bytes(), { x });
   const changes = blockConvolutions(g.model);
   prune(g.model);
   importOurOpset(g.model);
@@ -63,8 +63,8 @@ const concat = (g, parts) => [
   parts.reduce((sum, [, n]) => sum + n, 0),
 ];
 
-function yolo(g, conv, picture) {
-  const stem = conv(picture, 16, { side: 6, stride: 2 });
+function yolo(g, conv, image) {
+  const stem = conv(image, 16, { side: 6, stride: 2 });
   const [kept, passed] = g
     .multi('Split', [conv(stem, 32, { stride: 2 })[0]], 2, { axis: 1 })
     .map((x) => [x, 16]);
@@ -78,7 +78,7 @@ function yolo(g, conv, picture) {
 
 describe('blocked convolutions', () => {
   itOnEachSet(
-    "give a YOLO-like network stock's numbers, with nothing copied between them",
+    "give a YOLO-like network ONNX Runtime's numbers, with nothing copied between them",
     async () => {
       for (const [type, tolerance] of [
         ['float32', 2e-5],
@@ -98,7 +98,7 @@ describe('blocked convolutions', () => {
     },
   );
 
-  it("give random networks stock's numbers", async () => {
+  it("give random networks ONNX Runtime's numbers", async () => {
     const step = fc.record({
       kind: fc.constantFrom(
         'conv',
@@ -134,11 +134,11 @@ describe('blocked convolutions', () => {
     let blocked = 0;
     const side = fc.integer({ min: 1, max: 21 });
     const property = async (steps, height, width) => {
-      const g = network('float32', (s, conv, picture) => {
+      const g = network('float32', (s, conv, image) => {
         // Enough 3 × 3 layers for the pass to find it worth while.
         const start = [...Array(8)].reduce(
           (value) => conv(value, 16, { activation: 'leaky' }),
-          picture,
+          image,
         );
         return conv(steps.reduce(apply(s, conv), start), 7);
       });
@@ -152,8 +152,8 @@ describe('blocked convolutions', () => {
   });
 
   it('leave a network without 3 × 3 layers to the runtime', async () => {
-    const g = network('float32', (_, conv, picture) =>
-      conv(conv(conv(picture, 16, { stride: 2 }), 16, { group: 16 }), 8, { side: 1 }),
+    const g = network('float32', (_, conv, image) =>
+      conv(conv(conv(image, 16, { stride: 2 }), 16, { group: 16 }), 8, { side: 1 }),
     );
     assert.equal(await compare(g, noise('float32', [1, 3, 8, 8]), 1e-6), undefined);
   });

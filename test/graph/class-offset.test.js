@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { operatorsOf, runOurs, runStock, Sketch } = require('../helpers/graph');
+const { operatorsOf, runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { numbers, tensor } = require('../helpers/tensors');
 const { batchedNms } = require('../helpers/yolort');
 
@@ -23,9 +23,9 @@ const feeds = (type, idType = 'int64') => ({
 const KEPT = [3, 0, 2];
 
 describe('the class-offset trick', () => {
-  it('is right on stock in fp32', async () => {
+  it('is right on ONNX Runtime in fp32', async () => {
     assert.deepEqual(
-      numbers((await runStock(await sketch('float32').bytes(), feeds('float32'))).kept),
+      numbers((await runOrt(await sketch('float32').bytes(), feeds('float32'))).kept),
       KEPT,
     );
   });
@@ -44,11 +44,11 @@ describe('the class-offset trick', () => {
     }
   }
 
-  it("is computed in fp32 under kernels: 'none', which stock then loads and gets right", async () => {
+  it("is computed in fp32 under kernels: 'none', which ONNX Runtime then loads and gets right", async () => {
     const original = await sketch('float16').bytes();
-    await assert.rejects(runStock(original, feeds('float16')), /invalid model/);
+    await assert.rejects(runOrt(original, feeds('float16')), /invalid model/);
     const { model } = await prepareModel(original, { kernels: 'none' });
-    assert.deepEqual(numbers((await runStock(model, feeds('float16'))).kept), KEPT);
+    assert.deepEqual(numbers((await runOrt(model, feeds('float16'))).kept), KEPT);
   });
 
   it('is left alone when the shift is something else', async () => {
@@ -61,7 +61,7 @@ describe('the class-offset trick', () => {
       ['REPLACE_KERNEL'],
     );
     const [before, after] = [
-      runStock(await g.bytes(), feeds('float32')),
+      runOrt(await g.bytes(), feeds('float32')),
       runOurs(model, feeds('float32')),
     ];
     assert.deepEqual(numbers((await after).kept), numbers((await before).kept));

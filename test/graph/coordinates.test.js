@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { computeTypes, prepared, runOurs, runStock, Sketch } = require('../helpers/graph');
+const { computeTypes, prepared, runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { numbers, tensor } = require('../helpers/tensors');
 
 /** Ways to move each class's boxes apart, given boxes [n, 4] and ids [n, 1] as floats. */
@@ -47,7 +47,7 @@ describe('class offsets in fp16', () => {
       };
       const right = [0, 1, 3, 4];
       assert.deepEqual(
-        await kept(runStock(await sketch('float32').bytes(), feeds('float32'))),
+        await kept(runOrt(await sketch('float32').bytes(), feeds('float32'))),
         right,
       );
       assert.deepEqual(
@@ -57,7 +57,7 @@ describe('class offsets in fp16', () => {
       const { model, codes } = await prepared(sketch('float16'), { kernels: 'none' });
       assert.ok(codes.includes('WIDEN_COORDINATES'));
       assert.doesNotMatch((await computeTypes(model)).join(), /(Add|Sub|Mul|Div) float16/);
-      assert.deepEqual(await kept(runStock(model, feeds('float16'))), right);
+      assert.deepEqual(await kept(runOrt(model, feeds('float16'))), right);
     });
   }
 });
@@ -70,15 +70,15 @@ describe('sizes and coordinates that model.half() narrowed', () => {
     g.output('y', 'float16', g.op('Resize', ['x', '', '', g.cast(half, 'int64')]));
     const { model } = await prepared(g, { kernels: 'none' });
     assert.deepEqual(await computeTypes(model), ['Mul float32', 'Floor float32', 'Resize float16']);
-    const { y } = await runStock(model, { x: tensor('float16', Array(4099).fill(1)) });
+    const { y } = await runOrt(model, { x: tensor('float16', Array(4099).fill(1)) });
     assert.deepEqual(y.dims, [2049]);
   });
 
-  function head(tail) {
+  function head(postprocessing) {
     const g = new Sketch();
     const x = g.op('Mul', [g.input('x', 'float16', [1, 1, 1, 2]), g.constant('float16', 255)]);
     const conv = g.op('Conv', [x, g.constant('float16', [2 ** -8], [1, 1, 1, 1])]);
-    return g.output('y', 'float32', g.cast(tail(g, g.op('Relu', [conv])), 'float32'));
+    return g.output('y', 'float32', g.cast(postprocessing(g, g.op('Relu', [conv])), 'float32'));
   }
 
   it('are decoded in fp32, while the network stays in fp16', async () => {
@@ -96,7 +96,7 @@ describe('sizes and coordinates that model.half() narrowed', () => {
       'Add float32',
       'Mul float32',
     ]);
-    const { y } = await runStock(model, { x: tensor('float16', [0.125, 0.125], [1, 1, 1, 2]) });
+    const { y } = await runOrt(model, { x: tensor('float16', [0.125, 0.125], [1, 1, 1, 2]) });
     assert.deepEqual(numbers(y).map(Math.round), [2401, 2409]);
   });
 
@@ -109,7 +109,7 @@ describe('sizes and coordinates that model.half() narrowed', () => {
     });
     const { model, codes } = await prepared(g);
     assert.ok(codes.includes('WIDEN_COORDINATES'));
-    const { y } = await runStock(model, { x: tensor('float16', [1, 2], [1, 1, 1, 2]) });
+    const { y } = await runOrt(model, { x: tensor('float16', [1, 2], [1, 1, 1, 2]) });
     assert.deepEqual(numbers(y), [129 * (255 / 256), 258 * (255 / 256)]);
   });
 

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { float } = require('../../dist/onnx/build');
-const { operatorsOf, prepared, runStock, Sketch } = require('../helpers/graph');
+const { operatorsOf, prepared, runOrt, Sketch } = require('../helpers/graph');
 const { assertSameTensor, noise } = require('../helpers/tensors');
 
 const DIMS = [1, 2, 9, 9];
@@ -23,7 +23,7 @@ async function rewrite(write, options = {}) {
   const g = sketch(write, options);
   const { model } = await prepared(g, { kernels: 'none' });
   const feeds = { x: noise(options.type ?? 'float32', DIMS, 1, [-5, 5]) };
-  const [before, after] = [await runStock(await g.bytes(), feeds), await runStock(model, feeds)];
+  const [before, after] = [await runOrt(await g.bytes(), feeds), await runOrt(model, feeds)];
   assertSameTensor(after.y, before.y, options.type ? 4e-3 : 2e-6);
   return (await operatorsOf(model)).join(' ');
 }

@@ -3,7 +3,7 @@ const { existsSync, readdirSync, readFileSync } = require('node:fs');
 const { prepareModel } = require('../..');
 const { float, floats } = require('../../dist/onnx/build');
 const { CORPUS, corpus, needs } = require('../helpers/data');
-const { operatorsOf, prepared, runOurs, runStock, Sketch } = require('../helpers/graph');
+const { operatorsOf, prepared, runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { assertClose, assertSameTensor, noise, numbers, tensor } = require('../helpers/tensors');
 
 function legacy(op, opset, mode, scales, around = (_, resize, x) => resize(x)) {
@@ -26,12 +26,12 @@ describe('Upsample and Resize 10', () => {
     ['Resize', 10, [1, 1, 0.6, 1.7]],
   ]) {
     for (const mode of ['nearest', 'linear']) {
-      it(`${op} ${opset}, ${mode}, keeps stock's numbers on our kernel`, async () => {
+      it(`${op} ${opset}, ${mode}, keeps ONNX Runtime's numbers on our kernel`, async () => {
         const g = legacy(op, opset, mode, scales);
         const { model, codes } = await prepared(g);
         assert.ok((await operatorsOf(model)).includes('halfbox.Resize'));
         assert.equal(codes.includes('LEGACY_RESIZE'), mode === 'linear' || op === 'Resize');
-        const { y } = await runStock(await g.bytes(), { x });
+        const { y } = await runOrt(await g.bytes(), { x });
         assertSameTensor((await runOurs(model, { x })).y, y, 1e-6);
       });
     }
@@ -43,7 +43,7 @@ describe('Upsample and Resize 10', () => {
         const g = legacy('Resize', 10, mode, [1, 1, 1, scale]);
         const { model } = await prepared(g, { legacyResize, kernels });
         return numbers(
-          (await (kernels === 'none' ? runStock : runOurs)(model, { x: ramp(length) })).y,
+          (await (kernels === 'none' ? runOrt : runOurs)(model, { x: ramp(length) })).y,
         );
       };
       assertClose(await run('onnx', 'linear', 2, 2), [0, 0.5, 1, 1]);
@@ -73,11 +73,11 @@ describe('Upsample and Resize 10', () => {
     const { model, codes } = await prepared(g, { legacyResize: 'pytorch', kernels: 'none' });
     assert.deepEqual(codes, ['LEGACY_RESIZE', 'RAISE_OPSET', 'UPDATE_RESIZE']);
     const { y } = await runOurs(await g.bytes(), { x }, { legacyResize: 'pytorch' });
-    assertSameTensor((await runStock(model, { x })).y, y, 1e-6);
+    assertSameTensor((await runOrt(model, { x })).y, y, 1e-6);
   });
 
-  it("load in forms that stock refuses: mode 'bilinear', and Upsample past opset 9", async () => {
-    const { y } = await runStock(await legacy('Upsample', 9, 'linear', [1, 1, 2, 2]).bytes(), {
+  it("load in forms that ONNX Runtime refuses: mode 'bilinear', and Upsample past opset 9", async () => {
+    const { y } = await runOrt(await legacy('Upsample', 9, 'linear', [1, 1, 2, 2]).bytes(), {
       x,
     });
     for (const [opset, mode] of [
@@ -86,14 +86,14 @@ describe('Upsample and Resize 10', () => {
       [13, 'linear'],
     ]) {
       const g = legacy('Upsample', opset, mode, [1, 1, 2, 2]);
-      await assert.rejects(runStock(await g.bytes(), { x }));
+      await assert.rejects(runOrt(await g.bytes(), { x }));
       assertSameTensor((await runOurs(await g.bytes(), { x })).y, y, 1e-6);
       const { model } = await prepared(g, { kernels: 'none' });
-      assertSameTensor((await runStock(model, { x })).y, y, 1e-6);
+      assertSameTensor((await runOrt(model, { x })).y, y, 1e-6);
     }
   });
 
-  it('stay with stock where they only repeat pixels behind a Conv', async () => {
+  it('stay with ONNX Runtime where they only repeat pixels behind a Conv', async () => {
     const g = legacy('Upsample', 9, 'nearest', [1, 1, 2, 2], (s, resize, input) =>
       resize(s.op('Conv', [input, s.constant('float32', [1, 2], [1, 2, 1, 1])])),
     );
@@ -110,7 +110,7 @@ describe("the corpus's legacy files", () => {
   it('are all there', () => assert.equal(names.length, 27));
 
   for (const name of names) {
-    it(`${name} gives PyTorch's numbers, on our kernels and on stock's`, async () => {
+    it(`${name} gives PyTorch's numbers, on our kernels and on ONNX Runtime's`, async () => {
       const { inputs, outputs } = JSON.parse(
         readFileSync(corpus('legacy', `${name}.json`), 'utf8'),
       );
@@ -120,7 +120,7 @@ describe("the corpus's legacy files", () => {
       );
       for (const [kernels, run] of [
         ['auto', runOurs],
-        ['none', runStock],
+        ['none', runOrt],
       ]) {
         const options = { kernels, legacyResize: 'pytorch' };
         const { model } = await prepareModel(corpus('legacy', `${name}.onnx`), options);

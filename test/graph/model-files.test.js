@@ -7,7 +7,7 @@ const { field, flatten } = require('../../dist/onnx/io/wire');
 const { toHalves } = require('../../dist/base/half');
 const { runtimeVersion } = require('../../dist/runtime/library');
 const { scratchFolder } = require('../helpers/data');
-const { computeTypes, runOurs, runStock, Sketch } = require('../helpers/graph');
+const { computeTypes, runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { edited, withExternalWeights } = require('../helpers/protobuf');
 const { numbers, tensor } = require('../helpers/tensors');
 
@@ -35,7 +35,7 @@ describe('a file that is not a model', () => {
     [/gzip archive/, gzipSync('model')],
     [/TensorFlow Lite/, latin1('\x1c\0\0\0TFL3')],
     [/safetensors/, latin1('\x10\x20\0\0\0\0\0\0{"a":')],
-    [/is a picture/, latin1('\xff\xd8\xff\xe0')],
+    [/is an image/, latin1('\xff\xd8\xff\xe0')],
     [/JSON/, latin1('{\n  "error": "Not found"}')],
   ]) {
     it(`is named: ${cause.source}`, () =>
@@ -120,7 +120,7 @@ describe('weights', () => {
       );
       const { model } = await prepareModel(bytes, { precision });
       assert.deepEqual(await computeTypes(model), [`Gemm float${precision.slice(2)}`]);
-      assert.deepEqual(numbers((await runStock(model, feeds(type))).y), RESULT);
+      assert.deepEqual(numbers((await runOrt(model, feeds(type))).y), RESULT);
     }
   });
 
@@ -132,7 +132,7 @@ describe('weights', () => {
     for (const precision of [undefined, 'fp16']) {
       const { model } = await prepareModel(path, { precision });
       assert.deepEqual(await computeTypes(model), [precision ? 'Gemm float16' : 'Gemm float32']);
-      assert.deepEqual(numbers((await runStock(model, feeds())).y), RESULT);
+      assert.deepEqual(numbers((await runOrt(model, feeds())).y), RESULT);
     }
   });
 

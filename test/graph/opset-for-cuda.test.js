@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { decodeModel } = require('../../dist/onnx/io/decode');
-const { prepared, runStock, Sketch } = require('../helpers/graph');
+const { prepared, runOrt, Sketch } = require('../helpers/graph');
 const { assertSameTensor, noise } = require('../helpers/tensors');
 
 const pool = (g, x, ceil = 0) => g.op('MaxPool', [x], { kernel_shape: [3, 3], ceil_mode: ceil });
@@ -11,7 +11,7 @@ async function opsetAfter(opset, device, build) {
   g.output('y', 'float16', build(g, g.input('x', 'float16', [1, 2, 6, 6])));
   const { model, codes } = await prepared(g, { device });
   const feeds = { x: noise('float16', [1, 2, 6, 6]) };
-  assertSameTensor((await runStock(model, feeds)).y, (await runStock(await g.bytes(), feeds)).y);
+  assertSameTensor((await runOrt(model, feeds)).y, (await runOrt(await g.bytes(), feeds)).y);
   const after = (await decodeModel(model)).opsets.get('');
   assert.equal(codes.includes('OPSET_FOR_CUDA'), after !== opset);
   return after;

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { computeTypes, runStock, Sketch } = require('../helpers/graph');
+const { computeTypes, runOrt, Sketch } = require('../helpers/graph');
 const { assertClose, assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
 const DIMS = [1, 2, 4, 4];
@@ -25,7 +25,7 @@ async function convert(sketch, type, precision, tolerance) {
   const original = await sketch.bytes();
   const { model, changes } = await prepareModel(original, { precision, kernels: 'none' });
   const feeds = { x: noise(type, DIMS) };
-  const [before, after] = [await runStock(original, feeds), await runStock(model, feeds)];
+  const [before, after] = [await runOrt(original, feeds), await runOrt(model, feeds)];
   for (const name of ['y', 'features']) {
     assert.equal(after[name].type, type);
     assertSameTensor(after[name], before[name], tolerance);
@@ -96,7 +96,7 @@ describe('precision', () => {
     const weights = g.constant('float32', [...Array(8).fill(1.0004), -8], [1, 1, 3, 3]);
     g.output('y', 'float32', g.op('Conv', [g.input('x', 'float32', [1, 1, 3, 3]), weights]));
     const { model } = await prepareModel(await g.bytes(), { precision: 'fp16' });
-    const { y } = await runStock(model, { x: noise('float32', [1, 1, 3, 3], 1, [1, 1]) });
+    const { y } = await runOrt(model, { x: noise('float32', [1, 1, 3, 3], 1, [1, 1]) });
     // Rounding each weight by itself gives 0.
     assertClose(numbers(y), [0.0032], 1e-3);
   });

@@ -1,4 +1,4 @@
-// Each broken graph is refused by stock, and once repaired gives stock the numbers of its sound twin.
+// Each broken graph is refused by ONNX Runtime, and once repaired gives it the numbers of its sound twin.
 const assert = require('node:assert/strict');
 const { readdirSync, readFileSync } = require('node:fs');
 const { join } = require('node:path');
@@ -9,9 +9,9 @@ const { DataType } = require('../../dist/onnx/ir');
 const { repairTypes } = require('../../dist/graph/passes/repair-types');
 const { makeNamesUnique } = require('../../dist/onnx/unique-names');
 const { needs, NODE_TESTS } = require('../helpers/data');
-const { computeTypes, operatorsOf, prepared, runStock, Sketch } = require('../helpers/graph');
+const { computeTypes, operatorsOf, prepared, runOrt, Sketch } = require('../helpers/graph');
 const { edited } = require('../helpers/protobuf');
-const { assertSameTensor, noise, numbers, widened } = require('../helpers/tensors');
+const { assertSameTensor, noise, numbers, converted } = require('../helpers/tensors');
 
 const DIMS = [1, 2, 5, 5];
 const x = noise('float16', DIMS);
@@ -23,11 +23,11 @@ async function assertRepaired(build, code, { opset = 17, output = 'float16' } = 
     return g.output('y', outputType, build(g, half, g.input('x', half, DIMS)));
   };
   const broken = make('float16', output);
-  await assert.rejects(runStock(await broken.bytes(), { x }));
+  await assert.rejects(runOrt(await broken.bytes(), { x }));
   const { model, codes } = await prepared(broken, { kernels: 'none' });
   assert.ok(codes.includes(code), codes.join());
-  const { y } = await runStock(model, { x });
-  const sound = await runStock(await make('float32', 'float32').bytes(), { x: widened(x) });
+  const { y } = await runOrt(model, { x });
+  const sound = await runOrt(await make('float32', 'float32').bytes(), { x: converted(x) });
   assert.equal(y.type, output);
   assertSameTensor(y, sound.y, (value) => 4e-3 + Math.abs(value) * 2 ** -9);
   assert.deepEqual((await prepareModel(model, { kernels: 'none' })).changes, []);
@@ -164,7 +164,7 @@ describe('repairing types', () => {
 });
 
 describe('older and newer exports', () => {
-  const input = widened(x);
+  const input = converted(x);
 
   function batchNorm(opset, attributes, dims = [2]) {
     const g = new Sketch(opset);
@@ -178,11 +178,11 @@ describe('older and newer exports', () => {
   for (const opset of [8, 9, 10]) {
     it(`MXNet's spatial=0 is dropped at opset ${opset}`, async () => {
       const broken = batchNorm(opset, { spatial: 0 });
-      await assert.rejects(runStock(await broken.bytes(), { x: input }));
+      await assert.rejects(runOrt(await broken.bytes(), { x: input }));
       const { model, codes } = await prepared(broken);
       assert.deepEqual(codes, ['DROP_SPATIAL']);
-      const { y } = await runStock(await batchNorm(opset, {}).bytes(), { x: input });
-      assertSameTensor((await runStock(model, { x: input })).y, y);
+      const { y } = await runOrt(await batchNorm(opset, {}).bytes(), { x: input });
+      assertSameTensor((await runOrt(model, { x: input })).y, y);
     });
   }
 
@@ -197,8 +197,8 @@ describe('older and newer exports', () => {
     const { model, codes } = await prepared(g);
     assert.deepEqual(codes, ['FREEZE_WEIGHTS']);
     assert.equal((await decodeModel(model)).graph.inputs.length, 1);
-    const { y } = await runStock(await g.bytes(), { x: input });
-    assertSameTensor((await runStock(model, { x: input })).y, y, 1e-5);
+    const { y } = await runOrt(await g.bytes(), { x: input });
+    assertSameTensor((await runOrt(model, { x: input })).y, y, 1e-5);
   });
 
   function withFunction(innerCall) {
@@ -223,8 +223,8 @@ describe('older and newer exports', () => {
     const original = await withFunction({ opType: 'Neg' });
     const { model } = await prepareModel(original);
     assert.ok(!(await operatorsOf(model)).includes('local.Leak'));
-    const { y } = await runStock(original, { x: input });
-    assertSameTensor((await runStock(model, { x: input })).y, y);
+    const { y } = await runOrt(original, { x: input });
+    assertSameTensor((await runOrt(model, { x: input })).y, y);
     await assert.rejects(prepareModel(await withFunction({ domain: 'local', opType: 'Leak' })), {
       code: 'MODEL_TOO_LARGE',
     });

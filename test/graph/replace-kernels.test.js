@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
-const { operatorsOf, runOurs, runStock, Sketch } = require('../helpers/graph');
+const { operatorsOf, runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { assertSameTensor, noise, numbers, tensor } = require('../helpers/tensors');
 
 const DIMS = [1, 16, 6, 6];
@@ -48,7 +48,7 @@ describe('replacing kernels', () => {
       assert.deepEqual(replaced, [false, auto, all]);
       const feeds = { x: noise(type, DIMS, 1, [0, 2]) };
       const { y } = await runOurs(bytes, feeds, { kernels: 'all' });
-      assertSameTensor(y, (await runStock(bytes, feeds)).y, type === 'float16' ? 2 ** -9 : 1e-6);
+      assertSameTensor(y, (await runOrt(bytes, feeds)).y, type === 'float16' ? 2 ** -9 : 1e-6);
     });
   }
 
@@ -77,14 +77,10 @@ describe('replacing kernels', () => {
       ['halfbox.HardSigmoid', 'halfbox.HardSwish'],
     );
     const feeds = { x: noise('float16', [4]) };
-    assertSameTensor(
-      (await runOurs(prepared, feeds)).y,
-      (await runStock(bytes, feeds)).y,
-      2 ** -10,
-    );
+    assertSameTensor((await runOurs(prepared, feeds)).y, (await runOrt(bytes, feeds)).y, 2 ** -10);
     assertSameTensor(
       (await runOurs(bytes, feeds, { precision: 'fp32' })).y,
-      (await runStock(bytes, feeds)).y,
+      (await runOrt(bytes, feeds)).y,
       2 ** -10,
     );
   });

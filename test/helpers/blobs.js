@@ -1,4 +1,4 @@
-// A detector whose answer follows from the picture: the box around all bright pixels.
+// A detector whose answer follows from the image: the box around all bright pixels.
 const { Sketch } = require('./graph');
 
 const SIDE = 64;
@@ -10,15 +10,15 @@ const BLOB_OPTIONS = {
 /** Its score is the brightest level. `finish` may spoil the head, which is [batch, 1, 5]. */
 function blobModel({ batch = 1, finish = (_, head) => head } = {}) {
   const g = new Sketch();
-  const picture = g.input('image', 'float32', [
-    batch === 'open' ? undefined : batch,
+  const image = g.input('image', 'float32', [
+    batch === 'dynamic' ? undefined : batch,
     3,
     SIDE,
     SIDE,
   ]);
   const largest = (values) =>
     g.op('Reshape', [g.op('ReduceMax', [values], { axes: [1, 2, 3] }), g.int64([-1, 1, 1])]);
-  const bright = g.cast(g.op('Greater', [picture, g.constant('float32', 0.2)]), 'float32');
+  const bright = g.cast(g.op('Greater', [image, g.constant('float32', 0.2)]), 'float32');
   const edge = (dims, isStart) => {
     const ramp = Array.from({ length: SIDE }, (_, i) => (isStart ? SIDE - i : i + 1));
     const furthest = largest(g.op('Mul', [bright, g.constant('float32', ramp, dims)]));
@@ -28,11 +28,11 @@ function blobModel({ batch = 1, finish = (_, head) => head } = {}) {
     edge([SIDE], isStart),
     edge([SIDE, 1], isStart),
   ]);
-  const head = finish(g, g.op('Concat', [...edges, largest(picture)], { axis: 2 }));
-  return g.output('head', 'float32', head, [batch === 'open' ? undefined : batch, 1, 5]).bytes();
+  const head = finish(g, g.op('Concat', [...edges, largest(image)], { axis: 2 }));
+  return g.output('head', 'float32', head, [batch === 'dynamic' ? undefined : batch, 1, 5]).bytes();
 }
 
-/** A black picture with rectangles of [x1, y1, x2, y2, level]. */
+/** A black image with rectangles of [x1, y1, x2, y2, level]. */
 function withBlobs(width, height, ...blobs) {
   const data = new Uint8Array(width * height);
   for (const [x1, y1, x2, y2, level = 255] of blobs) {

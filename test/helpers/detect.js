@@ -12,10 +12,10 @@ async function withDetector(model, options, use) {
 
 const infoOf = (model, options) => withDetector(model, options, ({ ready }) => ready);
 
-function noisyPicture(width, height, channels = 3) {
+function noisyImage(width, height, channels = 3) {
   const random = seededRandom(width * height);
   const data = Uint8Array.from({ length: width * height * channels }, () => random() * 256);
   return { data, width, height };
 }
 
-module.exports = { infoOf, noisyPicture, withDetector };
+module.exports = { infoOf, noisyImage, withDetector };

@@ -97,7 +97,7 @@ class Sketch {
 
 const QUIET = { logSeverityLevel: 4, intraOpNumThreads: 1 };
 
-const stockSession = (bytes) => ort.InferenceSession.create(bytes, QUIET);
+const ortSession = (bytes) => ort.InferenceSession.create(bytes, QUIET);
 const ourSession = (bytes, options) => InferenceSession.create(bytes, { ...QUIET, ...options });
 
 async function runOnce(creating, feeds) {
@@ -109,14 +109,14 @@ async function runOnce(creating, feeds) {
   }
 }
 
-/** Stock onnxruntime-node cannot read a Float16Array, so it gets the bits in a plain object. */
-function runStock(bytes, feeds) {
+/** onnxruntime-node cannot read a Float16Array, so it gets the bits in a plain object. */
+function runOrt(bytes, feeds) {
   const asBits = ({ type, dims, data }) => {
     const bits = type === 'float16' && new Uint16Array(data.buffer, data.byteOffset, data.length);
     return { type, dims, data: bits || data, location: 'cpu' };
   };
   const plain = Object.entries(feeds).map(([name, feed]) => [name, asBits(feed)]);
-  return runOnce(stockSession(bytes), Object.fromEntries(plain));
+  return runOnce(ortSession(bytes), Object.fromEntries(plain));
 }
 
 const runOurs = (bytes, feeds, options) => runOnce(ourSession(bytes, options), feeds);
@@ -159,7 +159,7 @@ module.exports = {
   ourSession,
   prepared,
   runOurs,
-  runStock,
+  runOrt,
   sessionCache,
-  stockSession,
+  ortSession,
 };

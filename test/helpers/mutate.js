@@ -21,7 +21,7 @@ const OPTIONS = [
 
 function mutate(model, pick) {
   const graph = pick(allGraphs(model.graph));
-  // Tails are where the passes look hardest.
+  // Postprocessing is where the passes look hardest.
   const node = pick(pick([graph.nodes, graph.nodes.slice(-60)]));
   if (!node) return;
   const name = () => pick([...namesDefinedIn(pick(allGraphs(model.graph))), '']);

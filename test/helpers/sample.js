@@ -3,8 +3,8 @@ const { assertMatches, iou } = require('./boxes');
 const { ROOT } = require('./process');
 
 const SAMPLE_MODEL = join(ROOT, 'sample/qr-codes.onnx');
-const SAMPLE_PICTURE = join(ROOT, 'sample/parcels.jpg');
-/** Where scripts/sample/picture.py drew the codes. */
+const SAMPLE_IMAGE = join(ROOT, 'sample/parcels.jpg');
+/** Where scripts/sample/parcels.py drew the codes. */
 const CODES = [
   [134, 119, 296, 281],
   [523, 123, 657, 257],
@@ -19,4 +19,4 @@ function assertFindsCodes(detections) {
   assertMatches(detections, expected, 0, FOUND, 'the sample');
 }
 
-module.exports = { SAMPLE_MODEL, SAMPLE_PICTURE, assertFindsCodes };
+module.exports = { SAMPLE_MODEL, SAMPLE_IMAGE, assertFindsCodes };

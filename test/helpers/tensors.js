@@ -19,7 +19,7 @@ function numbers({ type, data }) {
   return Array.from(fromHalves(new Uint16Array(data.buffer, data.byteOffset, data.length)));
 }
 
-const widened = (input) =>
+const converted = (input) =>
   input.type === 'float16' ? tensor('float32', numbers(input), input.dims) : input;
 
 /** NaN equals NaN. The tolerance is absolute, or a function of the expected value. */
@@ -40,4 +40,4 @@ function assertSameTensor(actual, expected, tolerance) {
 /** The most that rounding to fp16 can move a value. */
 const halfRounding = (value) => Math.max(Math.abs(value) * 2 ** -11, 2 ** -25);
 
-module.exports = { assertClose, assertSameTensor, halfRounding, noise, numbers, tensor, widened };
+module.exports = { assertClose, assertSameTensor, halfRounding, noise, numbers, tensor, converted };

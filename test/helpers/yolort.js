@@ -14,12 +14,12 @@ const DEFAULTS = {
   ],
   scoreThreshold: 0.6,
   iouThreshold: 0.45,
-  cap: 300,
-  /** The canvas's side, for a graph that takes any picture; else it takes a canvas. */
+  limit: 300,
+  /** The network input's side, for a graph that takes any image; else it takes a network input. */
   preprocess: undefined,
   /** [height, width], for a graph with constant shapes and grids, as simplifiers leave it. */
   fixed: undefined,
-  /** Gets (sketch, stage, value) for each stage of the tail, and may return another value. */
+  /** Gets (sketch, stage, value) for each stage of the postprocessing, and may return another value. */
   alter: () => undefined,
 };
 
@@ -49,11 +49,11 @@ function cellGrid(g, o, features, stride) {
   return g.op('Concat', planes, { axis: 2 });
 }
 
-function decodeLevel(g, o, canvas, level) {
+function decodeLevel(g, o, networkInput, level) {
   const [stride, anchors, values] = [o.strides[level], o.anchors[level], 5 + o.classes];
   const count = anchors.length / 2;
   const number = (value) => g.constant(o.type, value);
-  const features = conv(g, o, canvas, [6, 3, stride, stride], stride, 10 + level);
+  const features = conv(g, o, networkInput, [6, 3, stride, stride], stride, 10 + level);
   const head = conv(g, o, features, [count * values, 6, 1, 1], 1, 20 + level);
   const shape = g.op('Shape', [head]);
   const target = o.fixed
@@ -95,16 +95,16 @@ function batchedNms(g, { type, iouThreshold }, boxes, scores, labels) {
 
 const sizeOf = (g, value) => g.cast(g.slice(g.op('Shape', [value]), -2, END, 0), 'float32');
 
-/** Stretching keeps this short. The tail only looks at the two sizes. */
-function toCanvas(g, o, picture) {
+/** Stretching keeps this short. The postprocessing only looks at the two sizes. */
+function toInput(g, o, image) {
   const none = g.constant('float32', []);
   const sizes = g.int64([1, 3, o.preprocess, o.preprocess]);
-  const batched = g.withAxes('Unsqueeze', picture, [0]);
+  const batched = g.withAxes('Unsqueeze', image, [0]);
   return g.op('Resize', [batched, none, none, sizes], { mode: 'linear' });
 }
 
-function scaleBack(g, o, boxes, picture, canvas) {
-  const [from, to] = [sizeOf(g, canvas), sizeOf(g, picture)];
+function scaleBack(g, o, boxes, image, networkInput) {
+  const [from, to] = [sizeOf(g, networkInput), sizeOf(g, image)];
   const gain = o.stage('gain', g.op('ReduceMin', [g.op('Div', [from, to])], { keepdims: 0 }));
   const spare = g.op('Sub', [from, g.op('Mul', [to, gain])]);
   const padding = g.gather(g.op('Div', [spare, g.constant('float32', 2)]), [1, 0, 1, 0]);
@@ -117,10 +117,10 @@ function yolortSketch(options = {}) {
   o.stage = (name, value) => o.alter(g, name, value) ?? value;
   const size = o.fixed ?? [undefined, undefined];
   const batch = o.preprocess ? [] : [o.fixed && 1];
-  const picture = g.input('image', o.type, [...batch, 3, ...size]);
-  const canvas = o.preprocess ? toCanvas(g, o, picture) : picture;
+  const image = g.input('image', o.type, [...batch, 3, ...size]);
+  const networkInput = o.preprocess ? toInput(g, o, image) : image;
 
-  const levels = o.strides.map((_, level) => decodeLevel(g, o, canvas, level));
+  const levels = o.strides.map((_, level) => decodeLevel(g, o, networkInput, level));
   const rows = g.gather(g.op('Concat', levels, { axis: 1 }), 0);
   const all = o.stage('scores', g.op('Mul', [g.slice(rows, 5, END, 1), g.slice(rows, 4, 5, 1)]));
   const reach = g.op('Mul', [g.slice(rows, 2, 4, 1), g.constant(o.type, 0.5)]);
@@ -133,10 +133,10 @@ function yolortSketch(options = {}) {
   const flat = g.op('Add', [g.op('Mul', [row, g.int64(o.classes)]), labels]);
   const scores = g.gather(g.op('Reshape', [all, g.int64([-1])]), flat);
   const boxes = g.gather(corners, row);
-  const kept = o.stage('kept', g.slice(batchedNms(g, o, boxes, scores, labels), 0, o.cap, 0));
+  const kept = o.stage('kept', g.slice(batchedNms(g, o, boxes, scores, labels), 0, o.limit, 0));
 
   const best = g.gather(boxes, kept);
-  const placed = o.preprocess ? scaleBack(g, o, best, picture, canvas) : best;
+  const placed = o.preprocess ? scaleBack(g, o, best, image, networkInput) : best;
   return g
     .output('score', o.type, o.stage('final scores', g.gather(scores, kept)), [undefined])
     .output('label', 'int64', o.stage('labels', g.gather(labels, kept)), [undefined])

@@ -3,7 +3,7 @@ const fc = require('fast-check');
 const { hardSigmoid, Tensor } = require('../..');
 const { float } = require('../../dist/onnx/build');
 const { fromHalves, toHalves } = require('../../dist/base/half');
-const { runOurs, runStock, Sketch } = require('../helpers/graph');
+const { runOurs, runOrt, Sketch } = require('../helpers/graph');
 const { itOnEachSet, onReference } = require('../helpers/instruction-sets');
 const {
   assertClose,
@@ -11,7 +11,7 @@ const {
   noise,
   numbers,
   tensor,
-  widened,
+  converted,
 } = require('../helpers/tensors');
 
 const EVERY_HALF = Uint16Array.from({ length: 65536 }, (_, bits) => bits);
@@ -21,16 +21,16 @@ function model(op, type, attributes) {
   return g.output('y', type, g.op(op, [g.input('x', type)], attributes)).bytes();
 }
 
-/** In fp16 the result must be stock's fp32 result, rounded once. */
+/** In fp16 the result must be ONNX Runtime's fp32 result, rounded once. */
 async function compare(op, attributes, x) {
   const options = { kernels: 'all', intraOpNumThreads: 2 };
   const { y } = await runOurs(await model(op, x.type, attributes), { x }, options);
-  const stock = await runStock(await model(op, 'float32', attributes), { x: widened(x) });
-  assertSameTensor(y, tensor(x.type, numbers(stock.y), stock.y.dims));
+  const baseline = await runOrt(await model(op, 'float32', attributes), { x: converted(x) });
+  assertSameTensor(y, tensor(x.type, numbers(baseline.y), baseline.y.dims));
 }
 
 describe('HardSigmoid and HardSwish', () => {
-  itOnEachSet('equal stock on all 65,536 fp16 values', async () => {
+  itOnEachSet('equal ONNX Runtime on all 65,536 fp16 values', async () => {
     const x = new Tensor('float16', EVERY_HALF);
     await compare('HardSigmoid', {}, x);
     await compare('HardSigmoid', { alpha: 1 / 6 }, x);
@@ -38,7 +38,7 @@ describe('HardSigmoid and HardSwish', () => {
     await compare('HardSwish', {}, x);
   });
 
-  itOnEachSet('equal stock in fp32, from a scalar to an input across threads', async () => {
+  itOnEachSet('equal ONNX Runtime in fp32, from a scalar to an input across threads', async () => {
     await compare('HardSigmoid', { alpha: 0.3, beta: 0.6 }, noise('float32', [3, 70001]));
     await compare('HardSwish', {}, noise('float32', []));
     await compare('HardSwish', {}, noise('float32', [2, 0]));

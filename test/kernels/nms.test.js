@@ -3,9 +3,9 @@ const fc = require('fast-check');
 const { nms } = require('../..');
 const { crowdScene, detectorScene } = require('../../dist/cli/bench/boxes');
 const { toHalves } = require('../../dist/base/half');
-const { ourSession, sessionCache, Sketch, stockSession } = require('../helpers/graph');
+const { ourSession, sessionCache, Sketch, ortSession } = require('../helpers/graph');
 const { itOnEachSet, onReference } = require('../helpers/instruction-sets');
-const { assertSameTensor, numbers, tensor, widened } = require('../helpers/tensors');
+const { assertSameTensor, numbers, tensor, converted } = require('../helpers/tensors');
 
 const INT64_MAX = 2n ** 63n - 1n;
 const OPTIONAL = [
@@ -54,7 +54,7 @@ const cases = fc
   })
   .chain((shape) => {
     const { batches, classes, count, given } = shape;
-    // With no threshold, stock leaves a NaN score at an arbitrary place.
+    // With no threshold, ONNX Runtime leaves a NaN score at an arbitrary place.
     const score = rarely(Infinity, -Infinity, -0, given.includes('score') ? NaN : 0);
     const boxes = exactly(batches * count * 4, rarely(NaN, Infinity, -Infinity, 6e4));
     return fc.tuple(fc.constant(shape), boxes, exactly(batches * classes * count, score));
@@ -76,17 +76,17 @@ describe('NonMaxSuppression', () => {
     const ours = await cached([type, centre, given], async () =>
       ourSession(await nmsModel(type, centre, given), { intraOpNumThreads: 2 }),
     );
-    const stock = await cached([centre, given], async () =>
-      stockSession(await nmsModel('float32', centre, given)),
+    const baseline = await cached([centre, given], async () =>
+      ortSession(await nmsModel('float32', centre, given)),
     );
-    const wide = { ...feeds, boxes: widened(feeds.boxes), scores: widened(feeds.scores) };
+    const wide = { ...feeds, boxes: converted(feeds.boxes), scores: converted(feeds.scores) };
     const { rows } = await ours.run(feeds);
-    assertSameTensor(rows, (await stock.run(wide)).rows);
+    assertSameTensor(rows, (await baseline.run(wide)).rows);
     assertSameTensor(rows, (await onReference(() => ours.run(feeds))).rows);
     return rows.dims[0];
   }
 
-  itOnEachSet("returns the stock kernel's indices", () =>
+  itOnEachSet("returns ONNX Runtime's indices", () =>
     fc.assert(
       fc.asyncProperty(cases, async (drawn) => void (await compare(...drawn))),
       { numRuns: 250 },
@@ -180,13 +180,13 @@ describe('nms()', () => {
       return Array.from(indices, (i) => items[i].index);
     };
     fc.assert(
-      fc.property(fc.array(item, { maxLength: 120, size: 'max' }), fc.nat(60), (drawn, cap) => {
+      fc.property(fc.array(item, { maxLength: 120, size: 'max' }), fc.nat(60), (drawn, limit) => {
         const items = drawn.map((rest, index) => ({ ...rest, index }));
         const expected = [-1, 0, 1, 2]
           .flatMap((id) => run(items.filter((other) => other.id === id)))
           .sort((a, b) => items[b].score - items[a].score || a - b);
         const classIds = Int32Array.from(items, ({ id }) => id);
-        assert.deepEqual(run(items, { classIds, maxDetections: cap }), expected.slice(0, cap));
+        assert.deepEqual(run(items, { classIds, maxDetections: limit }), expected.slice(0, limit));
       }),
     );
   });

@@ -7,10 +7,10 @@ const { decodeModel } = require('../../dist/onnx/io/decode');
 const { loadProtobuf } = require('../../dist/onnx/io/protobuf');
 const { toTensor } = require('../../dist/runtime/tensors');
 const { needs, NODE_TESTS } = require('../helpers/data');
-const { operatorsOf, runOurs, runStock } = require('../helpers/graph');
+const { operatorsOf, runOurs, runOrt } = require('../helpers/graph');
 const { assertSameTensor } = require('../helpers/tensors');
 
-const STAYS_WITH_STOCK =
+const STAYS_WITH_ORT =
   /cubic|tf_crop|tf_half_pixel|antialias|symmetric|not_(larg|small)er|upsample_nearest|expanded/;
 
 async function readTensor(path) {
@@ -42,16 +42,16 @@ describe('ONNX node tests', () => {
 
       let expected = await data('output_0');
       const tolerance = (value) => 1e-7 + 1e-5 * Math.abs(value);
-      const stock = (await runStock(model, feeds))[outputs[0].name];
+      const baseline = (await runOrt(model, feeds))[outputs[0].name];
       try {
-        assertSameTensor(stock, expected, tolerance);
+        assertSameTensor(baseline, expected, tolerance);
       } catch {
-        // Where stock departs from ONNX's reference, we follow stock.
-        expected = stock;
+        // Where ONNX Runtime departs from ONNX's reference, we follow ONNX Runtime.
+        expected = baseline;
       }
       const prepared = await prepareModel(model, { kernels: 'all' });
       const operators = await operatorsOf(prepared.model);
-      assert.ok(operators.some((op) => op.startsWith('halfbox.')) || STAYS_WITH_STOCK.test(name));
+      assert.ok(operators.some((op) => op.startsWith('halfbox.')) || STAYS_WITH_ORT.test(name));
       assertSameTensor(
         (await runOurs(prepared.model, feeds))[outputs[0].name],
         expected,

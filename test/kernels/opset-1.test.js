@@ -18,13 +18,13 @@ async function run(op, inputs, outputTypes, attributes) {
 
 const DETECT_OUTPUTS = ['int64', 'float32', 'float32', 'float16', 'float16'];
 
-function detect(heads, attributes, { modes, classes, picture, canvas, mapping, clip } = {}) {
+function detect(heads, attributes, { modes, classes, image, networkInput, mapping, clip } = {}) {
   const optional = (type, ...lists) => lists.map((values) => values && [type, values]);
   const inputs = [
     ['float32', 0.2],
     ['float32', 0.5],
     ['int64', 10],
-    ...optional('int64', modes, classes, picture, canvas),
+    ...optional('int64', modes, classes, image, networkInput),
     ...optional('float32', mapping, clip),
   ];
   return run('Detect', [...inputs, ...heads], DETECT_OUTPUTS, attributes);
@@ -72,7 +72,7 @@ describe('version 1 of the halfbox operators', () => {
     assert.deepEqual(await pick({ nearest_mode: 'floor', arithmetic: 'pytorch' }), [0, 3, 7, 10]);
   });
 
-  // One anchor and two classes on a 1 × 2 grid, of the second picture. Only the right cell is alive.
+  // One anchor and two classes on a 1 × 2 grid, of the second image. Only the right cell is alive.
   const logits = [0, 0, 0, 0, 0, 0, 0, 0, -30, 30, 0, 0, 0, 30];
   const head = ['float16', [...Array(14).fill(-30), ...logits], [2, 7, 1, 2]];
   const anchors = {
@@ -86,7 +86,10 @@ describe('version 1 of the halfbox operators', () => {
     const box = [9, 2, 15, 6];
     assert.deepEqual(await detect([head], anchors), [[1], [1], box, [1], box]);
     const boxOf = async (inputs) => (await detect([head], anchors, inputs))[2];
-    assert.deepEqual(await boxOf({ picture: [3, 8, 32], canvas: [1, 3, 8, 16] }), [18, 0, 30, 8]);
+    assert.deepEqual(
+      await boxOf({ image: [3, 8, 32], networkInput: [1, 3, 8, 16] }),
+      [18, 0, 30, 8],
+    );
     assert.deepEqual(await boxOf({ mapping: [1, 4, 2, 0.5], clip: [3, 6] }), [4, 0, 6, 3]);
     const idsOf = async (inputs) => (await detect([head], anchors, inputs))[0];
     assert.deepEqual(await idsOf({ modes: [1, 0] }), [1, 0]);
@@ -130,16 +133,19 @@ describe('version 1 of the halfbox operators', () => {
         )
       )[2];
     assert.deepEqual(await boxes([1, 2, 3, 4, 1], { box_format: 'corners' }), [1, 2, 3, 4]);
-    const sizes = { picture: [8, 32], canvas: [4, 8] };
+    const sizes = { image: [8, 32], networkInput: [4, 8] };
     assert.deepEqual(await boxes([4, 2, 2, 2, 1], { fit: 'stretched' }, sizes), [12, 2, 20, 6]);
     // A 2 × 1 grid, then a 1 × 1 grid.
     const cells = [0, 0, 0, 0, 0, 0.5, 0.25, 0, 0, 1, 1, 1, 0, 0, 0.5];
     const grids = { box_format: 'cells', strides: floats([8, 16]) };
-    assert.deepEqual(await boxes(cells, grids, { canvas: [8, 16] }), [8, -2, 16, 6, 8, 8, 24, 24]);
-    await assert.rejects(boxes(cells, grids, { canvas: [16, 16] }), /do not fill a grid/);
+    assert.deepEqual(
+      await boxes(cells, grids, { networkInput: [8, 16] }),
+      [8, -2, 16, 6, 8, 8, 24, 24],
+    );
+    await assert.rejects(boxes(cells, grids, { networkInput: [16, 16] }), /do not fill a grid/);
   });
 
-  itOnEachSet('Detect with inclusive edges, and with a cap on candidates', async () => {
+  itOnEachSet('Detect with inclusive edges, and with a limit on candidates', async () => {
     // The IoU is 0.5, and 0.67 with both edges' pixels.
     const pair = ['float32', [0, 0, 1, 1, 0.75, 0, 0, 2, 1, 1], [1, 2, 5]];
     const scores = async (attributes) =>
@@ -153,9 +159,9 @@ describe('version 1 of the halfbox operators', () => {
     for (const [attributes, inputs, message] of [
       [{ layout: 'grid' }, {}, /layout must be one of/],
       [{ ...anchors, strides: [8] }, {}, /strides must be a list of floats/],
-      [{ ...anchors, batch_index: 2 }, {}, /no picture 2/],
+      [{ ...anchors, batch_index: 2 }, {}, /no image 2/],
       [anchors, { mapping: [1] }, /mapping must have 4 values/],
-      [anchors, { picture: [8, 8] }, /canvas_shape must end in a height and a width/],
+      [anchors, { image: [8, 8] }, /canvas_shape must end in a height and a width/],
     ]) {
       await assert.rejects(detect([head], attributes, inputs), { name: 'HalfboxError', message });
     }

@@ -5,10 +5,10 @@ const { runtimeVersion } = require('../../dist/runtime/library');
 const {
   ourSession,
   runOurs,
-  runStock,
+  runOrt,
   sessionCache,
   Sketch,
-  stockSession,
+  ortSession,
 } = require('../helpers/graph');
 const { itOnEachSet, onReference } = require('../helpers/instruction-sets');
 const {
@@ -17,7 +17,7 @@ const {
   noise,
   numbers,
   tensor,
-  widened,
+  converted,
 } = require('../helpers/tensors');
 
 const COORDINATES = ['asymmetric', 'half_pixel', 'pytorch_half_pixel', 'align_corners'];
@@ -30,7 +30,7 @@ const METHODS = [
   ...['floor', 'ceil', ...TIES].map((rounding) => ({ mode: 'nearest', nearest_mode: rounding })),
 ];
 
-/** Stock takes empty scales beside sizes, but no sizes at all beside scales. */
+/** ONNX Runtime takes empty scales beside sizes, but no sizes at all beside scales. */
 function resizeModel(type, attributes, withSizes = true) {
   const g = new Sketch(18);
   const inputs = [g.input('x', type), '', g.input('scales', 'float32')];
@@ -43,7 +43,7 @@ const target = ({ scales = [], sizes = [] }) => ({
   sizes: tensor('int64', sizes),
 });
 
-// Four fp32 roundings of values below 4, against stock's seven.
+// Four fp32 roundings of values below 4, against ONNX Runtime's seven.
 const BLEND_ROUNDING = 1e-6;
 
 describe('Resize', () => {
@@ -57,13 +57,13 @@ describe('Resize', () => {
       ours.changes.map(({ code }) => code),
       ['REPLACE_KERNEL'],
     );
-    const stock = await cached([attributes, !to.sizes], async () =>
-      stockSession(await resizeModel('float32', attributes, !!to.sizes)),
+    const baseline = await cached([attributes, !to.sizes], async () =>
+      ortSession(await resizeModel('float32', attributes, !!to.sizes)),
     );
     const feeds = { x: noise(type, dims), ...target(to) };
     const { y } = await ours.run(feeds);
     const tolerance = (value) => BLEND_ROUNDING + (type === 'float16' ? halfRounding(value) : 0);
-    const expected = await stock.run({ ...feeds, x: widened(feeds.x) });
+    const expected = await baseline.run({ ...feeds, x: converted(feeds.x) });
     assertSameTensor(y, expected.y, attributes.mode === 'linear' ? tolerance : 0);
     assertSameTensor(y, (await onReference(() => ours.run(feeds))).y);
   }
@@ -78,7 +78,7 @@ describe('Resize', () => {
     .map(([method, coordinates]) => ({ ...method, coordinate_transformation_mode: coordinates }));
   const type = fc.constantFrom('float32', 'float16');
 
-  itOnEachSet('reads the same pixels as stock, by sizes', () =>
+  itOnEachSet('reads the same pixels as ONNX Runtime, by sizes', () =>
     fc.assert(
       fc.asyncProperty(
         type,
@@ -93,7 +93,7 @@ describe('Resize', () => {
     ),
   );
 
-  itOnEachSet('reads the same pixels as stock, by scales', () =>
+  itOnEachSet('reads the same pixels as ONNX Runtime, by scales', () =>
     fc.assert(
       fc.asyncProperty(type, attributes, side(24), side(90), scale, scale, (t, a, h, w, sy, sx) =>
         compare(t, a, [2, 1, h, w], { scales: [1, 1, sy, sx] }),
@@ -119,7 +119,7 @@ describe('Resize', () => {
     const feeds = { x: noise('float32', [1, 2, 5, 7]), ...target({ sizes: [4, 9] }) };
     const { y } = await runOurs(model, feeds, { kernels: 'all' });
     assert.deepEqual(y.dims, [1, 2, 9, 4]);
-    assertSameTensor(y, (await runStock(model, feeds)).y, BLEND_ROUNDING);
+    assertSameTensor(y, (await runOrt(model, feeds)).y, BLEND_ROUNDING);
   });
 
   it('refuses bad targets and attributes', async () => {

@@ -1,6 +1,6 @@
 """Exports detectors with their own projects' code, and records what that code finds.
 
-usage: export_models.py FOLDER PICTURES [NAME...]
+usage: export_models.py FOLDER IMAGES [NAME...]
 
 Each model gets FOLDER/NAME/model.onnx and expected.json, which test/slow/exports.js reads.
 Only DETR has trained weights. The others are random, so their boxes test arithmetic alone.
@@ -25,21 +25,21 @@ from ultralytics.nn.tasks import yaml_model_load
 PHOTOS = ["bus.jpg", "desk.jpg", "zidane.jpg"]
 
 
-def calibrate(model, pictures, size):
-    """Random weights give every cell the same score until the batch norms have seen a picture."""
+def calibrate(model, images, size):
+    """Random weights give every cell the same score until the batch norms have seen an image."""
     for layer in model.modules():
         if isinstance(layer, torch.nn.BatchNorm2d):
             layer.momentum = 1.0
-    photos = [Image.open(path) for path in pictures]
+    photos = [Image.open(path) for path in images]
     padded = [ImageOps.pad(photo, size, color=(114, 114, 114)) for photo in photos]
     batch = [to_tensor(photo) for photo in padded + [photo.resize(size) for photo in photos]]
     model.train()(torch.stack(batch))
     model.eval()
 
 
-def record(family, classes, pictures, find, count=30, **options):
+def record(family, classes, images, find, count=30, **options):
     """`find` gives rows of x1, y1, x2, y2, score and class. About `count` of them are kept."""
-    rows = {path.name: np.asarray(find(path), dtype=float).reshape(-1, 6) for path in pictures}
+    rows = {path.name: np.asarray(find(path), dtype=float).reshape(-1, 6) for path in images}
     scores = np.sort(np.concatenate([found[:, 4] for found in rows.values()]))[::-1]
     gaps = scores[count : 2 * count - 1] - scores[count + 1 : 2 * count]
     options.setdefault("scoreThreshold", scores[count + gaps.argmax()] - gaps.max() / 2)
@@ -55,7 +55,7 @@ def record(family, classes, pictures, find, count=30, **options):
     return {"family": family, "classes": classes, "options": options, "images": images}
 
 
-def ultralytics_model(config, classes, size, family, folder, pictures, **export):
+def ultralytics_model(config, classes, size, family, folder, images, **export):
     description = yaml_model_load(config) | {"nc": classes}
     (folder / config).write_text(yaml.safe_dump(description))
     kind = ultralytics.RTDETR if "rtdetr" in config else ultralytics.YOLO
@@ -63,7 +63,7 @@ def ultralytics_model(config, classes, size, family, folder, pictures, **export)
     for name, weights in model.model.named_parameters():
         if weights.requires_grad and ".bn." not in name and weights.abs().max() == 0:
             weights.normal_(0, 0.02)
-    calibrate(model.model, pictures, size[::-1])
+    calibrate(model.model, images, size[::-1])
     torch.save({"model": model.model, "train_args": {"task": model.task}}, folder / "model.pt")
     kind(folder / "model.pt").export(format="onnx", imgsz=size, conf=1e-7, **export)
     if family is None:
@@ -76,13 +76,13 @@ def ultralytics_model(config, classes, size, family, folder, pictures, **export)
         (result,) = model(path, imgsz=size, conf=1e-7, rect=False, verbose=False, **choice)
         return result.boxes.data
 
-    return record(family, classes, pictures, find)
+    return record(family, classes, images, find)
 
 
-def torchvision_model(name, classes, folder, pictures, **settings):
+def torchvision_model(name, classes, folder, images, **settings):
     build = getattr(torchvision.models.detection, name)
     model = build(weights_backbone=None, num_classes=classes, **settings)
-    calibrate(model.backbone, pictures, (320, 320))
+    calibrate(model.backbone, images, (320, 320))
     if "rcnn" in name:
         # Saturated scores tie, and wild proposals make every later step chaotic.
         for weights in model.roi_heads.box_predictor.parameters():
@@ -90,7 +90,7 @@ def torchvision_model(name, classes, folder, pictures, **settings):
         model.rpn.head.bbox_pred.weight *= 0.001
         model.rpn.head.cls_logits.weight *= 0.1
     model.eval()
-    first = to_tensor(Image.open(pictures[0]))
+    first = to_tensor(Image.open(images[0]))
     axes = {"image": {1: "height", 2: "width"}}
     options = {"input_names": ["image"], "dynamic_axes": axes, "opset_version": 13, "dynamo": False}
     torch.onnx.export(model, ([first],), folder / "model.onnx", **options)
@@ -101,7 +101,7 @@ def torchvision_model(name, classes, folder, pictures, **settings):
         (found,) = model([to_tensor(Image.open(path))])
         return torch.column_stack([found["boxes"], found["scores"], found["labels"]])
 
-    return record("torchvision", classes, pictures, find)
+    return record("torchvision", classes, images, find)
 
 
 class LogitsAndBoxes(torch.nn.Module):
@@ -114,10 +114,10 @@ class LogitsAndBoxes(torch.nn.Module):
         return outputs.logits, outputs.pred_boxes
 
 
-def transformers_model(model, processor, family, folder, pictures, **options):
+def transformers_model(model, processor, family, folder, images, **options):
     model.config.save_pretrained(folder)
     processor.save_pretrained(folder)
-    inputs = dict(sorted(processor(Image.open(pictures[0]), return_tensors="pt").items(), reverse=True))
+    inputs = dict(sorted(processor(Image.open(images[0]), return_tensors="pt").items(), reverse=True))
     axes = {name: {0: "batch"} for name in inputs}
     if "pixel_mask" in inputs:
         axes["pixel_values"] |= {1: "channels", 2: "height", 3: "width"}
@@ -135,34 +135,34 @@ def transformers_model(model, processor, family, folder, pictures, **options):
     pipeline = transformers.pipeline("object-detection", model=model, image_processor=processor)
 
     def find(path):
-        picture = Image.open(path)
-        outputs = model(**processor(picture, return_tensors="pt"))
-        (found,) = processor.post_process_object_detection(outputs, 0, [picture.size[::-1]])
+        image = Image.open(path)
+        outputs = model(**processor(image, return_tensors="pt"))
+        (found,) = processor.post_process_object_detection(outputs, 0, [image.size[::-1]])
         # The pipeline gives the same boxes, cut to whole pixels.
-        piped = [list(item["box"].values()) for item in pipeline(picture, threshold=0)]
+        piped = [list(item["box"].values()) for item in pipeline(image, threshold=0)]
         assert piped == found["boxes"].int().tolist()
         return torch.column_stack([found["boxes"], found["scores"], found["labels"]])
 
-    return record(family, len(model.config.id2label), pictures, find, **options)
+    return record(family, len(model.config.id2label), images, find, **options)
 
 
-def detr(folder, pictures):
+def detr(folder, images):
     name = "facebook/detr-resnet-50"
     model = transformers.AutoModelForObjectDetection.from_pretrained(name)
     processor = transformers.DetrImageProcessorPil.from_pretrained(name)
-    every_photo = sorted(pictures[0].parent.glob("*.jpg"))
+    every_photo = sorted(images[0].parent.glob("*.jpg"))
     return transformers_model(model, processor, "detr", folder, every_photo, scoreThreshold=0.5)
 
 
-def rt_detr(name, classes, folder, pictures):
+def rt_detr(name, classes, folder, images):
     config = getattr(transformers, f"{name}Config")(num_labels=classes, decoder_layers=2)
     model = getattr(transformers, f"{name}ForObjectDetection")(config)
     for layer in model.model.backbone.modules():
         if isinstance(layer, torch.nn.Conv2d):
             torch.nn.init.kaiming_normal_(layer.weight, nonlinearity="linear")
-    calibrate(model.model, pictures, (480, 320))
+    calibrate(model.model, images, (480, 320))
     processor = transformers.RTDetrImageProcessorPil(size={"height": 320, "width": 480})
-    return transformers_model(model.eval(), processor, "rt-detr", folder, pictures)
+    return transformers_model(model.eval(), processor, "rt-detr", folder, images)
 
 
 yolo = partial(partial, ultralytics_model)

@@ -16,7 +16,7 @@ SIZES = [
 ]
 
 
-def picture(height: int, width: int) -> np.ndarray:
+def image(height: int, width: int) -> np.ndarray:
     index = np.arange(height * width * 3)
     return (index * index * 7 % 1009 % 256).astype(np.uint8).reshape(height, width, 3)
 
@@ -26,7 +26,7 @@ def digest(levels: np.ndarray) -> str:
 
 
 for height, width, new_height, new_width in SIZES:
-    pixels, size = picture(height, width), (new_width, new_height)
+    pixels, size = image(height, width), (new_width, new_height)
     opencv = digest(cv2.resize(pixels, size))
     # The width first, as Pillow always took it until version 13.
     narrow = Image.fromarray(pixels).resize((new_width, height), Image.Resampling.BILINEAR)

@@ -3,7 +3,7 @@ const { readdirSync } = require('node:fs');
 const ort = require('onnxruntime-node');
 const { InferenceSession, Tensor } = require('../..');
 const { scratchFolder } = require('../helpers/data');
-const { ourSession, runOurs, Sketch, stockSession } = require('../helpers/graph');
+const { ourSession, runOurs, Sketch, ortSession } = require('../helpers/graph');
 const { numbers, tensor } = require('../helpers/tensors');
 
 function twoOutputs() {
@@ -26,13 +26,13 @@ describe('InferenceSession', () => {
 
   it("has onnxruntime-node's Tensor, names, metadata and results", async () => {
     assert.equal(Tensor, ort.Tensor);
-    const stock = await stockSession(await twoOutputs());
+    const baseline = await ortSession(await twoOutputs());
     for (const key of ['inputNames', 'outputNames', 'inputMetadata', 'outputMetadata']) {
-      assert.deepEqual(session[key], stock[key]);
+      assert.deepEqual(session[key], baseline[key]);
     }
-    assert.deepEqual(await session.run(feeds()), await stock.run(feeds()));
+    assert.deepEqual(await session.run(feeds()), await baseline.run(feeds()));
     assert.deepEqual(session.changes, []);
-    await stock.release();
+    await baseline.release();
   });
 
   it('takes fetches as names, as nulls or as tensors to fill', async () => {

@@ -8,7 +8,7 @@ const { corpus, scratchFolder } = require('../helpers/data');
 const { ROOT, runCli } = require('../helpers/process');
 const { randomCoco, scoreResults, sixFigures } = require('../helpers/random-coco');
 
-const [pictures, annotations] = [corpus('coco/images'), corpus('coco/instances.json')];
+const [images, annotations] = [corpus('coco/images'), corpus('coco/instances.json')];
 const readJson = (...path) => JSON.parse(readFileSync(corpus(...path)));
 
 function assertAsPycocotools(figures, files) {
@@ -40,8 +40,8 @@ describe('mean average precision', function () {
   it("is pycocotools' on the COCO results that halfbox detect writes", async () => {
     const [model, results] = [corpus('models/yolov5n.onnx'), scratch('results.json')];
     const flags = ['--format', 'coco', '--annotations', annotations, '--score-threshold', '0.001'];
-    assert.equal(runCli('detect', model, pictures, ...flags, '--output', results).status, 0);
-    assertAsPycocotools(sixFigures(await evaluate(model, pictures, { annotations })), [
+    assert.equal(runCli('detect', model, images, ...flags, '--output', results).status, 0);
+    assertAsPycocotools(sixFigures(await evaluate(model, images, { annotations })), [
       annotations,
       results,
     ]);
@@ -58,7 +58,7 @@ describe('mean average precision', function () {
         iouThreshold: iouThreshold ?? undefined,
         precision,
       };
-      const result = await evaluate(corpus('models', name), pictures, options);
+      const result = await evaluate(corpus('models', name), images, options);
       console.log(name, precision, result.mAP.toFixed(4));
       return result.mAP;
     };

@@ -11,7 +11,7 @@ const { infoOf, withDetector } = require('../helpers/detect');
 const FOLDER = process.env.HALFBOX_EXPORTS;
 
 // Random weights magnify the runtime's rounding, and Ultralytics 8.4.190 undoes the letterbox by
-// each axis's rounded scale, which is up to half a canvas pixel from the one scale that we undo.
+// each axis's rounded scale, which is up to half a network input pixel from the one scale that we undo.
 const RANDOM = within(0.5, 0.01, 0.01);
 
 describe('fresh exports', function () {

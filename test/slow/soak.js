@@ -1,4 +1,4 @@
-// Memory and threads must level off over many pictures, many reloads and forgotten detectors.
+// Memory and threads must level off over many images, many reloads and forgotten detectors.
 const assert = require('node:assert/strict');
 const { readdirSync } = require('node:fs');
 const { setTimeout } = require('node:timers/promises');
@@ -9,7 +9,7 @@ const { yolortSketch } = require('../helpers/yolort');
 const OPTIONS = { inputSize: { width: 320, height: 320 }, precision: 'fp16', threads: 2 };
 const frame = new Uint8Array(1000 * 1000 * 3).fill(200);
 
-function picture(turn) {
+function image(turn) {
   const [width, height] = [100 + ((turn * 37) % 900), 100 + ((turn * 101) % 900)];
   return { data: frame.subarray(0, width * height * 3), width, height };
 }
@@ -39,14 +39,10 @@ async function soak(title, turns, step) {
 
 async function main() {
   const model = await yolortSketch().bytes();
-  await withDetector(model, OPTIONS, (d) =>
-    soak('pictures', 2000, (turn) => d.detect(picture(turn))),
-  );
-  await soak('reloads', 100, (turn) =>
-    withDetector(model, OPTIONS, (d) => d.detect(picture(turn))),
-  );
+  await withDetector(model, OPTIONS, (d) => soak('images', 2000, (turn) => d.detect(image(turn))));
+  await soak('reloads', 100, (turn) => withDetector(model, OPTIONS, (d) => d.detect(image(turn))));
   await soak('detectors never closed', 20, async (turn) => {
-    await new Detector(model, OPTIONS).detect(picture(turn));
+    await new Detector(model, OPTIONS).detect(image(turn));
     globalThis.gc();
   });
 }

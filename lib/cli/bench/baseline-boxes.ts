@@ -1,4 +1,4 @@
-// The post-processing of the stock pipeline, in plain JavaScript.
+// The postprocessing of the baseline pipeline, in plain JavaScript.
 import type { Tensor } from 'onnxruntime-common';
 import { fromHalf } from '../../base/half';
 import type { DetectorPlan } from '../../compile/plan';
@@ -81,8 +81,8 @@ function yolov8(head: Tensor, threshold: number): Candidate[] {
   return [...best.values()];
 }
 
-/** Returns nothing for a family whose post-processing is not written here. */
-export function stockBoxes(outputs: Tensor[], plan: DetectorPlan): Candidate[] | undefined {
+/** Returns nothing for a family whose postprocessing is not written here. */
+export function baselineBoxes(outputs: Tensor[], plan: DetectorPlan): Candidate[] | undefined {
   const [first, ...rest] = outputs as [Tensor, ...Tensor[]];
   const threshold = plan.defaults.scoreThreshold;
   const [, rows = 0, columns = 0] = first.dims;

@@ -1,5 +1,5 @@
 // What a careful user writes without halfbox: sharp decodes and resizes in one step, a table turns
-// levels into floats in a reused buffer, and onnxruntime-node runs the file as it is.
+// pixel values into floats in a reused buffer, and onnxruntime-node runs the file as it is.
 import type { InferenceSession, Tensor } from 'onnxruntime-common';
 import { toHalves } from '../../base/half';
 import type { DetectorPlan } from '../../compile/plan';
@@ -7,7 +7,7 @@ import { applyMapping, UNCHANGED } from '../../geometry/mapping';
 import { place, type Placement } from '../../geometry/placement';
 import { loadSharp } from '../../image/load-sharp';
 import type { Pixels } from '../../image/pixels';
-import { type Candidate, stockBoxes } from './baseline-boxes';
+import { baselineBoxes, type Candidate } from './baseline-boxes';
 
 type Port = InferenceSession.TensorValueMetadata;
 type Planes = Float32Array | Uint16Array;
@@ -15,7 +15,7 @@ type Planes = Float32Array | Uint16Array;
 export interface Outcome {
   /** Milliseconds, by stage. */
   timings: Record<string, number>;
-  /** In pixels of the picture. Absent where the pipeline stops after inference. */
+  /** In pixels of the image. Absent where the pipeline stops after inference. */
   boxes: Candidate[] | undefined;
 }
 
@@ -34,8 +34,8 @@ function convertRow(
   for (const end = to + count; to < end; to++, from += 3) planes[to] = table[rgb[from]!]!;
 }
 
-export class StockPipeline {
-  readonly #picture: Port;
+export class BaselinePipeline {
+  readonly #imageInput: Port;
   readonly #tables: Planes[];
   #planes: Planes = new Float32Array();
 
@@ -44,11 +44,13 @@ export class StockPipeline {
     readonly plan: DetectorPlan,
   ) {
     const ports = session.inputMetadata as Port[];
-    this.#picture = ports.find(({ shape }) => shape.length === 4) ?? ports[0]!;
-    const { mean, std } = plan.geometry.recipe;
+    this.#imageInput = ports.find(({ shape }) => shape.length === 4) ?? ports[0]!;
+    const { mean, std } = plan.geometry.preprocessing;
     this.#tables = mean.map((centre, plane) => {
-      const values = new Float32Array(256).map((_, level) => (level - centre) / std[plane]!);
-      return this.#picture.type === 'float16' ? toHalves(values) : values;
+      const values = new Float32Array(256).map(
+        (_, pixelValue) => (pixelValue - centre) / std[plane]!,
+      );
+      return this.#imageInput.type === 'float16' ? toHalves(values) : values;
     });
   }
 
@@ -69,10 +71,10 @@ export class StockPipeline {
 
   #toPlanes(
     rgb: Uint8Array,
-    { canvas, top, left, width, height }: Placement,
+    { networkInput, top, left, width, height }: Placement,
     batch: number,
   ): Planes {
-    const area = canvas.width * canvas.height;
+    const area = networkInput.width * networkInput.height;
     const [first] = this.#tables;
     if (this.#planes.length !== 3 * area * batch) {
       this.#planes = new (first instanceof Uint16Array ? Uint16Array : Float32Array)(
@@ -80,11 +82,11 @@ export class StockPipeline {
       );
     }
     const planes = this.#planes;
-    const { order, padding } = this.plan.geometry.recipe;
+    const { order, padding } = this.plan.geometry.preprocessing;
     if (width * height < area)
       this.#tables.forEach((table, i) => planes.fill(table[padding]!, i * area, (i + 1) * area));
     for (let y = 0; y < height; y++) {
-      const start = (top + y) * canvas.width + left;
+      const start = (top + y) * networkInput.width + left;
       this.#tables.forEach((table, plane) => {
         const channel = order === 'rgb' ? plane : 2 - plane;
         convertRow(rgb, 3 * y * width + channel, table, planes, plane * area + start, width);
@@ -95,17 +97,17 @@ export class StockPipeline {
   }
 
   #toFeeds(rgb: Uint8Array, placed: Placement): Record<string, Tensor> {
-    const { type, shape } = this.#picture;
+    const { type, shape } = this.#imageInput;
     const batch = shape.length === 4 ? [Math.max(Number(shape[0]) || 1, 1)] : [];
-    const { height, width } = placed.canvas;
-    const picture = feedOf(type, this.#toPlanes(rgb, placed, batch[0] ?? 1), [
+    const { height, width } = placed.networkInput;
+    const tensor = feedOf(type, this.#toPlanes(rgb, placed, batch[0] ?? 1), [
       ...batch,
       3,
       height,
       width,
     ]);
     const feed = (port: Port): Tensor => {
-      if (port.type === type && port.shape.length === shape.length) return picture;
+      if (port.type === type && port.shape.length === shape.length) return tensor;
       const open = port.shape.length === 3 ? [1, height, width] : [];
       const dims = port.shape.map((length, axis) =>
         Number(length) > 0 ? Number(length) : (open[axis] ?? 1),
@@ -130,7 +132,7 @@ export class StockPipeline {
     const results = await this.session.run(feeds);
     const inferred = performance.now();
     const outputs = this.session.outputNames.map((name) => results[name]!);
-    const boxes = stockBoxes(outputs, this.plan)?.map((found) => ({
+    const boxes = baselineBoxes(outputs, this.plan)?.map((found) => ({
       ...found,
       box: applyMapping(found.box, placed.mapping),
     }));

@@ -4,7 +4,7 @@ import { getInstructionSet } from '../../api/instruction-sets';
 import type { DetectorOptions } from '../../base/types';
 import { checkChoice, checkInteger, invalid } from '../../base/validate';
 import { counted } from '../../base/words';
-import { findPictures } from '../../image/find-images';
+import { findImages } from '../../image/find-images';
 import { gpuOf } from '../../runtime/device';
 import { runtimeVersion } from '../../runtime/library';
 import { localModel } from '../local-model';
@@ -55,16 +55,16 @@ async function benchModel(model: string, paths: string[], flags: Flags): Promise
   if (flags.kernels || flags.only)
     throw invalid('a model', 'left out with --kernels and --only', model);
   const { threads, device, family, inputSize, rect, fullDecode, raw = false } = flags;
-  const pictures = (await Promise.all(paths.map((path) => findPictures(path)))).flat();
+  const files = (await Promise.all(paths.map((path) => findImages(path)))).flat();
   const options = { threads, device, family, inputSize, rect, fullDecode };
   if (process.stderr.isTTY) console.error('Measuring');
-  const setup = { model: await localModel(model), options, pictures, raw };
+  const setup = { model: await localModel(model), options, files, raw };
   const comparison = await comparePipelines(setup, precisionsOf(flags), flags.runs);
   return {
     data: {
       model,
-      pictures,
-      raw: raw || pictures.length === 0,
+      pictures: files,
+      raw: raw || files.length === 0,
       ...comparison,
       remarks: remarksOn(comparison),
     },
@@ -95,15 +95,12 @@ async function run(model: string | undefined, paths: string[], flags: Flags): Pr
 
 export function benchCommand(): Command {
   return new Command('bench')
-    .description('time a model, or each kernel, beside the stock runtime')
+    .description('time a model, or each kernel, beside ONNX Runtime')
     .argument('[model]', 'an ONNX file')
-    .argument(
-      '[pictures...]',
-      'picture files, or folders of them (default: a generated 1080p frame)',
-    )
+    .argument('[images...]', 'image files, or folders of them (default: a generated 1080p frame)')
     .option('--kernels', 'measure the kernels, which is the default without a model')
     .option('--only <text>', 'measure only the kernel workloads with this in their name')
-    .option('--raw', "decode the pictures beforehand, as a camera's frames would come")
+    .option('--raw', "decode the images beforehand, as a camera's frames would come")
     .option('--precision <name>', 'fp16 or fp32 (default: both)')
     .option('--device <name>', 'cpu, cuda or cuda:N, for a model, on both sides (default: cpu)')
     .option('--threads <count>', 'threads for inference, on both sides', parseNumber, 1)

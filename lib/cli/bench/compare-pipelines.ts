@@ -1,11 +1,11 @@
-// Times picture-to-boxes on halfbox and on the stock pipeline, taking turns.
+// Times image-to-boxes on halfbox and on the baseline pipeline, taking turns.
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { toCompileOptions } from '../../api/options';
 import { prepareModel } from '../../api/prepare-model';
 import { codeOf, type ErrorCode, HalfboxError } from '../../base/errors';
-import { type Spread, spread } from '../../base/percentiles';
+import { type Percentiles, percentiles } from '../../base/percentiles';
 import type { DetectorOptions, Precision } from '../../base/types';
 import { inWorker } from '../../loader/client';
 import { type Candidate, iou } from './baseline-boxes';
@@ -19,19 +19,19 @@ export interface PipelineResult {
   pipeline: 'stock' | 'halfbox';
   precision?: Precision;
   /** Milliseconds. */
-  stages: Record<string, Spread>;
+  stages: Record<string, Percentiles>;
   picturesPerSecond: number;
   peakMegabytes: number;
-  eventLoopDelay: Spread;
-  /** The stock pipeline's median time over this one's. */
+  eventLoopDelay: Percentiles;
+  /** The baseline pipeline's median time over this one's. */
   speedup: number;
-  /** How many of the stock pipeline's confident boxes this one found too. */
+  /** How many of the baseline pipeline's confident boxes this one found too. */
   agreement: { matched: number; of: number } | null;
 }
 
 export interface Comparison {
   family: string;
-  /** Whether stock refused the file, and ran halfbox's standard repair of it. */
+  /** Whether onnxruntime-node refused the file, and ran halfbox's standard repair of it. */
   stockRepaired: boolean;
   results: PipelineResult[];
 }
@@ -89,11 +89,11 @@ function summarise(
     pipeline: precision ? 'halfbox' : 'stock',
     precision,
     stages: Object.fromEntries(
-      Object.keys(runs[0]!.timings).map((stage) => [stage, spread(times(stage))]),
+      Object.keys(runs[0]!.timings).map((stage) => [stage, percentiles(times(stage))]),
     ),
     picturesPerSecond: (1000 * runs.length) / times('total').reduce((a, b) => a + b),
     peakMegabytes: all.reduce((most, { residentBytes }) => Math.max(most, residentBytes), 0) / 1e6,
-    eventLoopDelay: spread(runs.map(({ stallMs }) => stallMs)),
+    eventLoopDelay: percentiles(runs.map(({ stallMs }) => stallMs)),
   };
 }
 
@@ -106,9 +106,9 @@ export async function comparePipelines(
     ...toCompileOptions(setup.options),
     kernels: 'auto',
   });
-  const stock = new Contender();
+  const baseline = new Contender();
   const ours = precisions.map((precision) => new Contender(precision));
-  const contenders = [stock, ...ours];
+  const contenders = [baseline, ...ours];
   try {
     // halfbox first, as it names what a device lacks.
     for (const each of ours)
@@ -116,29 +116,29 @@ export async function comparePipelines(
         setup: { ...setup, options: { ...setup.options, precision: each.precision } },
       });
     let stockRepaired = false;
-    await stock.ask({ setup: { ...setup, plan } }).catch(async (error: unknown) => {
+    await baseline.ask({ setup: { ...setup, plan } }).catch(async (error: unknown) => {
       if (codeOf(error) !== 'MODEL_LOAD_FAILED') throw error;
       stockRepaired = true;
       const { model } = await prepareModel(setup.model, { kernels: 'none' });
-      await stock.ask({ setup: { ...setup, plan, model } });
+      await baseline.ask({ setup: { ...setup, plan, model } });
     });
 
-    // Every picture is seen once before the timing, and that round's boxes are compared.
-    const pictures = Math.max(setup.pictures.length, 1);
-    const warmUp = Math.max(WARM_UP_RUNS, pictures);
+    // Every image is seen once before the timing, and that round's boxes are compared.
+    const images = Math.max(setup.files.length, 1);
+    const warmUp = Math.max(WARM_UP_RUNS, images);
     for (let run = 0; run < warmUp + runs; run++) {
-      // halfbox first, as it has the clearer errors for a bad picture.
-      for (const each of contenders.toReversed()) await each.ask({ picture: run % pictures });
+      // halfbox first, as it has the clearer errors for a bad image.
+      for (const each of contenders.toReversed()) await each.ask({ index: run % images });
     }
-    const baseline = summarise(stock, warmUp).stages.total!.p50;
+    const baselineMs = summarise(baseline, warmUp).stages.total!.p50;
     const results = contenders.map((each): PipelineResult => {
       const summary = summarise(each, warmUp);
       const agreement = agreementOf(
-        stock.runs.slice(0, pictures),
+        baseline.runs.slice(0, images),
         each.runs,
         plan.defaults.scoreThreshold,
       );
-      return { ...summary, speedup: baseline / summary.stages.total!.p50, agreement };
+      return { ...summary, speedup: baselineMs / summary.stages.total!.p50, agreement };
     });
     return { family: plan.family, stockRepaired, results };
   } finally {

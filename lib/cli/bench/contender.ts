@@ -7,16 +7,16 @@ import type { DetectorPlan } from '../../compile/plan';
 import { decodeImage } from '../../image/decode';
 import type { Pixels } from '../../image/pixels';
 import { LOG_ONLY_FATAL, providersFor } from '../../runtime/settings';
-import { type Outcome, StockPipeline } from './baseline-pipeline';
+import { BaselinePipeline, type Outcome } from './baseline-pipeline';
 import { generatedFrame } from './frame';
 
 export interface Setup {
   model: string | Uint8Array;
   options: DetectorOptions;
-  pictures: string[];
-  /** Decodes the pictures beforehand, as a camera's frames would come. */
+  files: string[];
+  /** Decodes the images beforehand, as a camera's frames would come. */
   raw: boolean;
-  /** Present for the stock pipeline. */
+  /** Present for the baseline pipeline. */
   plan?: DetectorPlan;
 }
 
@@ -26,7 +26,7 @@ export interface Run extends Outcome {
   residentBytes: number;
 }
 
-export type Request = { setup: Setup } | { picture: number };
+export type Request = { setup: Setup } | { index: number };
 export type Reply = { run?: Run } | { code: string; message: string };
 
 type Pipeline = (image: Uint8Array | Pixels) => Promise<Outcome>;
@@ -44,8 +44,8 @@ async function load({ model, options, plan }: Setup): Promise<Pipeline> {
         throw new HalfboxError('MODEL_LOAD_FAILED', messageOf(cause), { cause });
       },
     );
-    const stock = new StockPipeline(session, plan);
-    return (image) => stock.detect(image);
+    const baseline = new BaselinePipeline(session, plan);
+    return (image) => baseline.detect(image);
   }
   const detector = new Detector(model, options);
   await detector.ready;
@@ -77,10 +77,10 @@ let pipeline: Pipeline;
 let images: (Uint8Array | Pixels)[] = [];
 
 async function answer(request: Request): Promise<Reply> {
-  if ('picture' in request) return { run: await watch(() => pipeline(images[request.picture]!)) };
-  const { pictures, raw } = request.setup;
+  if ('index' in request) return { run: await watch(() => pipeline(images[request.index]!)) };
+  const { files, raw } = request.setup;
   images = await Promise.all(
-    pictures.map((path) => (raw ? decodeImage(path) : readUserFile('picture', path))),
+    files.map((path) => (raw ? decodeImage(path) : readUserFile('image', path))),
   );
   if (images.length === 0) images = [generatedFrame()];
   pipeline = await load(request.setup);

@@ -1,7 +1,7 @@
 import type { Pixels } from '../../image/pixels';
 import { seededRandom } from './random';
 
-/** A 1080p frame of gradients and grain, for when no picture is given. It shows no objects. */
+/** A 1080p frame of gradients and grain, for when no image is given. It shows no objects. */
 export function generatedFrame(): Pixels {
   const [width, height] = [1920, 1080];
   const random = seededRandom(4);

@@ -1,6 +1,6 @@
-// Times one node on the stock kernel and on ours, in the same process and by the same path.
+// Times one node on ONNX Runtime's kernel and on ours, in the same process and by the same path.
 import { HalfboxError } from '../../base/errors';
-import { spread } from '../../base/percentiles';
+import { percentiles } from '../../base/percentiles';
 import type { Precision } from '../../base/types';
 import { prepare } from '../../graph/passes/table';
 import { makeModel, makeNode } from '../../onnx/build';
@@ -56,12 +56,12 @@ async function load(
 }
 
 /** Indices must be equal. Values, which lie within ±4, may differ by their last rounding. */
-function agree(stock: Output, ours: Output): boolean {
-  const tolerance = { [float32]: 2e-6, [float16]: 2 ** -9 }[stock.type] ?? 0;
-  const [expected, actual] = [stock, ours].map((output) =>
+function agree(baseline: Output, ours: Output): boolean {
+  const tolerance = { [float32]: 2e-6, [float16]: 2 ** -9 }[baseline.type] ?? 0;
+  const [expected, actual] = [baseline, ours].map((output) =>
     numbersOf({ ...output, bytes: new Uint8Array(output.data as ArrayBuffer) }),
   );
-  if (!expected || !actual || stock.dims.join() !== ours.dims.join()) return false;
+  if (!expected || !actual || baseline.dims.join() !== ours.dims.join()) return false;
   for (let i = 0; i < expected.length; i++) {
     if (!(Math.abs(expected[i]! - actual[i]!) <= tolerance)) return false;
   }
@@ -88,15 +88,15 @@ export async function measure(
 ): Promise<Measurement> {
   const type = precision === 'fp16' ? float16 : float32;
   const data = workload.makeData().map(({ dims, values }) => storedTensor(type, dims, values));
-  // Stock NMS has no fp16 at all, so it gets the same values already widened.
+  // ONNX Runtime's NMS has no fp16 at all, so it gets the same values already widened.
   const isNms = workload.op === 'NonMaxSuppression';
-  const stockData = isNms ? data.map((tensor) => convertTensor(tensor, float32)!) : data;
-  const stock = await load(workload, stockData, 'none', threads);
+  const baselineData = isNms ? data.map((tensor) => convertTensor(tensor, float32)!) : data;
+  const baseline = await load(workload, baselineData, 'none', threads);
   const ours = await load(workload, data, 'all', threads);
   try {
     const output = (await ours.run()).outputs[0]!;
-    if (!agree((await stock.run()).outputs[0]!, output)) {
-      const message = `halfbox and the stock kernel disagree on "${workload.name}" in ${precision}.`;
+    if (!agree((await baseline.run()).outputs[0]!, output)) {
+      const message = `halfbox and ONNX Runtime's kernel disagree on "${workload.name}" in ${precision}.`;
       throw new HalfboxError('RUN_FAILED', message);
     }
     const share = workload.shareRead ?? 1;
@@ -105,15 +105,15 @@ export async function measure(
       Math.round(data.at(-1)!.bytes!.length * share),
       (output.data as ArrayBuffer).byteLength,
     );
-    const times: [stock: number[], ours: number[], copy: number[]] = [[], [], []];
+    const times: [baseline: number[], ours: number[], copy: number[]] = [[], [], []];
     // Taking turns spreads any drift in the machine's speed over both.
     for (let run = 0; run < WARM_UP_RUNS + runs; run++) {
-      times[0].push((await stock.run()).milliseconds);
+      times[0].push((await baseline.run()).milliseconds);
       times[1].push((await ours.run()).milliseconds);
       times[2].push(timeCopy());
     }
     const [stockMs = 0, halfboxMs = 0, limitMs = 0] = times.map(
-      (all) => spread(all.slice(WARM_UP_RUNS)).p50,
+      (all) => percentiles(all.slice(WARM_UP_RUNS)).p50,
     );
     return {
       workload: workload.name,
@@ -124,6 +124,6 @@ export async function measure(
       limitMs,
     };
   } finally {
-    await Promise.all([stock.release(), ours.release()]);
+    await Promise.all([baseline.release(), ours.release()]);
   }
 }

@@ -1,5 +1,5 @@
 // The tables of `halfbox bench`.
-import type { Spread } from '../../base/percentiles';
+import type { Percentiles } from '../../base/percentiles';
 import { formatTable } from '../output';
 import type { Comparison, PipelineResult } from './compare-pipelines';
 import type { Measurement } from './measure';
@@ -14,7 +14,7 @@ export function formatKernels(results: Measurement[]): string[] {
     ...[stockMs, halfboxMs, limitMs].map((ms) => ms.toFixed(3)),
     `${speedup.toFixed(1)}×`,
   ]);
-  const heading = ['work', 'precision', 'stock ms', 'halfbox ms', 'limit ms', 'speed-up'];
+  const heading = ['work', 'precision', 'baseline ms', 'halfbox ms', 'limit ms', 'speed-up'];
   return [
     ...formatTable([heading, ...rows], 2),
     '',
@@ -32,14 +32,13 @@ export function remarksOn({ family, stockRepaired, results }: Comparison): strin
   );
   return [
     ratio && `fp16 is ${verdict} than fp32 here: it runs at ${ratio.toFixed(2)} times the speed.`,
-    stockRepaired &&
-      "The stock runtime refuses this file, so it ran halfbox's standard repair of it.",
+    stockRepaired && "ONNX Runtime refuses this file, so it ran halfbox's standard repair of it.",
     !results[0]?.agreement &&
-      `The stock pipeline has no post-processing for ${family}, so its time is too low and no boxes were compared.`,
+      `The baseline pipeline has no postprocessing for ${family}, so its time is too low and no boxes were compared.`,
     results[0]?.agreement?.of === 0 &&
       'Nothing was found with confidence, so no boxes were compared. Give photos to check them.',
     disagrees &&
-      "halfbox lacks over a tenth of the stock pipeline's confident boxes, so the two may not do the same work.",
+      "halfbox lacks over a tenth of the baseline pipeline's confident boxes, so the two may not do the same work.",
   ].filter((remark) => typeof remark === 'string');
 }
 
@@ -49,16 +48,16 @@ export function formatPipelines(comparison: Comparison): string[] {
     name,
     ...results.map(cell),
   ];
-  const pair = ({ p50, p99 }: Spread): string => `${p50.toFixed(1)} / ${p99.toFixed(1)}`;
+  const pair = ({ p50, p99 }: Percentiles): string => `${p50.toFixed(1)} / ${p99.toFixed(1)}`;
   const table = [
     row('', ({ pipeline, precision }) => (precision ? `${pipeline} ${precision}` : pipeline)),
     ...Object.keys(results[0]?.stages ?? {}).map((stage) =>
       row(`${stage} ms, p50 / p99`, ({ stages }) => pair(stages[stage]!)),
     ),
     row('event-loop delay ms', ({ eventLoopDelay }) => pair(eventLoopDelay)),
-    row('pictures per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)),
+    row('images per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)),
     row('peak memory MB', ({ peakMegabytes }) => peakMegabytes.toFixed(0)),
-    row("stock's boxes found", ({ agreement }) =>
+    row("baseline's boxes found", ({ agreement }) =>
       agreement ? `${agreement.matched} of ${agreement.of}` : '-',
     ),
     row('speed-up', ({ speedup }) => `${speedup.toFixed(2)}×`),

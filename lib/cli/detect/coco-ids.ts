@@ -1,4 +1,4 @@
-// COCO results name pictures and classes by ids, which only an annotation file defines.
+// COCO results name images and classes by ids, which only an annotation file defines.
 import type { Detection } from '../../base/types';
 import { categoryFinder, checkSomeMatch } from '../../eval/categories';
 import { type CocoId, readCocoFile } from '../../eval/coco-file';
@@ -39,7 +39,7 @@ export async function idsFrom(
     path,
   );
   const unlisted = files.find((_, i) => pairs[i] === undefined);
-  if (unlisted) throw badAnnotations(path, `it has no id for ${unlisted}. Leave that picture out.`);
+  if (unlisted) throw badAnnotations(path, `it has no id for ${unlisted}. Leave that image out.`);
   const find = categoryFinder(names);
   return {
     image: (_, input) => images[pairs[input]!]!.id,

@@ -57,7 +57,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   const inputs = await findInputs(paths);
   const { files } = inputs;
   if (formatName === 'yolo' && !output && (files.length > 1 || files.some(isVideo))) {
-    throw invalid('--output', 'a folder for YOLO text of more than one picture', output);
+    throw invalid('--output', 'a folder for YOLO text of more than one image', output);
   }
 
   await interruptibly(async (signal) => {
@@ -82,11 +82,11 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
 
 export function detectCommand(): Command {
   const command = new Command('detect')
-    .description('find objects in pictures and videos')
+    .description('find objects in images and videos')
     .argument('<model>', 'an ONNX file')
     .argument(
       '<inputs...>',
-      'pictures, videos, folders, patterns, or - for a picture or a list of files on stdin',
+      'images, videos, folders, patterns, or - for an image or a list of files on stdin',
     )
     .addOption(
       new Option('--format <name>', 'of the results (default: table)').choices(
@@ -98,7 +98,7 @@ export function detectCommand(): Command {
     .option('--overwrite', 'replace YOLO text files that exist')
     .option('--with-scores', "end each line of YOLO text with the box's score")
     .option('--annotations <file>', 'a COCO file whose ids the COCO results should use')
-    .option('--draw <folder>', 'save each picture there, with its boxes drawn')
+    .option('--draw <folder>', 'save each image there, with its boxes drawn')
     .option('--precision <name>', 'auto, fp16 or fp32 (default: auto)')
     .option('--score-threshold <number>', 'keep scores above this', parseNumber);
   return addDetectorFlags(command).action(run);

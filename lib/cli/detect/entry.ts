@@ -1,6 +1,6 @@
 import type { DetectResult } from '../../base/types';
 
-/** A picture, or a frame of a video. */
+/** An image, or a frame of a video. */
 export interface Found extends DetectResult {
   file: string;
   /** From 0. */

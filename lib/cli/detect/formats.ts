@@ -9,7 +9,7 @@ import type { Entry, Found } from './entry';
 
 export interface Format {
   start?: string;
-  /** `name` is unique to the picture or frame. */
+  /** `name` is unique to the image or frame. */
   text(entry: Entry, name: string, input: number): string;
   end?: string;
 }

@@ -2,14 +2,14 @@
 import { buffer } from 'node:stream/consumers';
 import { HalfboxError } from '../../base/errors';
 import { decodeText, isBinary } from '../../base/files';
-import { findPictures } from '../../image/find-images';
+import { findImages } from '../../image/find-images';
 import { type Failed, failed } from './entry';
 
 export const STDIN = '-';
 
 export interface Inputs {
   files: string[];
-  /** The picture that `-` in `files` stands for. */
+  /** The image that `-` in `files` stands for. */
   piped?: Uint8Array;
   failures: Failed[];
 }
@@ -20,7 +20,7 @@ export async function findInputs(paths: readonly string[]): Promise<Inputs> {
   for (const path of paths) {
     try {
       if (path !== STDIN) {
-        listings.push(await findPictures(path, { videos: true }));
+        listings.push(await findImages(path, { videos: true }));
         continue;
       }
       const bytes = await buffer(process.stdin);
@@ -33,7 +33,7 @@ export async function findInputs(paths: readonly string[]): Promise<Inputs> {
       if (listed.length === 0)
         throw new HalfboxError(
           'FILE_NOT_FOUND',
-          'There is neither a picture nor a list of files on stdin.',
+          'There is neither an image nor a list of files on stdin.',
         );
       listings.push(listed);
     } catch (error) {

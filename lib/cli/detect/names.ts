@@ -8,7 +8,7 @@ const folded = (name: string): string => name.normalize().toLowerCase();
 
 export type NameOf = (input: number, frame: number | undefined) => string;
 
-/** No two pictures or frames share one. The first with a name keeps it, and later ones get a number. */
+/** No two images or frames share one. The first with a name keeps it, and later ones get a number. */
 export function uniqueNames(files: readonly string[]): NameOf {
   const stems = files.map((file) => (file === STDIN ? 'stdin' : parse(file).name));
   const natural = new Set(stems.map(folded));

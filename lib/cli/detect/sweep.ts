@@ -1,4 +1,4 @@
-// Takes a detector through pictures and videos, in order.
+// Takes a detector through images and videos, in order.
 import type { Detector } from '../../api/detector';
 import { throwIfAborted } from '../../base/abort';
 import { HalfboxError } from '../../base/errors';
@@ -13,7 +13,7 @@ export interface Step {
   /** The index of its file among the inputs. */
   input: number;
   image?: ImageSource;
-  /** Of all pictures and frames, as far as that is known by now. */
+  /** Of all images and frames, as far as that is known by now. */
   expected: number;
 }
 

@@ -10,7 +10,8 @@ export const isConvOrShape = (node: Node): boolean =>
   isConv(node) || isStandard(node, 'Shape', 'DynamicQuantizeLinear');
 
 /** A two-stage detector's last layers are linear. */
-export const endsTail = (node: Node): boolean => isConvOrShape(node) || isStandard(node, 'Gemm');
+export const endsPostprocessing = (node: Node): boolean =>
+  isConvOrShape(node) || isStandard(node, 'Gemm');
 
 /** Follows a value back through Casts and quantisation. */
 export function beforeQuantisation(scope: Scope, name: string | undefined): string | undefined {

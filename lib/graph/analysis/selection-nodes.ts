@@ -1,4 +1,4 @@
-// The few nodes of a yolort tail that are found by type. All between them is matched by evaluation.
+// The key nodes of a graph's own postprocessing: its score threshold and its limit on detections.
 import { isStandard, type Node, subgraphs } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { isConvOrShape } from './convs';
@@ -28,7 +28,10 @@ export function contains(node: Node, inner: Node): boolean {
 }
 
 /** The Slice that keeps the best of NMS's boxes, found from an output that gathers by it. */
-export function findCap(scope: Scope, output: string): { slice: Node; value: number } | undefined {
+export function findLimit(
+  scope: Scope,
+  output: string,
+): { slice: Node; value: number } | undefined {
   const picks = scope.producerOfType(output, 'Gather')?.inputs[1];
   const slice = scope.producerOfType(
     scope.producerOfType(picks, 'Cast')?.inputs[0] ?? picks,

@@ -1,10 +1,10 @@
 // The sliding window of a Conv or a pooling node.
 import { attribute, type Node } from '../../onnx/ir';
 
-const MAX_SIDE = 15;
+const MAX_KERNEL_SIZE = 15;
 
 export interface Window {
-  side: number;
+  kernelSize: number;
   stride: number;
   padding: number;
 }
@@ -23,15 +23,19 @@ function uniform(
 
 export function readWindow(node: Node, kernel: readonly number[] | undefined): Window | undefined {
   const list = (name: string): readonly number[] | undefined => attribute(node, name, 'ints');
-  const side = uniform(kernel, 2) ?? 0;
+  const kernelSize = uniform(kernel, 2) ?? 0;
   const stride = uniform(list('strides'), 2, 1) ?? 0;
   const padding = uniform(list('pads'), 4, 0) ?? -1;
   const isPlain =
     uniform(list('dilations'), 2, 1) === 1 &&
     (attribute(node, 'auto_pad', 'string') ?? 'NOTSET') === 'NOTSET';
-  const fits = side <= MAX_SIDE && padding >= 0 && padding < side && [1, 2].includes(stride);
-  return isPlain && fits ? { side, stride, padding } : undefined;
+  const fits =
+    kernelSize <= MAX_KERNEL_SIZE &&
+    padding >= 0 &&
+    padding < kernelSize &&
+    [1, 2].includes(stride);
+  return isPlain && fits ? { kernelSize, stride, padding } : undefined;
 }
 
-export const keepsExtent = ({ side, stride, padding }: Window): boolean =>
-  stride === 1 && side === 2 * padding + 1;
+export const keepsExtent = ({ kernelSize, stride, padding }: Window): boolean =>
+  stride === 1 && kernelSize === 2 * padding + 1;

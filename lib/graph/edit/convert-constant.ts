@@ -14,7 +14,7 @@ function simplestFraction(half: number): number {
 }
 
 /** Someone wrote a round number. A scale of 1.6 is 1.5996 in fp16, which makes five pixels seven. */
-function widenSetting(tensor: StoredTensor): StoredTensor | undefined {
+function settingToFp32(tensor: StoredTensor): StoredTensor | undefined {
   const values = numbersOf(tensor);
   return (
     values && storedTensor(DataType.float32, tensor.dims, Array.from(values, simplestFraction))
@@ -25,7 +25,7 @@ function widenSetting(tensor: StoredTensor): StoredTensor | undefined {
  * A kernel's taps see nearly the same value, so their rounding errors add up. Each tap therefore
  * takes on the error of the one before it, and the kernel's sum stays right.
  */
-function narrowKernels(tensor: StoredTensor): StoredTensor | undefined {
+function kernelsToFp16(tensor: StoredTensor): StoredTensor | undefined {
   const taps = elementCount(tensor.dims.slice(2));
   let error = 0;
   return mapTensor(tensor, DataType.float16, (chunk, start) => {
@@ -45,7 +45,7 @@ export function convertConstant(
   type: number,
   role: ConstantRole,
 ): StoredTensor | undefined {
-  if (role === 'setting' && elementCount(tensor.dims) <= 8) return widenSetting(tensor);
-  if (role === 'kernels' && type === DataType.float16) return narrowKernels(tensor);
+  if (role === 'setting' && elementCount(tensor.dims) <= 8) return settingToFp32(tensor);
+  if (role === 'kernels' && type === DataType.float16) return kernelsToFp16(tensor);
   return convertTensor(tensor, type);
 }

@@ -6,7 +6,7 @@ export interface Decoding {
   strides: number[];
   /** Width and height in pixels, by level and then by anchor. */
   anchors: number[];
-  /** The picture of the batch that the tail answers for. */
+  /** The image of the batch that the postprocessing answers for. */
   batchIndex: number;
 }
 
@@ -62,7 +62,7 @@ export class HeadGeometry {
     return this.#activated(row, 4, batchIndex) * this.#activated(row, 5 + classId, batchIndex);
   }
 
-  /** x1, y1, x2, y2 on the canvas. */
+  /** x1, y1, x2, y2 on the network input. */
   box(row: number, { strides, anchors, batchIndex }: Decoding): number[] {
     const { level, anchor, firstRow, width } = this.#planeOf(row);
     const cell = [(row - firstRow) % width, Math.floor((row - firstRow) / width)];

@@ -18,7 +18,7 @@ export function matchAnchorHead(raw: RawHead): LogitHead {
   const { channels } = heads[0]!;
   expect(heads.every((head) => head.channels === channels));
 
-  const trial = (round: number, logits: Logits): [Table, HeadGeometry] => {
+  const testRun = (round: number, logits: Logits): [Table, HeadGeometry] => {
     const grids = heads.map(
       ({ fixedGrid }, level) =>
         fixedGrid ?? { height: 2 + 3 * round + level, width: 9 - 2 * round },
@@ -31,10 +31,10 @@ export function matchAnchorHead(raw: RawHead): LogitHead {
     return [table, geometry(table.values)];
   };
 
-  const [zeros, { planes }] = trial(0, () => 0);
+  const [zeros, { planes }] = testRun(0, () => 0);
   const decoding: Decoding = { ...readAnchors(planes, (row) => zeros.box(row)), batchIndex: 0 };
   raw.sizes.forEach((_, round) => {
-    const [table, geometry] = trial(round, noise);
+    const [table, geometry] = testRun(round, noise);
     const expectScore = (row: number, classId: number): void =>
       expectClose(table.at(row, 4) * table.at(row, 5 + classId), geometry.score(row, classId, 0));
     for (let row = 0; row < geometry.rows; row++) {

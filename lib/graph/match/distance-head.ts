@@ -26,10 +26,10 @@ function distance(level: number, bins: number, cells: number, cell: number, edge
 }
 
 /** `heads` alternates between a level's distances and its classes. */
-function check(raw: RawHead, heads: HeadConv[], strides: number[], canvas: Grid): void {
+function check(raw: RawHead, heads: HeadConv[], strides: number[], networkInput: Grid): void {
   const grids = strides.map((stride) => ({
-    height: Math.ceil(canvas.height / stride),
-    width: Math.ceil(canvas.width / stride),
+    height: Math.ceil(networkInput.height / stride),
+    width: Math.ceil(networkInput.width / stride),
   }));
   const rows = grids.reduce((sum, { height, width }) => sum + height * width, 0);
   const table = evaluate(
@@ -68,11 +68,11 @@ function check(raw: RawHead, heads: HeadConv[], strides: number[], canvas: Grid)
 
 export function matchDistanceHead(raw: RawHead): LogitHead {
   const { scope } = raw;
-  const tail = scope.upstream(
+  const postprocessing = scope.upstream(
     [raw.name],
     (node) => isLayer(scope, node) || isStandard(node, 'Shape'),
   );
-  const found = [...tail]
+  const found = [...postprocessing]
     .filter((node) => isLayer(scope, node))
     .map((conv): HeadConv => {
       const output = conv.outputs[0] ?? '';

@@ -1,10 +1,10 @@
-// The last Convs of an anchor-based YOLO, and stand-ins for what they produce.
+// The last Convs of an anchor-based YOLO, and placeholders for what they produce.
 import { fedInputs, isStandard, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { convChannels, isConvOrShape } from '../analysis/convs';
 import { keepsExtent, readWindow } from '../analysis/window';
 import type { Bindings } from '../symbolic/evaluator';
-import { expect, type Probe, shapeOnly, variable } from '../symbolic/lazy-tensor';
+import { expect, type LazyTensor, shapeOnly, variable } from '../symbolic/lazy-tensor';
 
 export interface Grid {
   height: number;
@@ -39,7 +39,7 @@ export function findHeads(scope: Scope, name: string | undefined): HeadConv[] {
     });
 }
 
-/** The batch sizes that the graph's inputs allow: one is enough to try unless the size is open. */
+/** The batch sizes that the graph's inputs allow: one is enough to try unless the size is dynamic. */
 export function batchSizes(scope: Scope): number[] {
   const inputs = fedInputs(scope.graph);
   const dims = inputs[0]?.dims;
@@ -71,7 +71,7 @@ export function bindHeads(
   grids: readonly Grid[],
   logits: (level: number, index: number) => number,
 ): Bindings {
-  const bindings = new Map<string | Node, Probe>();
+  const bindings = new Map<string | Node, LazyTensor>();
   heads.forEach(({ conv, output, channels }, level) => {
     const { height, width } = grids[level]!;
     expect(channels > 0);

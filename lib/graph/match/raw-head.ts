@@ -5,7 +5,7 @@ import type { Attributes } from '../../onnx/build';
 import { isHalfOrSingle } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { Evaluator } from '../symbolic/evaluator';
-import { expect, expectDims, type Probe } from '../symbolic/lazy-tensor';
+import { expect, expectDims, type LazyTensor } from '../symbolic/lazy-tensor';
 import { bindHeads, type Grid, type HeadConv } from './head-convs';
 
 const MAX_ROWS = 2 ** 20;
@@ -18,7 +18,7 @@ export interface RawHead {
   layout: 'rows' | 'columns';
   corners: boolean;
   batch: number;
-  /** The canvas to try, and a second one if the graph leaves its size open. */
+  /** The network input to try, and a second one if the graph leaves its size dynamic. */
   sizes: Size[];
 }
 
@@ -41,7 +41,7 @@ export function expectHeads({ scope }: RawHead, heads: readonly HeadConv[]): voi
   expect(isHalfOrSingle(type) && others.length === 0 && heads.length <= MAX_HEADS);
 }
 
-/** The first picture's proposals, of which there must be `rows`. */
+/** The first image's proposals, of which there must be `rows`. */
 export function evaluate(
   raw: RawHead,
   heads: readonly HeadConv[],
@@ -50,14 +50,14 @@ export function evaluate(
   rows: (values: number) => number,
 ): Table {
   const bindings = bindHeads(raw.scope, heads, raw.batch, grids, logits);
-  const probe: Probe = new Evaluator(bindings).value(raw.scope, raw.name);
+  const tensor: LazyTensor = new Evaluator(bindings).value(raw.scope, raw.name);
   const byRow = raw.layout === 'rows';
-  const values = probe.dims[byRow ? 2 : 1] ?? 0;
+  const values = tensor.dims[byRow ? 2 : 1] ?? 0;
   const count = rows(values);
   expect(count <= MAX_ROWS && values <= MAX_ROWS);
-  expectDims(probe, byRow ? [raw.batch, count, values] : [raw.batch, values, count]);
+  expectDims(tensor, byRow ? [raw.batch, count, values] : [raw.batch, values, count]);
   const at: Table['at'] = (row, value) =>
-    probe.at(byRow ? row * values + value : value * count + row);
+    tensor.at(byRow ? row * values + value : value * count + row);
   const box: Table['box'] = (row) => {
     const [a = 0, b = 0, c = 0, d = 0] = [0, 1, 2, 3].map((value) => at(row, value));
     return raw.corners ? [a, b, c, d] : [a - c / 2, b - d / 2, a + c / 2, b + d / 2];

@@ -10,14 +10,16 @@ import type { Extent } from './features';
 
 export function extentAfter(window: Window, extent: Extent): Extent {
   if (keepsExtent(window)) return extent;
-  const { side, stride, padding } = window;
+  const { kernelSize, stride, padding } = window;
   return {
-    sides: extent.sides?.map((length) => Math.floor((length + 2 * padding - side) / stride) + 1),
+    sides: extent.sides?.map(
+      (length) => Math.floor((length + 2 * padding - kernelSize) / stride) + 1,
+    ),
   };
 }
 
-export function windowAttributes({ side, stride, padding }: Window): Attributes {
-  return { side: int(side), stride: int(stride), padding: int(padding) };
+export function windowAttributes({ kernelSize, stride, padding }: Window): Attributes {
+  return { side: int(kernelSize), stride: int(stride), padding: int(padding) };
 }
 
 export interface Layer {

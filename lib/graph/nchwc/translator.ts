@@ -34,8 +34,8 @@ import {
   windowAttributes,
 } from './layers';
 
-/** With more planes than this, blocking them first is faster. */
-const MOST_PLANES = 4;
+/** With more input channels than this, converting to NCHWc first is faster. */
+const MOST_NCHW_CHANNELS = 4;
 const MOST_SEGMENTS = 64;
 
 export class Translator {
@@ -75,12 +75,12 @@ export class Translator {
     return output;
   }
 
-  /** Only the canvas's is to be trusted, since other declarations may be stale. */
+  /** Only the network input's is to be trusted, since other declarations may be stale. */
   #declaredExtent(name: string): Extent {
     const { root } = this.flow;
-    const isCanvas =
+    const isNetworkInput =
       isOurs(root.producer(name), 'Letterbox') && !root.producer(name)?.attributes.has('unrounded');
-    const declared = isCanvas
+    const declared = isNetworkInput
       ? root.graph.valueInfo.findLast((value) => value.name === name)
       : undefined;
     const [height, width] = declared?.dims?.slice(2) ?? [];
@@ -115,14 +115,15 @@ export class Translator {
     const [input = ''] = node.inputs;
     if (!isHalfOrSingle(this.flow.type(input)) || !node.outputs[0]) return undefined;
     const isFirst =
-      layer.inputs <= MOST_PLANES &&
+      layer.inputs <= MOST_NCHW_CHANNELS &&
       !layer.depthwise &&
       !this.#features.has(input) &&
       this.flow.type(input) === layer.type;
     const features = isFirst ? undefined : this.#blocked(input, layer);
     const extent = extentAfter(layer.window, features?.extent ?? this.#declaredExtent(input));
     const isDense = !layer.depthwise && layer.inputs * layer.outputs >= BLOCK ** 2 / 2;
-    if (isDense && layer.window.side === 3 && layer.window.stride === 1) this.winogradLayers++;
+    if (isDense && layer.window.kernelSize === 3 && layer.window.stride === 1)
+      this.winogradLayers++;
 
     const activation = readActivation(this.flow, node.outputs[0]);
     const fused = [node, ...(activation?.nodes ?? [])];

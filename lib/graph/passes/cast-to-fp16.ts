@@ -97,7 +97,7 @@ function findOutOfRange(flow: Flow): (node: Node) => boolean {
   return (node) => [...node.inputs, ...node.outputs].some((name) => name && values.has(name));
 }
 
-export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
+export function castToFp16(model: Model, retypeInterface: boolean): Change[] {
   const flow = flowOf(model);
   const quantised = quantisedNodes(flow);
   if (quantised.length > 0) {
@@ -106,14 +106,14 @@ export function narrowToFp16(model: Model, retypeInterface: boolean): Change[] {
   const network = findNetwork(flow);
   const isOutOfRange = findOutOfRange(flow);
   const kept = network.filter(isOutOfRange);
-  const narrowed = new Set(network.filter((node) => !isOutOfRange(node)));
+  const converted = new Set(network.filter((node) => !isOutOfRange(node)));
 
-  for (const input of retypeInterface && narrowed.size > 0 ? fedInputs(model.graph) : []) {
+  for (const input of retypeInterface && converted.size > 0 ? fedInputs(model.graph) : []) {
     if (input.type === float32 && (input.dims?.length ?? 0) >= 3) input.type = float16;
   }
-  retype(flow.root, (node) => (narrowed.has(node) ? float16 : undefined));
+  retype(flow.root, (node) => (converted.has(node) ? float16 : undefined));
   return [
-    ...report('NARROW_TO_FP16', 'Converted the network from fp32 to fp16.', [...narrowed]),
+    ...report('NARROW_TO_FP16', 'Converted the network from fp32 to fp16.', [...converted]),
     ...report('KEEP_FP32', "Left nodes in fp32, for constants outside fp16's range.", kept),
   ];
 }

@@ -12,7 +12,7 @@ import { report } from '../edit/change';
 
 const { float16, float32 } = DataType;
 
-function widenAttributes(node: Node): void {
+function attributesToFp32(node: Node): void {
   for (const [name, { kind, value }] of node.attributes) {
     if (kind === 'int' && value === float16 && TYPE_ATTRIBUTES.includes(name)) {
       node.attributes.set(name, int(float32));
@@ -23,25 +23,25 @@ function widenAttributes(node: Node): void {
 }
 
 /** `fixed` names the inputs and outputs that keep their declared type. */
-function widenGraph(graph: Graph, fixed: ReadonlySet<string>, builder: Builder): void {
+function graphToFp32(graph: Graph, fixed: ReadonlySet<string>, builder: Builder): void {
   // Values that have to stay fp16 where they enter: inputs, and weights that are outputs or lie in
   // another file.
   const entering = graph.inputs.filter((v) => v.type === float16 && fixed.has(v.name));
-  const stayNarrow = new Set(entering.map(({ name }) => name));
+  const stayHalf = new Set(entering.map(({ name }) => name));
   for (const [name, weights] of graph.initializers) {
-    if (weights.type !== float16 || stayNarrow.has(name)) continue;
+    if (weights.type !== float16 || stayHalf.has(name)) continue;
     const wide = !fixed.has(name) && convertTensor(weights, float32);
     if (wide) graph.initializers.set(name, wide);
-    else stayNarrow.add(name);
+    else stayHalf.add(name);
   }
-  graph.nodes.forEach(widenAttributes);
+  graph.nodes.forEach(attributesToFp32);
 
   const leaving = graph.outputs
-    .filter(({ name, type }) => type === float16 && fixed.has(name) && !stayNarrow.has(name))
+    .filter(({ name, type }) => type === float16 && fixed.has(name) && !stayHalf.has(name))
     .map(({ name }) => name);
-  const inner = new Map([...stayNarrow, ...leaving].map((name) => [name, builder.name(name)]));
+  const inner = new Map([...stayHalf, ...leaving].map((name) => [name, builder.name(name)]));
   renameValues(graph, inner);
-  for (const name of stayNarrow)
+  for (const name of stayHalf)
     builder.node('Cast', [name], [inner.get(name)!], { to: int(float32) });
   graph.nodes = [...builder.take(), ...graph.nodes];
   for (const name of leaving)
@@ -55,20 +55,20 @@ function widenGraph(graph: Graph, fixed: ReadonlySet<string>, builder: Builder):
   }
 }
 
-export function widenToFp32(model: Model, retypeInterface: boolean): Change[] {
+export function castToFp32(model: Model, retypeInterface: boolean): Change[] {
   const root = new Scope(model);
-  const widened = root.all().flatMap((scope) => {
+  const converted = root.all().flatMap((scope) => {
     const isHalf = (name: string): boolean => scope.type(name) === float16;
     return scope.graph.nodes.filter((node) => [...node.inputs, ...node.outputs].some(isHalf));
   });
-  if (widened.length === 0) return [];
+  if (converted.length === 0) return [];
 
   const { inputs, outputs } = model.graph;
   const visible = [...inputs.filter(({ name }) => !root.constant(name)), ...outputs];
   const fixed = new Set(retypeInterface ? [] : visible.map(({ name }) => name));
   const builder = new Builder(model);
   for (const graph of allGraphs(model.graph)) {
-    widenGraph(graph, graph === model.graph ? fixed : new Set(), builder);
+    graphToFp32(graph, graph === model.graph ? fixed : new Set(), builder);
   }
-  return report('WIDEN_TO_FP32', 'Converted the graph from fp16 to fp32.', widened);
+  return report('WIDEN_TO_FP32', 'Converted the graph from fp16 to fp32.', converted);
 }

@@ -1,7 +1,7 @@
 // Before: sizes, grids and class offsets computed in fp16, as model.half() leaves them
 // After:  the same arithmetic in fp32, with Casts where it meets the network
 //
-// fp16 steps by 2 above 2048. A picture's side is then off by a pixel, and boxes that are shifted
+// fp16 steps by 2 above 2048. An image's side is then off by a pixel, and boxes that are shifted
 // apart by class collapse. This follows the data, so it covers every way to write such a shift.
 import type { Change } from '../../base/types';
 import { DataType, isFloat, isStandard, type Model, type Node } from '../../onnx/ir';
@@ -58,8 +58,8 @@ function findCoordinates(flow: Flow): Set<string> {
     const output = outputOf(node);
     if (castsInteger(flow, node)) return !signal.has(output) || boxes.has(output);
     if (!isArithmetic(flow, node)) return false;
-    const isInTail = behindLayers.has(output) && !network.has(output);
-    return boxes.has(output) || (isInTail && holdsPixels(flow, node));
+    const isPostprocessing = behindLayers.has(output) && !network.has(output);
+    return boxes.has(output) || (isPostprocessing && holdsPixels(flow, node));
   });
   return flow.forward(seeds, (edge) => carriesCoordinates(flow, edge) && isOutsideNetwork(edge.to));
 }
@@ -71,27 +71,27 @@ function needsPrecision(flow: Flow, node: Node): boolean {
   return isArithmetic(flow, node) || leavesHalf || compares || isNms(node);
 }
 
-export function widenCoordinates(model: Model): Change[] {
+export function coordinatesToFp32(model: Model): Change[] {
   const flow = flowOf(model);
   const isHalf = (name: string): boolean => flow.type(name) === float16;
   const coordinates = findCoordinates(flow);
-  const isNarrowed = (name: string): boolean => coordinates.has(name) && isHalf(name);
+  const isHalfCoordinate = (name: string): boolean => coordinates.has(name) && isHalf(name);
 
   // A value that is only moved on to an fp16 output, or into the network, is rounded either way.
   const readers = flow.nodes.filter((node) => {
     const staysOutside = coordinates.has(outputOf(node)) || !isFloat(flow.type(outputOf(node)));
-    return staysOutside && needsPrecision(flow, node) && node.inputs.some(isNarrowed);
+    return staysOutside && needsPrecision(flow, node) && node.inputs.some(isHalfCoordinate);
   });
   const exact = flow.backward(
-    readers.flatMap(({ inputs }) => inputs.filter(isNarrowed)),
-    (edge: Edge) => isNarrowed(edge.from) && carriesCoordinates(flow, edge),
+    readers.flatMap(({ inputs }) => inputs.filter(isHalfCoordinate)),
+    (edge: Edge) => isHalfCoordinate(edge.from) && carriesCoordinates(flow, edge),
   );
-  const widened = new Set([
+  const converted = new Set([
     ...flow.nodes.filter(({ outputs }) => outputs.some((name) => exact.has(name))),
     ...readers,
   ]);
-  if (widened.size === 0) return [];
-  retype(flow.root, (node) => (widened.has(node) ? float32 : undefined));
+  if (converted.size === 0) return [];
+  retype(flow.root, (node) => (converted.has(node) ? float32 : undefined));
   const message = 'Sizes and coordinates are computed in fp32. In fp16 they are off by pixels.';
-  return report('WIDEN_COORDINATES', message, [...widened]);
+  return report('WIDEN_COORDINATES', message, [...converted]);
 }

@@ -18,7 +18,7 @@ import { report } from '../edit/change';
 
 const { float16, int64 } = DataType;
 
-/** The picture as it is after one node. */
+/** The image as it is after one node. */
 interface Stage {
   node: Node;
   name: string;
@@ -27,7 +27,7 @@ interface Stage {
   std: readonly number[];
   /** The inputs that give the Resize's sizes and the Pad's amounts, once those are passed. */
   sizes?: string;
-  pads?: { name: string; rank: number; level: number };
+  pads?: { name: string; rank: number; pixelValue: number };
 }
 
 function sizesOfResize(node: Node): string | undefined {
@@ -56,14 +56,20 @@ function normalised(scope: Scope, stage: Stage, node: Node): Partial<Stage> | un
 function padded(scope: Scope, stage: Stage, node: Node): Partial<Stage> | undefined {
   const [, name, filler, axes] = node.inputs;
   const value = filler ? (scope.scalar(filler) ?? NaN) : 0;
-  const [level = NaN, ...others] = stage.mean.map((mean, i) => mean + stage.std[i]! * value);
+  const [pixelValue = NaN, ...others] = stage.mean.map((mean, i) => mean + stage.std[i]! * value);
   const isPlain = (attribute(node, 'mode', 'string') ?? 'constant') === 'constant' && !axes;
-  if (!stage.sizes || stage.pads || !name || !isPlain || others.some((other) => other !== level))
+  if (
+    !stage.sizes ||
+    stage.pads ||
+    !name ||
+    !isPlain ||
+    others.some((other) => other !== pixelValue)
+  )
     return undefined;
-  return { pads: { name, rank: stage.batched ? 4 : 3, level } };
+  return { pads: { name, rank: stage.batched ? 4 : 3, pixelValue } };
 }
 
-/** What a node does to the picture, if Letterbox can do it instead. */
+/** What a node does to the image, if Letterbox can do it instead. */
 function effectOf(scope: Scope, stage: Stage, node: Node): Partial<Stage> | undefined {
   if (node.inputs[0] !== stage.name || !isHalfOrSingle(scope.type(node.outputs[0])))
     return undefined;
@@ -87,7 +93,7 @@ function effectOf(scope: Scope, stage: Stage, node: Node): Partial<Stage> | unde
 
 const measures = (node: Node): boolean => isStandard(node, 'Shape') && node.attributes.size === 0;
 
-function followPicture(flow: Flow, letterbox: Node): Stage[] {
+function followImage(flow: Flow, letterbox: Node): Stage[] {
   const [mean = [], std = []] = ['mean', 'std'].map((name) => attribute(letterbox, name, 'floats'));
   const batched = !!attribute(letterbox, 'batch_axis', 'int');
   const stages: Stage[] = [
@@ -103,7 +109,7 @@ function followPicture(flow: Flow, letterbox: Node): Stage[] {
   return stages;
 }
 
-/** The nodes that give a stage's height and width, and where the picture lies in them. */
+/** The nodes that give a stage's height and width, and where the image lies in them. */
 function measure(
   builder: Builder,
   { sizes, pads }: Stage,
@@ -122,7 +128,7 @@ function measure(
 export function fuseResizing(model: Model, extent: string): Change[] {
   const letterbox = model.graph.nodes.find((node) => isOurs(node, 'Letterbox'))!;
   const flow = flowOf(model);
-  const stages = followPicture(flow, letterbox);
+  const stages = followImage(flow, letterbox);
   const last = stages.at(-1)!;
   if (!last.sizes) return [];
 
@@ -140,7 +146,7 @@ export function fuseResizing(model: Model, extent: string): Change[] {
       const attributes = {
         mean: floats(last.mean),
         std: floats(last.std),
-        padding: float(last.pads?.level ?? 0),
+        padding: float(last.pads?.pixelValue ?? 0),
         unrounded: int(1),
         batch_axis: int(Number(last.batched)),
       };
@@ -156,7 +162,7 @@ export function fuseResizing(model: Model, extent: string): Change[] {
   }
   model.graph.nodes = model.graph.nodes.flatMap((node) => replacements.get(node) ?? node);
   const message =
-    "Fused the graph's own resizing into Letterbox, so the picture is never held as floats.";
+    "Fused the graph's own resizing into Letterbox, so the image is never held as floats.";
   return report(
     'FUSE_RESIZING',
     message,

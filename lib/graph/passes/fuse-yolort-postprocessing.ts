@@ -6,15 +6,15 @@ import { addDetect } from '../../onnx/detect-node';
 import { DataType, isOurs, type Model, nameOf } from '../../onnx/ir';
 import { renameValues } from '../../onnx/rename';
 import { Scope } from '../../onnx/scope';
-import { matchTail, type Tail } from '../match/yolort/postprocessing';
+import { matchPostprocessing, type Postprocessing } from '../match/yolort/postprocessing';
 
 const { float32, float16, int64 } = DataType;
 
-/** A fixed batch has one for each picture. Each attempt to match may walk the whole graph. */
-const MAX_TAILS = 64;
+/** A fixed batch has one for each image. Each attempt to match may walk the whole graph. */
+const MAX_MATCHES = 64;
 
-function fuse(scope: Scope, builder: Builder, tail: Tail): void {
-  const { outputs, scaleBack, decoding } = tail;
+function fuse(scope: Scope, builder: Builder, postprocessing: Postprocessing): void {
+  const { outputs, scaleBack, decoding } = postprocessing;
   const { graph } = scope;
   const halfScores = scope.type(outputs.scores) === float16;
   const halfBoxes = scope.type(outputs.boxes) === float16;
@@ -27,19 +27,19 @@ function fuse(scope: Scope, builder: Builder, tail: Tail): void {
   addDetect(
     builder,
     {
-      scoreThreshold: builder.constant(float32, [], [tail.scoreThreshold]),
-      iouThreshold: builder.constant(float32, [], [tail.iouThreshold]),
-      maxDetections: builder.constant(int64, [], [tail.maxDetections]),
+      scoreThreshold: builder.constant(float32, [], [postprocessing.scoreThreshold]),
+      iouThreshold: builder.constant(float32, [], [postprocessing.iouThreshold]),
+      maxDetections: builder.constant(int64, [], [postprocessing.maxDetections]),
       modes: builder.constant(int64, [2], [1, 0]),
-      ...('picture' in scaleBack && {
-        pictureShape: builder.value('Shape', [scaleBack.picture]),
-        canvasShape: builder.value('Shape', [scaleBack.canvas]),
+      ...('image' in scaleBack && {
+        imageShape: builder.value('Shape', [scaleBack.image]),
+        inputShape: builder.value('Shape', [scaleBack.networkInput]),
       }),
       ...(scaleBack.kind === 'fixed' && {
         mapping: builder.constant(float32, [4], scaleBack.mapping),
       }),
     },
-    tail.heads,
+    postprocessing.heads,
     {
       classIds: outputs.classIds,
       [halfScores ? 'halfScores' : 'scores']: outputs.scores,
@@ -56,17 +56,17 @@ function fuse(scope: Scope, builder: Builder, tail: Tail): void {
   graph.nodes.push(...builder.take());
 }
 
-export function fuseYolortTail(model: Model): Change[] {
-  if (model.graph.outputs.length > 3 * MAX_TAILS) return [];
+export function fuseYolortPostprocessing(model: Model): Change[] {
+  if (model.graph.outputs.length > 3 * MAX_MATCHES) return [];
   const root = new Scope(model);
-  const tails = root
+  const matches = root
     .findNodes((node) => isOurs(node, 'NonMaxSuppression'))
-    .slice(0, MAX_TAILS)
-    .flatMap(({ scope, node }) => matchTail(root, scope, node) ?? []);
+    .slice(0, MAX_MATCHES)
+    .flatMap(({ scope, node }) => matchPostprocessing(root, scope, node) ?? []);
   const builder = new Builder(model);
-  return tails.map((tail) => {
-    const nodes = tail.nodes.map(nameOf);
-    fuse(root, builder, tail);
+  return matches.map((postprocessing) => {
+    const nodes = postprocessing.nodes.map(nameOf);
+    fuse(root, builder, postprocessing);
     const message =
       "Fused yolort's box decoding, threshold, NMS and scaling into one Detect node, which " +
       'decodes only what passes the threshold.';

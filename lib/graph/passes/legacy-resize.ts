@@ -32,7 +32,7 @@ interface Legacy {
   isLinear: boolean;
   /** Whether PyTorch would have computed other numbers than the file says. */
   isAmbiguous: boolean;
-  /** Whether the stock runtime refuses the node. */
+  /** Whether ONNX Runtime refuses the node. */
   isInvalid: boolean;
   wholeFactors: boolean;
 }

@@ -13,7 +13,7 @@ export function repairTypes(model: Model): Change[] {
   const { nodes, declarations } = retype(new Scope(model));
   const stale = {
     code: 'REPAIR_DECLARATIONS',
-    message: 'Reconciled values with their declared types, which the stock runtime insists on.',
+    message: 'Reconciled values with their declared types, which ONNX Runtime insists on.',
     nodes: [...new Set(declarations)],
   };
   const message =

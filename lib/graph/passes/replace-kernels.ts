@@ -46,7 +46,7 @@ function isSupported(scope: Scope, node: Node): boolean {
 /**
  * Behind a Conv, the runtime fuses HardSigmoid and keeps a Resize by whole factors in its blocked
  * layout, and a custom node would undo both. Elsewhere ours wins on linear Resize, and on fp16
- * activations, which stock wraps in Casts. docs/performance.md has the figures.
+ * activations, which ONNX Runtime wraps in Casts. docs/performance.md has the figures.
  */
 function isFaster(scope: Scope, node: Node, behindConv: boolean): boolean {
   if (node.op !== 'Resize') return !behindConv && scope.type(node.inputs[0]) === DataType.float16;
@@ -64,8 +64,8 @@ function replace(node: Node): void {
   node.attributes = new Map([...node.attributes].filter(([n]) => RESIZE_ATTRIBUTES.includes(n)));
 }
 
-/** Exporters cast fp16 boxes and scores up because the stock kernel demands it. */
-function skipWideningCasts(scope: Scope, node: Node): void {
+/** Exporters cast fp16 boxes and scores up because ONNX Runtime's kernel demands it. */
+function skipCastsToFp32(scope: Scope, node: Node): void {
   for (const i of [0, 1]) {
     const source = scope.producerOfType(node.inputs[i], 'Cast')?.inputs[0];
     if (source && scope.type(source) === DataType.float16) node.inputs[i] = source;
@@ -88,9 +88,9 @@ export function replaceKernels(model: Model, kernels: 'auto' | 'all', onCpu: boo
       replace(node);
       replaced.push(node);
     }
-    if (isOurs(node, 'NonMaxSuppression')) skipWideningCasts(scope, node);
+    if (isOurs(node, 'NonMaxSuppression')) skipCastsToFp32(scope, node);
   }
-  // The runtime cannot infer the length of stock NMS's result either.
+  // The runtime cannot infer the length of its own NMS's result either.
   if (replaced.some(({ op }) => op !== 'NonMaxSuppression')) forgetDeclaredShapes(model);
   return [...new Set(replaced.map(({ op }) => op))].flatMap((op) =>
     report(

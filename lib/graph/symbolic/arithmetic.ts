@@ -1,14 +1,18 @@
 // Operators that compute. Only smooth ones may touch values that vary: two smooth formulas that
 // agree at random points agree everywhere, which does not hold once a Clip or a Max is involved.
 import { attribute, DataType, isFloat } from '../../onnx/ir';
-import { broadcast, broadcastDims, expect, fixed, type Probe, valuesOf } from './lazy-tensor';
+import { broadcast, broadcastDims, expect, fixed, type LazyTensor, valuesOf } from './lazy-tensor';
 import type { Operator } from './movement';
 
 type Formula = (a: number, b: number, c: number) => number;
 
 export const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 
-function elementwise(operands: (Probe | undefined)[], formula: Formula, integer: boolean): Probe {
+function elementwise(
+  operands: (LazyTensor | undefined)[],
+  formula: Formula,
+  integer: boolean,
+): LazyTensor {
   const given = operands.filter((operand) => operand !== undefined);
   expect(given.length <= 3);
   const dims = broadcastDims(given.map((operand) => operand.dims));

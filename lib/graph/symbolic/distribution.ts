@@ -1,6 +1,6 @@
 // The two operators with which a head turns a distribution into its mean. Both are smooth.
 import { attribute, elementCount } from '../../onnx/ir';
-import { expect, type Probe, resolveAxis, valuesOf } from './lazy-tensor';
+import { expect, type LazyTensor, resolveAxis, valuesOf } from './lazy-tensor';
 import type { Operator } from './movement';
 
 const MAX_BINS = 64;
@@ -24,7 +24,7 @@ const softmax: Operator = (node, input) => {
 };
 
 /** Only a 1 × 1 Conv to one channel, with no bias. */
-const conv: Operator = (node, input, given, bias): Probe => {
+const conv: Operator = (node, input, given, bias): LazyTensor => {
   const [batch = 0, bins = 0, ...grid] = input.dims;
   const settings = ['strides', 'pads'].map((name) =>
     Math.max(0, ...(attribute(node, name, 'ints') ?? []).slice(0, 4)),

@@ -3,23 +3,23 @@ import type { Scope } from '../../onnx/scope';
 import { numbersOf } from '../../onnx/stored-tensor';
 import { ARITHMETIC } from './arithmetic';
 import { DISTRIBUTION } from './distribution';
-import { expect, fixed, type Probe, valuesOf } from './lazy-tensor';
+import { expect, fixed, type LazyTensor, valuesOf } from './lazy-tensor';
 import { MOVEMENT } from './movement';
 
 const OPERATORS = new Map(Object.entries({ ...MOVEMENT, ...ARITHMETIC, ...DISTRIBUTION }));
 
-// Real tails stay far below these. They bound the stack and the time that any other graph can take.
+// Real heads stay far below these. They bound the stack and the time that any other graph can take.
 const MAX_DEPTH = 256;
 const MAX_COST = 1000;
 const MAX_RANK = 8;
 
-/** Stand-ins, by the name of a value in the main graph or by the node that produces one. */
-export type Bindings = Map<string | Node, Probe>;
+/** Placeholders, by the name of a value in the main graph or by the node that produces one. */
+export type Bindings = Map<string | Node, LazyTensor>;
 
-/** Evaluates part of a graph on stand-in tensors, to learn what it computes however it is spelled. */
+/** Evaluates part of a graph on placeholder tensors, to learn what it computes however it is spelled. */
 export class Evaluator {
   readonly #bindings: Bindings;
-  readonly #results = new Map<Node, Probe[]>();
+  readonly #results = new Map<Node, LazyTensor[]>();
   #depth = 0;
 
   constructor(bindings: Bindings) {
@@ -27,7 +27,7 @@ export class Evaluator {
   }
 
   /** Throws a Mismatch if the value depends on anything that is neither bound nor understood. */
-  value(scope: Scope, name: string | undefined): Probe {
+  value(scope: Scope, name: string | undefined): LazyTensor {
     expect(name);
     const node = scope.producer(name);
     const bound = this.#bindings.get(name) ?? (node && this.#bindings.get(node));
@@ -49,7 +49,7 @@ export class Evaluator {
     return result;
   }
 
-  #run(scope: Scope, node: Node): Probe[] {
+  #run(scope: Scope, node: Node): LazyTensor[] {
     const operator = OPERATORS.get(node.op);
     expect(node.domain === '' && (operator || node.op === 'If'));
     const [first, ...rest] = node.inputs.map((name) =>
@@ -69,8 +69,8 @@ export class Evaluator {
 }
 
 /** Computes sizes once, so that chains of shape arithmetic add nothing to an element's cost. */
-function settle(probe: Probe): Probe {
-  expect(probe.cost <= MAX_COST && probe.dims.length <= MAX_RANK);
-  const small = !probe.varies && elementCount(probe.dims) <= 16;
-  return small ? fixed(probe.dims, valuesOf(probe), probe.integer) : probe;
+function settle(tensor: LazyTensor): LazyTensor {
+  expect(tensor.cost <= MAX_COST && tensor.dims.length <= MAX_RANK);
+  const small = !tensor.varies && elementCount(tensor.dims) <= 16;
+  return small ? fixed(tensor.dims, valuesOf(tensor), tensor.integer) : tensor;
 }

@@ -1,10 +1,10 @@
 // A tensor whose elements are computed on demand, in double precision, so its size costs nothing.
 import { elementCount } from '../../onnx/ir';
 
-export interface Probe {
+export interface LazyTensor {
   readonly dims: readonly number[];
   readonly integer: boolean;
-  /** Whether the contents depend on the picture, and not only on constants and shapes. */
+  /** Whether the contents depend on the image, and not only on constants and shapes. */
   readonly varies: boolean;
   /** How many steps one element takes. */
   readonly cost: number;
@@ -28,8 +28,10 @@ export function attempt<T>(match: () => T): T | undefined {
   }
 }
 
-export function expectDims(probe: Probe, dims: readonly number[]): void {
-  expect(probe.dims.length === dims.length && probe.dims.every((length, i) => length === dims[i]));
+export function expectDims(tensor: LazyTensor, dims: readonly number[]): void {
+  expect(
+    tensor.dims.length === dims.length && tensor.dims.every((length, i) => length === dims[i]),
+  );
 }
 
 /** Leaves room only for double-precision rounding. */
@@ -47,25 +49,33 @@ export function noise(level: number, index: number): number {
   return ((Math.imul(hash ^ (hash >>> 15), 0x85ebca6b) >>> 0) / 2 ** 32) * 6 - 3;
 }
 
-export function fixed(dims: readonly number[], values: ArrayLike<number>, integer: boolean): Probe {
+export function fixed(
+  dims: readonly number[],
+  values: ArrayLike<number>,
+  integer: boolean,
+): LazyTensor {
   return { dims, integer, varies: false, cost: 1, at: (index) => values[index]! };
 }
 
-export function variable(dims: readonly number[], at: Probe['at'], integer = false): Probe {
+export function variable(
+  dims: readonly number[],
+  at: LazyTensor['at'],
+  integer = false,
+): LazyTensor {
   return { dims, integer, varies: true, cost: 1, at };
 }
 
 /** A tensor of which only the shape may be used. */
-export function shapeOnly(dims: readonly number[]): Probe {
+export function shapeOnly(dims: readonly number[]): LazyTensor {
   return variable(dims, () => {
     throw new Mismatch();
   });
 }
 
 /** The values of a small tensor that does not vary, such as a shape or a list of axes. */
-export function valuesOf(probe: Probe | undefined): number[] {
-  expect(probe && !probe.varies && elementCount(probe.dims) <= 1024);
-  return Array.from({ length: elementCount(probe.dims) }, (_, i) => probe.at(i));
+export function valuesOf(tensor: LazyTensor | undefined): number[] {
+  expect(tensor && !tensor.varies && elementCount(tensor.dims) <= 1024);
+  return Array.from({ length: elementCount(tensor.dims) }, (_, i) => tensor.at(i));
 }
 
 export function stridesOf(dims: readonly number[]): number[] {
@@ -77,13 +87,18 @@ export function resolveAxis(axis: number, rank: number): number {
   return axis < 0 ? axis + rank : axis;
 }
 
-export function reshaped(input: Probe, dims: readonly number[]): Probe {
+export function reshaped(input: LazyTensor, dims: readonly number[]): LazyTensor {
   expect(dims.every((length) => Number.isInteger(length) && length >= 0));
   expect(elementCount(dims) === elementCount(input.dims));
   return { ...input, dims };
 }
 
-export function strided(input: Probe, dims: number[], strides: number[], offset = 0): Probe {
+export function strided(
+  input: LazyTensor,
+  dims: number[],
+  strides: number[],
+  offset = 0,
+): LazyTensor {
   const at = (index: number): number => {
     let position = offset;
     for (let axis = dims.length - 1; axis >= 0; axis--) {
@@ -106,7 +121,7 @@ export function broadcastDims(shapes: readonly (readonly number[])[]): number[] 
   });
 }
 
-export function broadcast(input: Probe, dims: number[]): Probe {
+export function broadcast(input: LazyTensor, dims: number[]): LazyTensor {
   if (elementCount(input.dims) === elementCount(dims)) return { ...input, dims };
   if (elementCount(input.dims) === 1) return { ...input, dims, at: () => input.at(0) };
   const padded = [...dims.slice(input.dims.length).fill(1), ...input.dims];

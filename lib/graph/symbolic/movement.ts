@@ -6,7 +6,7 @@ import {
   broadcastDims,
   expect,
   fixed,
-  type Probe,
+  type LazyTensor,
   reshaped,
   resolveAxis,
   strided,
@@ -17,20 +17,30 @@ import {
 /** `rest` holds undefined for an optional input that is left out. */
 export type Operator = (
   node: Node,
-  input: Probe,
-  ...rest: (Probe | undefined)[]
-) => Probe | Probe[];
+  input: LazyTensor,
+  ...rest: (LazyTensor | undefined)[]
+) => LazyTensor | LazyTensor[];
 
 /** Later opsets turned several attributes into inputs. */
-function listOf(node: Node, name: string, input: Probe | undefined): readonly number[] | undefined {
+function listOf(
+  node: Node,
+  name: string,
+  input: LazyTensor | undefined,
+): readonly number[] | undefined {
   return attribute(node, name, 'ints') ?? (input && valuesOf(input));
 }
 
-function axisOf(node: Node, input: Probe): number {
+function axisOf(node: Node, input: LazyTensor): number {
   return resolveAxis(attribute(node, 'axis', 'int') ?? 0, input.dims.length);
 }
 
-function sliceAxis(input: Probe, axis: number, start: number, count: number, step = 1): Probe {
+function sliceAxis(
+  input: LazyTensor,
+  axis: number,
+  start: number,
+  count: number,
+  step = 1,
+): LazyTensor {
   const strides = stridesOf(input.dims);
   const stride = strides[axis]!;
   const dims = input.dims.with(axis, count);
@@ -70,7 +80,7 @@ const split: Operator = (node, input, given) => {
 const concat: Operator = (node, first, ...rest) => {
   const parts = [first, ...rest.filter((part) => part !== undefined)];
   const axis = axisOf(node, first);
-  const others = (part: Probe): string => part.dims.toSpliced(axis, 1).join();
+  const others = (part: LazyTensor): string => part.dims.toSpliced(axis, 1).join();
   expect(parts.every((part) => part.dims.length > axis && others(part) === others(first)));
   const length = parts.reduce((sum, part) => sum + part.dims[axis]!, 0);
   const inner = elementCount(first.dims.slice(axis + 1));

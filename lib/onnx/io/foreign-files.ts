@@ -34,7 +34,7 @@ const KINDS: [signature: RegExp, code: ErrorCode, what: string][] = [
   [
     /^(\xff\xd8\xff|\x89PNG|GIF8|RIFF)/,
     'INVALID_MODEL',
-    'is a picture. Give the .onnx file first, and then the pictures.',
+    'is an image. Give the .onnx file first, and then the images.',
   ],
   [/^(\xef\xbb\xbf)?\s*\{\s*"/, 'INVALID_MODEL', 'is a JSON file. Give the .onnx file.'],
 ];

@@ -1,9 +1,15 @@
-// One evaluation of a tail, with stand-ins for the heads, the threshold's result and NMS's result.
+// One evaluation of postprocessing, with placeholders for the heads, the threshold's result and NMS's result.
 import type { Node } from '../../../onnx/ir';
 import type { Scope } from '../../../onnx/scope';
 import type { Threshold } from '../../analysis/selection-nodes';
 import { Evaluator } from '../../symbolic/evaluator';
-import { expect, expectDims, type Probe, shapeOnly, variable } from '../../symbolic/lazy-tensor';
+import {
+  expect,
+  expectDims,
+  type LazyTensor,
+  shapeOnly,
+  variable,
+} from '../../symbolic/lazy-tensor';
 import { HeadGeometry } from '../anchor-decoding';
 import { bindHeads, type Grid, type HeadConv } from '../head-convs';
 
@@ -16,30 +22,30 @@ export interface Site {
   heads: HeadConv[];
 }
 
-export interface TrialOptions {
+export interface TestRunOptions {
   batch: number;
-  /** For heads whose size is open. Each level gets a different one. */
+  /** For heads whose size is dynamic. Each level gets a different one. */
   grid: Grid;
   logits: (level: number, index: number) => number;
   /** How many scores pass the threshold, and how many boxes NMS keeps. */
   passed: number;
   kept: number;
-  /** Shapes of the tensors that the tail measures to scale boxes back. */
+  /** Shapes of the tensors that the postprocessing measures to scale boxes back. */
   measured: ReadonlyMap<string, number[]>;
 }
 
 const MAX_ROWS = 2 ** 22;
 
-export class Trial {
+export class TestRun {
   readonly geometry: HeadGeometry;
   /** All scores, before the threshold. */
-  readonly scores: Probe;
+  readonly scores: LazyTensor;
   /** The candidates repeat after this many. By then every row and every class has had a turn. */
   readonly distinctCandidates: number;
   readonly #site: Site;
   readonly #evaluator: Evaluator;
 
-  constructor(site: Site, options: TrialOptions) {
+  constructor(site: Site, options: TestRunOptions) {
     const { root, heads, threshold } = site;
     const { batch, grid, logits, passed, kept } = options;
     const grids = heads.map(
@@ -79,11 +85,11 @@ export class Trial {
     return rank === 0 ? 0 : (rank * 7919) % this.distinctCandidates;
   }
 
-  nmsInput(position: number): Probe {
+  nmsInput(position: number): LazyTensor {
     return this.#evaluator.value(this.#site.scope, this.#site.nms.inputs[position]);
   }
 
-  output(name: string): Probe {
+  output(name: string): LazyTensor {
     return this.#evaluator.value(this.#site.root, name);
   }
 }

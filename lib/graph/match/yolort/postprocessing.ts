@@ -1,6 +1,6 @@
 // Decides whether the nodes around an NMS compute exactly what halfbox.Detect does.
 //
-// Exporters spell the same tail in many ways, and simplifiers fold parts of it, so this does not
+// Exporters spell the same postprocessing in many ways, and simplifiers fold parts of it, so this does not
 // compare nodes. It reads the anchors and strides off an evaluation with zero logits, and then
 // requires evaluations on noise, at several sizes, to equal Detect's formulas.
 import { applyMapping, type Mapping, UNCHANGED } from '../../../geometry/mapping';
@@ -25,7 +25,7 @@ import {
 } from '../../symbolic/lazy-tensor';
 import { type Decoding, readAnchors } from '../anchor-decoding';
 import { batchSizes, findHeads } from '../head-convs';
-import { type Site, Trial, type TrialOptions } from './evaluation';
+import { type Site, TestRun, type TestRunOptions } from './evaluation';
 import {
   findMeasured,
   mappingBetween,
@@ -41,7 +41,7 @@ interface Outputs {
   boxes: string;
 }
 
-export interface Tail {
+export interface Postprocessing {
   heads: string[];
   decoding: Decoding;
   scoreThreshold: number;
@@ -52,24 +52,24 @@ export interface Tail {
   nodes: Node[];
 }
 
-/** More than any graph's own cap, which then shows as the length of its outputs. */
+/** More than any graph's own limit, which then shows as the length of its outputs. */
 const MANY = 2 ** 30;
 const MAX_LEVELS = 16;
 
 /** Shrinking and enlarging, upright and sideways, and far enough out to expose any limit. */
 // prettier-ignore
 const SIZES: Sizes[] = [
-  { picture: [1080, 810], canvas: [640, 512] },
-  { picture: [37, 101], canvas: [256, 640] },
-  { picture: [1, 2], canvas: [4096, 4096] },
-  { picture: [90001, 70001], canvas: [96, 32] },
+  { image: [1080, 810], networkInput: [640, 512] },
+  { image: [37, 101], networkInput: [256, 640] },
+  { image: [1, 2], networkInput: [4096, 4096] },
+  { image: [90001, 70001], networkInput: [96, 32] },
 ];
 
 function boxAt(boxes: { at(index: number): number }, position: number): number[] {
   return [0, 1, 2, 3].map((edge) => boxes.at(position * 4 + edge));
 }
 
-function readDecoding(zeros: Trial, noisy: Trial, batch: number): Decoding {
+function readDecoding(zeros: TestRun, noisy: TestRun, batch: number): Decoding {
   const { planes, rows } = zeros.geometry;
   const batchIndex = Array.from({ length: batch }).findIndex(
     (_, i) => Math.abs(noisy.scores.at(0) - noisy.geometry.score(0, 0, i)) < 1e-12,
@@ -78,50 +78,54 @@ function readDecoding(zeros: Trial, noisy: Trial, batch: number): Decoding {
   return { ...readAnchors(planes, (row) => boxAt(zeros.nmsInput(0), rows - 1 - row)), batchIndex };
 }
 
-function readOutputs(root: Scope, trial: Trial, names: string[]): Outputs {
+function readOutputs(root: Scope, testRun: TestRun, names: string[]): Outputs {
   const classIds = names.find((name) => root.type(name) === DataType.int64);
   const [scores, boxes] = [1, 2].map((rank) =>
-    names.find((n) => isHalfOrSingle(root.type(n)) && trial.output(n).dims.length === rank),
+    names.find((n) => isHalfOrSingle(root.type(n)) && testRun.output(n).dims.length === rank),
   );
   expect(names.length === 3 && classIds && scores && boxes);
   return { classIds, scores, boxes };
 }
 
-function checkCandidates(trial: Trial, decoding: Decoding): void {
-  const [boxes, scores, classIds] = [0, 1, 5].map((position) => trial.nmsInput(position));
+function checkCandidates(testRun: TestRun, decoding: Decoding): void {
+  const [boxes, scores, classIds] = [0, 1, 5].map((position) => testRun.nmsInput(position));
   expectDims(boxes!, [1, MANY, 4]);
   expectDims(scores!, [1, 1, MANY]);
   expectDims(classIds!, [MANY]);
-  const { geometry } = trial;
-  for (let position = 0; position < trial.distinctCandidates; position++) {
-    const [row, classId] = trial.candidate(position);
+  const { geometry } = testRun;
+  for (let position = 0; position < testRun.distinctCandidates; position++) {
+    const [row, classId] = testRun.candidate(position);
     const score = geometry.score(row, classId, decoding.batchIndex);
-    expectClose(trial.scores.at(row * geometry.classes + classId), score);
+    expectClose(testRun.scores.at(row * geometry.classes + classId), score);
     expectClose(scores!.at(position), score);
     expectClose(classIds!.at(position), classId);
     expectBox(boxAt(boxes!, position), geometry.box(row, decoding));
   }
 }
 
-function checkOutputs(trial: Trial, outputs: Outputs, count: number, mapping: Mapping): void {
-  const scores = trial.output(outputs.scores);
-  const classIds = trial.output(outputs.classIds);
-  const boxes = trial.output(outputs.boxes);
+function checkOutputs(testRun: TestRun, outputs: Outputs, count: number, mapping: Mapping): void {
+  const scores = testRun.output(outputs.scores);
+  const classIds = testRun.output(outputs.classIds);
+  const boxes = testRun.output(outputs.boxes);
   expectDims(scores, [count]);
   expectDims(classIds, [count]);
   expectDims(boxes, [count, 4]);
   for (let rank = 0; rank < Math.min(count, 1000); rank++) {
-    const position = trial.keptAt(rank);
-    expectClose(scores.at(rank), trial.nmsInput(1).at(position));
-    expectClose(classIds.at(rank), trial.nmsInput(5).at(position));
-    expectBox(boxAt(boxes, rank), applyMapping(boxAt(trial.nmsInput(0), position), mapping));
+    const position = testRun.keptAt(rank);
+    expectClose(scores.at(rank), testRun.nmsInput(1).at(position));
+    expectClose(classIds.at(rank), testRun.nmsInput(5).at(position));
+    expectBox(boxAt(boxes, rank), applyMapping(boxAt(testRun.nmsInput(0), position), mapping));
   }
 }
 
-function readScaleBack(trial: Trial, outputs: Outputs, measured: Measured | undefined): ScaleBack {
+function readScaleBack(
+  testRun: TestRun,
+  outputs: Outputs,
+  measured: Measured | undefined,
+): ScaleBack {
   if (measured) return measured;
-  const onCanvas = boxAt(trial.nmsInput(0), trial.keptAt(0));
-  const mapping = mappingBetween(onCanvas, boxAt(trial.output(outputs.boxes), 0));
+  const onInput = boxAt(testRun.nmsInput(0), testRun.keptAt(0));
+  const mapping = mappingBetween(onInput, boxAt(testRun.output(outputs.boxes), 0));
   return mapping.every((value, i) => Math.abs(value - UNCHANGED[i]!) < 1e-9)
     ? { kind: 'none' }
     : { kind: 'fixed', mapping };
@@ -137,11 +141,11 @@ function findSite(root: Scope, scope: Scope, nms: Node): Site {
   return { root, scope, nms, threshold, heads };
 }
 
-function match(site: Site, fit: Measured['kind']): Tail {
+function match(site: Site, fit: Measured['kind']): Postprocessing {
   const { root, scope, nms, heads } = site;
   const iouThreshold = scope.scalar(nms.inputs[3]);
-  const nmsCap = scope.scalar(nms.inputs[2]);
-  expect(iouThreshold !== undefined && nmsCap !== undefined);
+  const nmsLimit = scope.scalar(nms.inputs[2]);
+  expect(iouThreshold !== undefined && nmsLimit !== undefined);
   const names = root.graph.outputs
     .map(({ name }) => name)
     .filter((name) => [...root.upstream([name], isConvOrShape)].some((n) => contains(n, nms)));
@@ -151,36 +155,40 @@ function match(site: Site, fit: Measured['kind']): Tail {
 
   const batches = batchSizes(root);
   expect(batches.every((batch) => batch >= 1 && batch <= 1024));
-  const options = (round: number): TrialOptions => {
+  const options = (round: number): TestRunOptions => {
     const batch = batches[round % batches.length]!;
-    const { picture, canvas } = SIZES[round]!;
+    const { image, networkInput } = SIZES[round]!;
     const shapes = new Map<string, number[]>();
     if (measured) {
-      shapes.set(measured.picture, [3, ...picture]);
-      shapes.set(measured.canvas, [...(fit === 'centred' ? [batch] : []), 3, ...canvas]);
+      shapes.set(measured.image, [3, ...image]);
+      shapes.set(measured.networkInput, [
+        ...(fit === 'centred' ? [batch] : []),
+        3,
+        ...networkInput,
+      ]);
     }
     const grid = { height: 2 + 3 * round, width: 9 - 2 * round };
     return { batch, grid, logits: noise, passed: MANY, kept: MANY, measured: shapes };
   };
 
-  const first = new Trial(site, options(0));
-  const zeros = new Trial(site, { ...options(0), logits: () => 0 });
+  const first = new TestRun(site, options(0));
+  const zeros = new TestRun(site, { ...options(0), logits: () => 0 });
   const decoding = readDecoding(zeros, first, batches[0]!);
   const outputs = readOutputs(root, first, names);
-  const cap = first.output(outputs.scores).dims[0]!;
-  expect(cap > 0);
+  const limit = first.output(outputs.scores).dims[0]!;
+  expect(limit > 0);
   const scaleBack = readScaleBack(first, outputs, measured);
 
-  const sizeIsOpen = batches.length > 1 || heads.some(({ fixedGrid }) => !fixedGrid);
+  const sizeIsDynamic = batches.length > 1 || heads.some(({ fixedGrid }) => !fixedGrid);
   SIZES.forEach((sizes, round) => {
-    const trial = new Trial(site, options(round));
+    const testRun = new TestRun(site, options(round));
     const fixedMapping = scaleBack.kind === 'fixed' ? scaleBack.mapping : UNCHANGED;
     const mapping = measured ? measuredMapping(measured, sizes) : fixedMapping;
-    if (round === 0 || sizeIsOpen) checkCandidates(trial, decoding);
-    checkOutputs(trial, outputs, cap, mapping);
-    checkOutputs(new Trial(site, { ...options(round), passed: 1, kept: 1 }), outputs, 1, mapping);
+    if (round === 0 || sizeIsDynamic) checkCandidates(testRun, decoding);
+    checkOutputs(testRun, outputs, limit, mapping);
+    checkOutputs(new TestRun(site, { ...options(round), passed: 1, kept: 1 }), outputs, 1, mapping);
   });
-  const empty = new Trial(site, { ...options(0), passed: 0, kept: 0 });
+  const empty = new TestRun(site, { ...options(0), passed: 0, kept: 0 });
   expect(names.every((name) => elementCount(empty.output(name).dims) === 0));
 
   return {
@@ -188,7 +196,7 @@ function match(site: Site, fit: Measured['kind']): Tail {
     decoding,
     scoreThreshold: site.threshold.value,
     iouThreshold,
-    maxDetections: Math.min(cap === MANY ? Number.MAX_SAFE_INTEGER : cap, nmsCap),
+    maxDetections: Math.min(limit === MANY ? Number.MAX_SAFE_INTEGER : limit, nmsLimit),
     scaleBack,
     outputs,
     nodes,
@@ -196,7 +204,11 @@ function match(site: Site, fit: Measured['kind']): Tail {
 }
 
 /** `nms` is a halfbox NonMaxSuppression in `scope`. Returns nothing unless the match is exact. */
-export function matchTail(root: Scope, scope: Scope, nms: Node): Tail | undefined {
+export function matchPostprocessing(
+  root: Scope,
+  scope: Scope,
+  nms: Node,
+): Postprocessing | undefined {
   const site = attempt(() => findSite(root, scope, nms));
   return site && (attempt(() => match(site, 'centred')) ?? attempt(() => match(site, 'stretched')));
 }

@@ -1,25 +1,30 @@
-// How a tail takes boxes from the network's canvas back to the picture.
+// How postprocessing takes boxes from the network input back to the image.
 import type { Mapping } from '../../../geometry/mapping';
 import { fedInputs, isStandard, type Node } from '../../../onnx/ir';
 import { isConv } from '../../analysis/convs';
 import { expect } from '../../symbolic/lazy-tensor';
 import type { Site } from './evaluation';
 
-/** `canvas` is the padded batch for 'centred', and the resized picture for 'stretched'. */
+/** `networkInput` is the padded batch for 'centred', and the resized image for 'stretched'. */
 export interface Measured {
   kind: 'centred' | 'stretched';
-  picture: string;
-  canvas: string;
+  image: string;
+  networkInput: string;
 }
 
 export type ScaleBack = { kind: 'none' } | { kind: 'fixed'; mapping: Mapping } | Measured;
 
-export type Sizes = Record<'picture' | 'canvas', [height: number, width: number]>;
+export type Sizes = Record<'image' | 'networkInput', [height: number, width: number]>;
 
-export function measuredMapping({ kind }: Measured, { picture, canvas }: Sizes): Mapping {
-  if (kind === 'stretched') return [0, 0, canvas[1] / picture[1], canvas[0] / picture[0]];
-  const scale = Math.min(canvas[0] / picture[0], canvas[1] / picture[1]);
-  return [(canvas[1] - picture[1] * scale) / 2, (canvas[0] - picture[0] * scale) / 2, scale, scale];
+export function measuredMapping({ kind }: Measured, { image, networkInput }: Sizes): Mapping {
+  if (kind === 'stretched') return [0, 0, networkInput[1] / image[1], networkInput[0] / image[0]];
+  const scale = Math.min(networkInput[0] / image[0], networkInput[1] / image[1]);
+  return [
+    (networkInput[1] - image[1] * scale) / 2,
+    (networkInput[0] - image[0] * scale) / 2,
+    scale,
+    scale,
+  ];
 }
 
 /** The mapping that takes one box to another. */
@@ -28,7 +33,7 @@ export function mappingBetween(from: number[], to: number[]): Mapping {
   return [from[0]! - to[0]! * xScale!, from[1]! - to[1]! * yScale!, xScale!, yScale!];
 }
 
-/** The picture and the canvas, if the tail's nodes measure anything ahead of the network. */
+/** The image and the network input, if the postprocessing's nodes measure anything ahead of the network. */
 export function findMeasured(
   { root, heads }: Site,
   nodes: readonly Node[],
@@ -44,11 +49,11 @@ export function findMeasured(
   );
   if (measured.length === 0) return undefined;
   const inputs = fedInputs(root.graph);
-  const picture = measured.find((name) => {
+  const image = measured.find((name) => {
     const source = root.beforeCasts(name);
     return inputs.some((input) => input.name === source && input.dims?.length === 3);
   });
-  const canvas = measured.find((name) => name !== picture);
-  expect(measured.length === 2 && picture && canvas);
-  return { kind, picture, canvas };
+  const networkInput = measured.find((name) => name !== image);
+  expect(measured.length === 2 && image && networkInput);
+  return { kind, image, networkInput };
 }

@@ -1,6 +1,6 @@
-"""Draws the sample picture, and prints the boxes of its codes.
+"""Draws the sample image, and prints the boxes of its codes.
 
-    python scripts/sample/picture.py sample/parcels.jpg
+    python scripts/sample/parcels.py sample/parcels.jpg
 """
 
 import sys
@@ -30,14 +30,14 @@ def label(number: int) -> np.ndarray:
 def main(path: str) -> None:
     random = np.random.default_rng(2)
     grain = cv2.resize(clouds(random, 256, 1)[:, :24], (WIDTH, HEIGHT))[..., None]
-    picture = np.clip([96, 88, 80] + 9 * grain, 0, 255).astype(np.uint8)
+    image = np.clip([96, 88, 80] + 9 * grain, 0, 255).astype(np.uint8)
     for number, (centre, side, angle) in enumerate(PARCELS, 1):
         cardboard = np.clip([105, 150, 190] + 5 * clouds(random, side, 1), 0, 255).astype(np.uint8)
-        paste(picture, cardboard, square(centre, side, angle))
-        paste(picture, cv2.GaussianBlur(label(number), (0, 0), 1.2), square(centre, side * 0.72, angle))
+        paste(image, cardboard, square(centre, side, angle))
+        paste(image, cv2.GaussianBlur(label(number), (0, 0), 1.2), square(centre, side * 0.72, angle))
         corners = square(centre, side * 0.48, angle)
         print(np.hstack([corners.min(0), corners.max(0)]).round().tolist())
-    cv2.imwrite(path, picture, [cv2.IMWRITE_JPEG_QUALITY, 82])
+    cv2.imwrite(path, image, [cv2.IMWRITE_JPEG_QUALITY, 82])
 
 
 if __name__ == "__main__":

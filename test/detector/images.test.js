@@ -4,13 +4,13 @@ const { pathToFileURL } = require('node:url');
 const sharp = require('sharp');
 const { Detector } = require('../..');
 const { scratchFolder } = require('../helpers/data');
-const { noisyPicture } = require('../helpers/detect');
+const { noisyImage } = require('../helpers/detect');
 const { runScript } = require('../helpers/process');
 const { yolortSketch } = require('../helpers/yolort');
 
 const OPTIONS = { inputSize: { width: 64, height: 64 }, scoreThreshold: 0.4 };
 const [width, height] = [50, 37];
-const rgb = noisyPicture(width, height);
+const rgb = noisyImage(width, height);
 const encoder = () => sharp(rgb.data, { raw: { width, height, channels: 3 } });
 
 function repack(channelsOf, padding = 0) {
@@ -23,7 +23,7 @@ function repack(channelsOf, padding = 0) {
   return { data: Uint8Array.from(rows.flat()), width, height };
 }
 
-describe('pictures', () => {
+describe('images', () => {
   const scratch = scratchFolder();
   let detector, expected;
   const found = async (image) => (await detector.detect(image)).detections;
@@ -55,7 +55,7 @@ describe('pictures', () => {
     }
   });
 
-  it('turns a picture upright, and ignores its alpha and its depth', async () => {
+  it('turns an image upright, and ignores its alpha and its depth', async () => {
     const turned = await encoder().rotate(270).withMetadata({ orientation: 6 }).png().toBuffer();
     const result = await detector.detect(turned);
     assert.deepEqual([result.width, result.height, result.detections], [width, height, expected]);
@@ -86,14 +86,14 @@ describe('pictures', () => {
     assert.equal(stdout, 'false\n');
   });
 
-  it('refuses what is not a whole picture, with a code', async () => {
+  it('refuses what is not a whole image, with a code', async () => {
     const jpeg = await encoder().jpeg().toBuffer();
     for (const [image, code] of [
       [scratch('missing.jpg'), 'FILE_NOT_FOUND'],
       ['https://photos.invalid/a.jpg', 'INVALID_ARGUMENT'],
       [undefined, 'INVALID_ARGUMENT'],
       [new Uint8Array(), 'INVALID_IMAGE'],
-      [Buffer.from('not a picture'), 'INVALID_IMAGE'],
+      [Buffer.from('not an image'), 'INVALID_IMAGE'],
       [jpeg.subarray(0, jpeg.length / 2), 'INVALID_IMAGE'],
       [{ ...rgb, width: width + 1 }, 'INVALID_IMAGE'],
       [{ ...rgb, channels: 4 }, 'INVALID_IMAGE'],

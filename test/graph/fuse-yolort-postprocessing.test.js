@@ -2,11 +2,11 @@ const assert = require('node:assert/strict');
 const { prepareModel } = require('../..');
 const { decodeModel } = require('../../dist/onnx/io/decode');
 const { attribute } = require('../../dist/onnx/ir');
-const { operatorsOf, runOurs, runStock } = require('../helpers/graph');
+const { operatorsOf, runOurs, runOrt } = require('../helpers/graph');
 const { assertSameTensor, halfRounding, noise, numbers, tensor } = require('../helpers/tensors');
 const { yolortSketch } = require('../helpers/yolort');
 
-const picture = (options, type = 'float32') =>
+const photo = (options, type = 'float32') =>
   noise(
     type,
     options.preprocess ? [3, ...(options.fixed ?? [50, 90])] : [1, 3, 48, 64],
@@ -15,10 +15,10 @@ const picture = (options, type = 'float32') =>
   );
 
 /** Runs the graph before and after, and returns the operators after. */
-async function compare(options, image = picture(options)) {
+async function compare(options, image = photo(options)) {
   const original = await yolortSketch(options).bytes();
   const { model } = await prepareModel(original);
-  const before = await runStock(original, { image });
+  const before = await runOrt(original, { image });
   const after = await runOurs(model, { image });
   assertSameTensor(after.label, before.label);
   assertSameTensor(after.score, before.score, 1e-5);
@@ -30,14 +30,14 @@ const number = (g, value) => g.constant('float32', value);
 const at = (wanted, change) => (g, stage, value) =>
   stage === wanted ? change(g, value) : undefined;
 
-describe("fusing yolort's tail", () => {
+describe("fusing yolort's postprocessing", () => {
   const fusable = {
     'at opset 11': {},
     'at opset 17': { opset: 17 },
     'with scaling back': { preprocess: 64 },
     'with constant shapes and grids': { fixed: [48, 64] },
     'with one class': { classes: 1, scoreThreshold: 0.3 },
-    'with its own thresholds and cap': { scoreThreshold: 0.1, iouThreshold: 0.2, cap: 17 },
+    'with its own thresholds and limit': { scoreThreshold: 0.1, iouThreshold: 0.2, limit: 17 },
     'with its own strides and anchors': {
       strides: [4, 16, 8],
       anchors: [
@@ -71,7 +71,7 @@ describe("fusing yolort's tail", () => {
     );
   });
 
-  it("answers for a batch's first picture, as the graph does", async () => {
+  it("answers for a batch's first image, as the graph does", async () => {
     await compare({}, noise('float32', [2, 3, 32, 32], 3, [-1, 1]));
   });
 
@@ -110,7 +110,7 @@ describe("fusing yolort's tail", () => {
     'the best box dropped': { alter: at('kept', (g, kept) => g.slice(kept, 1, 300, 0)) },
   };
   for (const [title, options] of Object.entries(nearMisses)) {
-    it(`leaves a tail with ${title} to the general passes`, async () => {
+    it(`leaves postprocessing with ${title} to the general passes`, async () => {
       const { operators } = await compare(options);
       assert.ok(operators.includes('halfbox.NonMaxSuppression'));
       assert.ok(!operators.includes('halfbox.Detect') && !operators.includes('ReduceMax'));
@@ -122,7 +122,7 @@ describe("fusing yolort's tail", () => {
     const original = await yolortSketch(options).bytes();
     const { model } = await prepareModel(original, { precision: 'fp16' });
     assert.ok(!(await operatorsOf(model)).includes('Cast'));
-    const feeds = { image: picture(options, 'float16') };
+    const feeds = { image: photo(options, 'float16') };
     const half = await runOurs(model, feeds);
     assert.deepEqual(
       [half.score.type, half.label.type, half.box.type],
