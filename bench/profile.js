@@ -4,11 +4,13 @@
 const { mkdtempSync, readdirSync, readFileSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
+const { getInstructionSet } = require('../dist');
+const { checkDetectorOptions, toCompileOptions } = require('../dist/api/options');
 const { generatedFrame } = require('../dist/cli/bench/frame');
 const { fetchesOf, toFeeds } = require('../dist/serve/feeds');
 const { Session } = require('../dist/runtime/session');
-const { toSessionSettings } = require('../dist/runtime/settings');
-const { tasks } = require('../dist/loader/jobs');
+const { toSessionSetup } = require('../dist/runtime/settings');
+const { jobs } = require('../dist/loader/jobs');
 
 const RUNS = 30;
 
@@ -17,10 +19,13 @@ const RUNS = 30;
 /** @type {(model: string, flags: string[]) => Promise<Event[]>} */
 async function record(model, flags) {
   const precision = flags.includes('fp16') ? 'fp16' : 'fp32';
-  const compiled = await tasks.compile(resolve(model), {
-    precision,
-    ownConvolution: !flags.includes('baseline'),
-  });
+  const compiled = await jobs.compile(
+    resolve(model),
+    toCompileOptions(
+      checkDetectorOptions({ precision }),
+      flags.includes('baseline') ? undefined : getInstructionSet(),
+    ),
+  );
   const { plan } = compiled;
   const folder = mkdtempSync(join(tmpdir(), 'halfbox-'));
   const options = {
@@ -28,7 +33,7 @@ async function record(model, flags) {
     enableProfiling: true,
     profileFilePrefix: join(folder, 'p'),
   };
-  const session = await Session.load(compiled, toSessionSettings(options));
+  const session = await Session.load(compiled, toSessionSetup(options));
   const frame = generatedFrame();
   const feeds = toFeeds(plan, [
     { pixels: { ...frame, original: frame }, selection: plan.defaults },

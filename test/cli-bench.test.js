@@ -2,6 +2,8 @@ const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
 const { percentiles } = require('../dist/base/percentiles');
 const { remarksOn } = require('../dist/cli/bench/report');
+const { percentiles } = require('../dist/base/percentiles');
+const { remarksOn } = require('../dist/cli/bench/report');
 const { scratchFolder } = require('./helpers/data');
 const { runCli } = require('./helpers/process');
 const { rawHeadModel } = require('./helpers/raw-heads');
@@ -30,10 +32,28 @@ describe('halfbox bench', () => {
       [...new Set(results.map(({ workload }) => workload.split(',')[0]))],
       ['NMS', 'Resize', 'HardSigmoid'],
     );
+    assert.equal(new Set(results.map(({ workload, precision }) => workload + precision)).size, 16);
     for (const { stockMs, halfboxMs, limitMs, speedup } of results) {
-      assert.equal(speedup, stockMs / halfboxMs);
-      assert.ok(limitMs > 0);
+      assert.ok([stockMs, halfboxMs, limitMs].every((ms) => ms > 0 && ms < 60_000));
+      assert.equal(speedup > 1, halfboxMs < stockMs);
     }
+  });
+
+  it('gives percentiles by nearest rank', () => {
+    assert.deepEqual(percentiles([30, 10, 200, 20]), { p50: 20, p99: 200 });
+    assert.deepEqual(percentiles([...Array(200).keys()]), { p50: 99, p99: 197 });
+  });
+
+  it('calls fp16 faster only by a clear margin', () => {
+    const remark = (speedup) =>
+      remarksOn({
+        results: [
+          { precision: 'fp32', speedup: 2 },
+          { precision: 'fp16', speedup },
+        ],
+      })[0];
+    assert.match(remark(3), /^fp16 is faster .* 1\.50 times/);
+    assert.match(remark(2.04), /^fp16 is not faster .* 1\.02 times/);
   });
 
   it('prints a table for the chosen work', () =>
@@ -48,10 +68,12 @@ describe('halfbox bench', () => {
     );
     for (const { stages, speedup, agreement, peakMegabytes, eventLoopDelay } of results) {
       assert.deepEqual(Object.keys(stages), ['decode', 'inference', 'other', 'total']);
-      assert.equal(speedup, results[0].stages.total.p50 / stages.total.p50);
+      assert.equal(speedup > 1, stages.total.p50 < results[0].stages.total.p50);
+      assert.ok(stages.total.p50 >= stages.inference.p50 && stages.inference.p50 > 0);
       assert.deepEqual(agreement, { matched: 1, of: 1 });
       assert.ok(peakMegabytes > 10 && eventLoopDelay.p99 > 0);
     }
+    assert.equal(results[0].speedup, 1);
     assert.match(remarks[0], /^fp16 is (not )?faster/);
   });
 

@@ -1,6 +1,7 @@
 import { isUint8Array } from 'node:util/types';
 import { throwIfAborted, unlessAborted } from '../base/abort';
 import { HalfboxError } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { mapInOrder } from '../base/map-in-order';
 import { Semaphore } from '../base/semaphore';
 import type {
@@ -13,7 +14,6 @@ import type {
   ModelSource,
   RawImage,
 } from '../base/types';
-import { invalid } from '../base/validate';
 import { inImageWorker } from '../image/client';
 import { takeFile } from '../image/decode';
 import { checkPixelCount, type Decoded, isRawImage, toPixels } from '../image/pixels';
@@ -21,7 +21,7 @@ import { detectInTiles } from '../serve/detect-in-tiles';
 import { FramePool } from '../serve/frame-pool';
 import { resolveSelection } from '../serve/selection';
 import { load, type Loaded } from './load';
-import { type Call, checkCall, checkServing, type Serving } from './options';
+import { type Call, checkCall, checkDetectorOptions } from './options';
 
 /** Enough to hide decoding behind inference. Further files wait undecoded, which takes less memory. */
 const DECODED_AHEAD = 2;
@@ -39,7 +39,7 @@ export class Detector implements AsyncDisposable {
   /** Need not be awaited: a failed load never crashes the process, and `detect` reports it. */
   readonly ready: Promise<ModelInfo>;
   readonly #loading: Promise<Loaded>;
-  #serving: Serving = checkServing({});
+  #settings = checkDetectorOptions({});
   #holdingFiles: Semaphore | undefined;
   readonly #frames = new FramePool();
   readonly #pending = new Set<Promise<unknown>>();
@@ -53,8 +53,8 @@ export class Detector implements AsyncDisposable {
   }
 
   async #load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
-    this.#serving = checkServing(options);
-    return load(model, options, this.#serving.concurrency);
+    this.#settings = checkDetectorOptions(options);
+    return load(model, this.#settings);
   }
 
   /** The calls that are running or waiting. */
@@ -65,9 +65,9 @@ export class Detector implements AsyncDisposable {
   /** Raw pixels are copied before this returns, so their buffer can be reused at once. */
   async detect(image: ImageSource, options: DetectOptions = {}): Promise<DetectResult> {
     this.#checkOpen();
-    const call = checkCall(options, this.#serving);
+    const call = checkCall(options, this.#settings);
     throwIfAborted(call.signal);
-    const { concurrency, maxQueue } = this.#serving;
+    const { concurrency, maxQueue } = this.#settings;
     if (this.pending >= concurrency + maxQueue) {
       const message = `The detector is busy, and its queue of ${maxQueue} is full.`;
       throw new HalfboxError('QUEUE_FULL', `${message} Try again later, or raise maxQueue.`);
@@ -88,7 +88,7 @@ export class Detector implements AsyncDisposable {
       Object(source) === source && (Symbol.iterator in source || Symbol.asyncIterator in source);
     if (!isIterable || isUint8Array(source))
       throw invalid('the source', 'an iterable of images', source);
-    const call = checkCall(options, this.#serving);
+    const call = checkCall(options, this.#settings);
     const loaded = await unlessAborted(this.#loading, call.signal);
     resolveSelection(loaded.runner.plan, loaded.selection, call.chosen);
 
@@ -149,7 +149,7 @@ export class Detector implements AsyncDisposable {
   #takeFrame(image: RawImage): Supply {
     const pixels = toPixels(image);
     const original = { width: pixels.width, height: pixels.height };
-    checkPixelCount('the raw image', original, this.#serving.maxPixels);
+    checkPixelCount('the raw image', original, this.#settings.maxPixels);
     const data = this.#frames.copy(pixels.data);
     return (_, run) =>
       run({ ...pixels, data, original }, 0).finally(() => this.#frames.giveBack(data));
@@ -157,7 +157,7 @@ export class Detector implements AsyncDisposable {
 
   #takeFile(image: unknown, { tiling, signal }: Call): Supply {
     const file = takeFile(image);
-    const { maxPixels, fullDecode } = this.#serving;
+    const { maxPixels, fullDecode } = this.#settings;
     return (loaded, run) =>
       (this.#holdingFiles ??= new Semaphore(windowOf(loaded))).use(signal, async () => {
         const shrinkFor = fullDecode || tiling ? undefined : loaded.runner.plan.geometry;

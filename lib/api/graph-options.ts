@@ -1,13 +1,28 @@
-import { checkChoice } from '../base/validate';
-import type { DeviceGraphOptions } from '../graph/passes/options';
-import { gpuOf } from '../runtime/device';
+// The options of everything that loads a model.
+import * as v from 'valibot';
+import { callback, checkOptions, choice, fields } from '../base/schemas';
+import type { DownloadOptions } from '../base/types';
+import type { PassOptions, Target } from '../graph/passes/pass';
+import { chooseDevice, DEVICE, traitsOf } from '../runtime/providers/device';
 
-/** Returns only the graph's options, as plain data for the worker. */
-export function checkGraphOptions(options: DeviceGraphOptions): DeviceGraphOptions {
-  const { precision, kernels = 'auto', legacyResize = 'onnx', device = 'cpu' } = options;
-  if (precision !== undefined) checkChoice('precision', precision, ['fp16', 'fp32']);
-  checkChoice('kernels', kernels, ['auto', 'all', 'none']);
-  checkChoice('legacyResize', legacyResize, ['onnx', 'pytorch', 'pytorch-align-corners']);
-  gpuOf(device);
-  return { precision, kernels, legacyResize, device };
+export const GRAPH_FIELDS = {
+  precision: v.optional(choice(['fp16', 'fp32'])),
+  kernels: v.optional(choice(['auto', 'all', 'none']), 'auto'),
+  legacyResize: v.optional(choice(['onnx', 'pytorch', 'pytorch-align-corners']), 'onnx'),
+  device: v.optional(DEVICE, 'cpu'),
+  onDownload: v.optional(callback<Required<DownloadOptions>['onDownload']>()),
+};
+
+const GRAPH_OPTIONS = fields(GRAPH_FIELDS);
+
+/** Plain data for the worker. */
+export function toPassOptions(options: unknown, target: Target): PassOptions {
+  const { precision, kernels, legacyResize, device } = checkOptions(GRAPH_OPTIONS, options);
+  return {
+    precision,
+    kernels,
+    legacyResize,
+    target,
+    provider: traitsOf(chooseDevice(device).provider),
+  };
 }

@@ -1,13 +1,14 @@
 import { isAnyArrayBuffer } from 'node:util/types';
 import type { InferenceSession as Ort, Tensor } from 'onnxruntime-common';
 import { HalfboxError } from '../base/errors';
+import { invalid } from '../base/invalid';
+import { check, choice, integer, object } from '../base/schemas';
 import type { Change, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
-import { checkChoice, checkInteger, checkObject, invalid } from '../base/validate';
 import { inWorker } from '../loader/client';
 import { Session } from '../runtime/session';
-import { toRunSettings, toSessionSettings } from '../runtime/settings';
+import { toRunSettings, toSessionSetup } from '../runtime/settings';
 import { copyInto, isTensor, toFeed, toMetadata, toTensor } from '../runtime/tensors';
-import { checkGraphOptions } from './graph-options';
+import { toPassOptions } from './graph-options';
 
 type Options = Ort.SessionOptions & GraphOptions & DownloadOptions;
 
@@ -18,7 +19,7 @@ type Fetches = Map<string, Tensor | null>;
 function toFetches(argument: unknown, outputNames: readonly string[]): Fetches | undefined {
   if (Array.isArray(argument)) {
     if (argument.length === 0) throw invalid('fetches', 'at least one output', argument);
-    return new Map(argument.map((name) => [checkChoice('a fetch', name, outputNames), null]));
+    return new Map(argument.map((name) => [check('a fetch', choice(outputNames), name), null]));
   }
   const named = Object.entries(argument ?? {}).filter(
     (entry): entry is [string, Tensor | null] =>
@@ -59,14 +60,13 @@ export class InferenceSession implements Ort {
   ): Promise<InferenceSession> {
     if (isAnyArrayBuffer(model)) {
       const take = (name: string, max: number): number | undefined =>
-        typeof rest[0] === 'number' ? checkInteger(name, rest.shift(), 0, max) : undefined;
+        typeof rest[0] === 'number' ? check(name, integer(0, max), rest.shift()) : undefined;
       const offset = take('byteOffset', model.byteLength) ?? 0;
       model = new Uint8Array(model, offset, take('byteLength', model.byteLength - offset));
     }
     const options = (rest.find((argument) => argument !== undefined) ?? {}) as Options;
-    checkObject('options', options);
-    const settings = toSessionSettings(options);
-    const device = settings.cuda ? 'cuda' : 'cpu';
+    const setup = toSessionSetup(options);
+    const device = setup.provider.name;
     if ('device' in options && options.device !== undefined && options.device !== device) {
       throw new HalfboxError(
         'UNSUPPORTED_OPTION',
@@ -76,10 +76,10 @@ export class InferenceSession implements Ort {
     const prepared = await inWorker(
       'prepare',
       model,
-      checkGraphOptions({ ...options, device }),
+      toPassOptions({ ...options, device }, 'session'),
       options,
     );
-    return new InferenceSession(await Session.load(prepared, settings), prepared.changes);
+    return new InferenceSession(await Session.load(prepared, setup), prepared.changes);
   }
 
   run(feeds: Ort.FeedsType, options?: Ort.RunOptions): Promise<Ort.ReturnType>;
@@ -93,7 +93,7 @@ export class InferenceSession implements Ort {
     second?: Ort.FetchesType | Ort.RunOptions,
     third?: Ort.RunOptions,
   ): Promise<Ort.ReturnType> {
-    checkObject('feeds', feeds);
+    check('feeds', object, feeds);
     const chosen = toFetches(second, this.outputNames);
     const fetches: Fetches = chosen ?? new Map(this.outputNames.map((name) => [name, null]));
     const settings = toRunSettings(((chosen ? third : second) ?? {}) as Ort.RunOptions);

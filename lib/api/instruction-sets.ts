@@ -1,4 +1,4 @@
-import { checkString } from '../base/validate';
+import { check, string } from '../base/schemas';
 import { callNative } from '../runtime/addon';
 
 /** Every instruction set that halfbox has kernels for, fastest first. */
@@ -12,5 +12,5 @@ export function getInstructionSet(): string {
 
 /** Forces an instruction set for the whole process, as HALFBOX_INSTRUCTION_SET does at start-up. */
 export function setInstructionSet(name: string): void {
-  callNative((native) => native.setInstructionSet(checkString('the instruction set', name)));
+  callNative((native) => native.setInstructionSet(check('the instruction set', string, name)));
 }

@@ -1,16 +1,10 @@
 // The kernels, synchronous, on the calling thread.
 import { Tensor } from 'onnxruntime-common';
+import * as v from 'valibot';
+import { invalid } from '../base/invalid';
+import { checkOptions, countLimit, fields, integer, number, string } from '../base/schemas';
 import { arrayKind } from '../base/typed-arrays';
 import type { Floats } from '../base/types';
-import {
-  checkInteger,
-  checkLimit,
-  checkNumber,
-  checkObject,
-  checkString,
-  invalid,
-  optional,
-} from '../base/validate';
 import { elementCount } from '../onnx/ir';
 import { callNative } from '../runtime/addon';
 import { isTensor } from '../runtime/tensors';
@@ -19,6 +13,30 @@ import { isTensor } from '../runtime/tensors';
 type AnyFloats = typeof globalThis extends { Float16Array: { prototype: infer T } }
   ? Floats | T
   : Floats;
+
+const NMS_OPTIONS = fields({
+  iouThreshold: number(0, 1),
+  scoreThreshold: v.optional(number()),
+  maxDetections: v.nullish(countLimit, Infinity),
+  classIds: v.optional(
+    v.custom<Int32Array>((ids) => arrayKind(ids) === 'Int32Array', 'an Int32Array'),
+  ),
+});
+
+/** The addon checks the names, which it shares with the operator. */
+const RESIZE_OPTIONS = fields({
+  height: integer(1),
+  width: integer(1),
+  mode: v.nullish(string, 'linear'),
+  coordinates: v.nullish(string, 'half_pixel'),
+  rounding: v.nullish(string, 'round_prefer_floor'),
+});
+
+const HARD_SIGMOID_OPTIONS = fields({
+  alpha: v.nullish(number(), 0.2),
+  beta: v.nullish(number(), 0.5),
+  out: v.unknown(),
+});
 
 /** The addon takes fp16 as a Uint16Array. */
 function toNative(name: string, values: unknown): Floats {
@@ -48,22 +66,20 @@ export function nms(
     classIds?: Int32Array;
   },
 ): Int32Array {
-  checkObject('options', options);
+  const { classIds, maxDetections, iouThreshold, scoreThreshold } = checkOptions(
+    NMS_OPTIONS,
+    options,
+  );
   return callNative((native) =>
     native.nms(
       toNative('boxes', boxes),
       toNative('scores', scores),
-      checkClassIds(options.classIds),
-      checkLimit('maxDetections', options.maxDetections ?? Infinity),
-      checkNumber('iouThreshold', options.iouThreshold, 0, 1),
-      optional(checkNumber, 'scoreThreshold', options.scoreThreshold),
+      classIds,
+      maxDetections,
+      iouThreshold,
+      scoreThreshold,
     ),
   );
-}
-
-function checkClassIds(ids: Int32Array | undefined): Int32Array | undefined {
-  if (ids === undefined || arrayKind(ids) === 'Int32Array') return ids;
-  throw invalid('classIds', 'an Int32Array', ids);
 }
 
 /** Resizes the last two axes. Defaults: linear, half_pixel, round_prefer_floor. */
@@ -77,7 +93,7 @@ export function resize(
     rounding?: 'floor' | 'ceil' | 'round_prefer_floor' | 'round_prefer_ceil';
   },
 ): Tensor {
-  checkObject('options', options);
+  const { height, width, mode, coordinates, rounding } = checkOptions(RESIZE_OPTIONS, options);
   if (!isTensor(input)) throw invalid('the input', 'a Tensor with its data', input);
   const { type, dims } = input;
   if (type !== 'float32' && type !== 'float16') {
@@ -88,22 +104,10 @@ export function resize(
   if (values.BYTES_PER_ELEMENT !== (type === 'float32' ? 4 : 2)) {
     throw invalid("the input's data", `an array of ${type}`, input.data);
   }
-  const outputDims = [
-    ...dims.slice(0, -2),
-    checkInteger('height', options.height, 1),
-    checkInteger('width', options.width, 1),
-  ];
+  const outputDims = [...dims.slice(0, -2), height, width];
   const output = allocateLike(values, elementCount(outputDims));
   callNative((native) =>
-    native.resize(
-      values,
-      dims,
-      output,
-      outputDims,
-      checkString('mode', options.mode ?? 'linear'),
-      checkString('coordinates', options.coordinates ?? 'half_pixel'),
-      checkString('rounding', options.rounding ?? 'round_prefer_floor'),
-    ),
+    native.resize(values, dims, output, outputDims, mode, coordinates, rounding),
   );
   return new Tensor(type, output, outputDims);
 }
@@ -113,11 +117,9 @@ export function hardSigmoid<T extends AnyFloats>(
   input: T,
   options: { alpha?: number; beta?: number; out?: T } = {},
 ): T {
-  checkObject('options', options);
-  const alpha = checkNumber('alpha', options.alpha ?? 0.2);
-  const beta = checkNumber('beta', options.beta ?? 0.5);
+  const { alpha, beta, out: given } = checkOptions(HARD_SIGMOID_OPTIONS, options);
   const values = toNative('the input', input);
-  const out = options.out ?? allocateLike(input, input.length);
+  const out = (given as T | undefined) ?? allocateLike(input, input.length);
   const target = toNative('out', out);
   // A shifted view of the same memory would be overwritten before it is read.
   const shifted = target.buffer === values.buffer && target.byteOffset !== values.byteOffset;

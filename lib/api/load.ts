@@ -1,14 +1,14 @@
-import type { DetectorOptions, ModelInfo, ModelSource, SelectionOptions } from '../base/types';
-import { checkInteger, optional } from '../base/validate';
+import type { ModelInfo, ModelSource, SelectionOptions } from '../base/types';
 import { cannotBatch } from '../compile/batch-items';
 import { inWorker } from '../loader/client';
+import { providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
-import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
+import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
 import { answersForEach } from '../serve/batch-check';
 import { Runner } from '../serve/runner';
-import { checkSelection, type ResolvedSelection, resolveSelection } from '../serve/selection';
+import { type ResolvedSelection, resolveSelection } from '../serve/selection';
 import { getInstructionSet } from './instruction-sets';
-import { toCompileOptions } from './options';
+import { selectionOf, type Settings, toCompileOptions } from './options';
 
 export interface Loaded {
   runner: Runner;
@@ -18,37 +18,36 @@ export interface Loaded {
   info: ModelInfo;
 }
 
-export async function load(
-  model: ModelSource,
-  options: DetectorOptions,
-  concurrency: number,
-): Promise<Loaded> {
-  const compileOptions = toCompileOptions(options);
-  const { device = 'cpu' } = compileOptions;
-  const chosen = checkSelection(options);
-  const settings = toSessionSettings({
-    intraOpNumThreads: optional(checkInteger, 'threads', options.threads, 1, 1024),
+export async function load(model: ModelSource, settings: Settings): Promise<Loaded> {
+  const { device, concurrency } = settings;
+  const chosen = selectionOf(settings);
+  const sessionOptions = {
+    intraOpNumThreads: settings.threads,
     logSeverityLevel: LOG_ONLY_FATAL,
     executionProviders: providersFor(device),
-  });
-  // The provider would otherwise round fp32 to 10 bits inside every convolution.
-  if (settings.cuda) settings.cuda.allowsTf32 = false;
+  } as const;
+  const setup = toSessionSetup(sessionOptions, 'detector');
   const instructionSet = getInstructionSet();
-  const ownConvolution = device === 'cpu' && ['avx2', 'avx512'].includes(instructionSet);
-  const compiled = await inWorker('compile', model, { ...compileOptions, ownConvolution }, options);
+  const compiled = await inWorker(
+    'compile',
+    model,
+    toCompileOptions(settings, instructionSet),
+    settings,
+  );
   const { plan, changes } = compiled;
   const selection = resolveSelection(plan, plan.defaults, chosen);
-  const runner = new Runner(await Session.load(compiled, settings, concurrency), plan, concurrency);
+  const runner = new Runner(await Session.load(compiled, setup, concurrency), plan, concurrency);
 
   const batchSize = plan.batchItems.length;
   if (batchSize > 1 && !(await answersForEach(runner).catch(() => false))) {
     await runner.session.release();
-    if (compileOptions.batchSize)
+    if (settings.batchSize)
       throw cannotBatch(batchSize, 'the model does not answer for each image of a batch');
-    return load(model, { ...options, batchSize: 1 }, concurrency);
+    return load(model, { ...settings, batchSize: 1 });
   }
   const {
     family,
+    task,
     labels,
     geometry: { inputSize },
     precision,
@@ -60,6 +59,7 @@ export async function load(
     selection,
     info: {
       family,
+      task,
       labels,
       inputSize,
       precision,

@@ -1,60 +1,98 @@
-import type { DetectOptions, DetectorOptions, SelectionOptions } from '../base/types';
+// The options of Detector and of its calls.
+import * as v from 'valibot';
+import { definedOnly } from '../base/defined';
 import {
-  checkBoolean,
-  checkChoice,
-  checkInteger,
-  checkLimit,
-  checkObject,
-  checkSize,
-  checkString,
-  invalid,
-  optional,
-} from '../base/validate';
+  abortSignal,
+  boolean,
+  checkOptions,
+  choice,
+  countLimit,
+  fields,
+  inputSizeSchema,
+  integer,
+  number,
+  string,
+} from '../base/schemas';
+import type { SelectionOptions } from '../base/types';
 import type { CompileOptions } from '../compile/compile';
 import { MAX_BATCH_SIZE } from '../compile/plan';
-import { checkTiling, type Tiling } from '../geometry/tiles';
+import { FAMILY_DESCRIPTION } from '../families/description-schema';
+import type { Tiling } from '../geometry/tiles';
 import { MAX_PIXELS } from '../image/pixels';
-import { gpuOf } from '../runtime/device';
-import { checkSelection } from '../serve/selection';
-import { checkFamilyDescription } from './family-description';
-import { checkGraphOptions } from './graph-options';
+import { chooseDevice, traitsOf } from '../runtime/providers/device';
+import { SELECTION_FIELDS } from '../tasks/selection-fields';
+import { GRAPH_FIELDS } from './graph-options';
 
-function checkLabels(name: string, labels: unknown): string[] {
-  if (!Array.isArray(labels)) throw invalid(name, 'an array of strings', labels);
-  return Array.from(labels, (label) => checkString('a label', label));
+const TILING = fields({ size: v.optional(integer(16)), overlap: v.optional(number(0, 0.9), 0.2) });
+
+const CALL_FIELDS = {
+  ...SELECTION_FIELDS,
+  // Each is checked against the model's labels.
+  classes: v.optional(
+    v.array(
+      v.custom<number | string>(() => true),
+      'an array of ids or labels',
+    ),
+  ),
+  tile: v.optional(
+    v.pipe(
+      v.unknown(),
+      v.transform((tile): unknown => (tile === true ? {} : tile)),
+      v.lazy((tile) => (tile === false ? v.literal(false) : TILING)),
+    ),
+  ),
+};
+
+export const MAX_PIXELS_FIELD = v.nullish(countLimit, MAX_PIXELS);
+
+const DETECTOR_OPTIONS = fields({
+  ...GRAPH_FIELDS,
+  ...CALL_FIELDS,
+  precision: v.nullish(choice(['auto', 'fp16', 'fp32']), 'auto'),
+  threads: v.optional(integer(1, 1024)),
+  family: v.optional(
+    v.lazy((family) => (typeof family === 'object' ? FAMILY_DESCRIPTION : string)),
+  ),
+  labels: v.optional(v.array(string, 'an array of strings')),
+  inputSize: v.optional(inputSizeSchema),
+  rect: v.optional(boolean),
+  batchSize: v.optional(integer(1, MAX_BATCH_SIZE)),
+  concurrency: v.nullish(integer(1, 256), 1),
+  maxQueue: v.nullish(countLimit, 256),
+  maxPixels: MAX_PIXELS_FIELD,
+  fullDecode: v.nullish(boolean, false),
+});
+
+const DETECT_OPTIONS = fields({ ...CALL_FIELDS, signal: v.optional(abortSignal) });
+
+/** A copy of the options, with their defaults. */
+export type Settings = v.InferOutput<typeof DETECTOR_OPTIONS>;
+
+export const checkDetectorOptions = (options: unknown): Settings =>
+  checkOptions(DETECTOR_OPTIONS, options);
+
+/** Only the selection options that are given. */
+export function selectionOf(options: SelectionOptions): SelectionOptions {
+  const { scoreThreshold, iouThreshold, maxDetections, classAgnostic, multiLabel, classes } =
+    options;
+  return definedOnly({
+    scoreThreshold,
+    iouThreshold,
+    maxDetections,
+    classAgnostic,
+    multiLabel,
+    classes,
+  });
 }
 
-export function toCompileOptions(options: DetectorOptions): CompileOptions {
-  checkObject('options', options);
-  // x86 has no fp16 convolution, so fp16 only adds Casts there.
-  const faster = gpuOf(options.device) === undefined ? 'fp32' : 'fp16';
-  const chosen = checkChoice('precision', options.precision ?? 'auto', ['auto', 'fp16', 'fp32']);
+/** Without an instruction set, the graph keeps the runtime's convolutions. */
+export function toCompileOptions(settings: Settings, instructionSet?: string): CompileOptions {
+  const { precision, kernels, legacyResize, family, labels, inputSize, rect, batchSize } = settings;
+  const { provider } = chooseDevice(settings.device);
   return {
-    ...checkGraphOptions({ ...options, precision: chosen === 'auto' ? faster : chosen }),
-    family:
-      typeof options.family === 'object'
-        ? checkFamilyDescription(options.family)
-        : optional(checkString, 'family', options.family),
-    labels: optional(checkLabels, 'labels', options.labels),
-    inputSize: optional(checkSize, 'inputSize', options.inputSize),
-    rect: optional(checkBoolean, 'rect', options.rect),
-    batchSize: optional(checkInteger, 'batchSize', options.batchSize, 1, MAX_BATCH_SIZE),
-  };
-}
-
-/** How a detector takes calls and images, whatever its model. */
-export type Serving = Required<
-  Pick<DetectorOptions, 'concurrency' | 'maxQueue' | 'maxPixels' | 'fullDecode'>
-> & { tiling: Tiling | undefined };
-
-export function checkServing(options: DetectorOptions): Serving {
-  checkObject('options', options);
-  return {
-    concurrency: checkInteger('concurrency', options.concurrency ?? 1, 1, 256),
-    maxQueue: checkLimit('maxQueue', options.maxQueue ?? 256),
-    maxPixels: checkLimit('maxPixels', options.maxPixels ?? MAX_PIXELS),
-    fullDecode: checkBoolean('fullDecode', options.fullDecode ?? false),
-    tiling: checkTiling(options.tile),
+    precision: precision === 'auto' ? provider.fasterPrecision : precision,
+    provider: traitsOf(provider, instructionSet),
+    ...{ kernels, legacyResize, family, labels, inputSize, rect, batchSize },
   };
 }
 
@@ -64,14 +102,7 @@ export interface Call {
   signal: AbortSignal | undefined;
 }
 
-export function checkCall(options: DetectOptions, serving: Serving): Call {
-  checkObject('options', options);
-  if (options.signal !== undefined && typeof options.signal?.addEventListener !== 'function') {
-    throw invalid('signal', 'an AbortSignal', options.signal);
-  }
-  return {
-    chosen: checkSelection(options),
-    tiling: options.tile === undefined ? serving.tiling : checkTiling(options.tile),
-    signal: options.signal,
-  };
+export function checkCall(options: unknown, settings: Settings): Call {
+  const { tile = settings.tile, signal, ...chosen } = checkOptions(DETECT_OPTIONS, options);
+  return { chosen, tiling: tile || undefined, signal };
 }

@@ -1,17 +1,15 @@
 import type { Change, Device, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
-import { checkObject } from '../base/validate';
 import { inWorker } from '../loader/client';
 import type { PreparedModel } from '../loader/jobs';
 import { MAX_INLINED_BYTES, pastLimit } from '../onnx/io/limits';
-import { checkGraphOptions } from './graph-options';
+import { toPassOptions } from './graph-options';
 
 /** As prepareModel, with all that the worker found. */
 export async function prepareOneFile(
   model: ModelSource,
   options: GraphOptions & DownloadOptions & { device?: Device },
 ): Promise<PreparedModel> {
-  checkObject('options', options);
-  const prepared = await inWorker('prepare', model, checkGraphOptions(options), options);
+  const prepared = await inWorker('prepare', model, toPassOptions(options, 'file'), options);
   if (!prepared.folder) return prepared;
   throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
 }

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { invalid } from './validate';
+import { invalid } from './invalid';
 
 const AT_ONCE = 8 * 2 ** 20;
 const SLICE = 2 * 2 ** 20;

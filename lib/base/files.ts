@@ -3,7 +3,7 @@ import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promise
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, HalfboxError, messageOf } from './errors';
-import { invalid } from './validate';
+import { invalid } from './invalid';
 
 /** The absolute path of a path or a file URL. */
 export function toPath(what: string, location: string | URL): string {

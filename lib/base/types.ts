@@ -188,8 +188,12 @@ export interface DrawOptions {
   maxPixels?: number;
 }
 
+export type TaskName = 'detect';
+
 export interface ModelInfo {
   family: string;
+  /** What each detection carries. */
+  task: TaskName;
   labels: readonly string[];
   inputSize: Size;
   precision: Precision;

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { printable } from '../base/printable';
+import { check, choice } from '../base/schemas';
 import type { Evaluation } from '../base/types';
-import { checkChoice } from '../base/validate';
 import { evaluateEach } from '../eval/evaluate';
 import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
 import { interruptibly } from './interrupt';
@@ -53,10 +53,10 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
     name === 'both' ? ['fp32', 'fp16'] : name,
   );
   const precisions = [...new Set(names)].map((name) =>
-    checkChoice(
+    check(
       '--precision',
+      choice(names.length > 1 ? ['fp32', 'fp16'] : ['auto', 'fp32', 'fp16']),
       name,
-      names.length > 1 ? ['fp32', 'fp16'] : ['auto', 'fp32', 'fp16'],
     ),
   );
   const options = { ...(await toOptions(flags)), annotations: flags.annotations };

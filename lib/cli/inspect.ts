@@ -45,6 +45,7 @@ function print(report: Inspection): void {
       family
         ? `${family}, at ${inputSize?.width} × ${inputSize?.height}`
         : `none: ${oneLine(familyError)}`,
+      ...(report.familyMatch?.reasons.map(printable) ?? []),
     ],
     Labels: labels.length > 0 ? [`${labels.length}: ${abridged(labels, 8)}`] : [],
     Loading: [

@@ -2,10 +2,11 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { checkGraphOptions } from '../api/graph-options';
-import { toCompileOptions } from '../api/options';
+import { toPassOptions } from '../api/graph-options';
+import { checkDetectorOptions, toCompileOptions } from '../api/options';
 import { HalfboxError, messageOf } from '../base/errors';
 import type { Change, Device, GraphOptions, Size } from '../base/types';
+import type { DetectorPlan } from '../compile/plan';
 import { sortNodes } from '../graph/passes/sort-nodes';
 import { inWorker } from '../loader/client';
 import type { PreparedModel } from '../loader/jobs';
@@ -54,6 +55,7 @@ export interface Inspection {
   inputs: Port[];
   outputs: Port[];
   family: string | null;
+  familyMatch: DetectorPlan['familyMatch'] | null;
   /** Why Detector would refuse the model. */
   familyError?: string;
   labels: string[];
@@ -122,21 +124,35 @@ async function loadOnOrt(path: string): Promise<Verdict> {
   }
 }
 
-type Recognition = Pick<Inspection, 'family' | 'familyError' | 'labels' | 'inputSize'>;
+type Recognition = Pick<
+  Inspection,
+  'family' | 'familyMatch' | 'familyError' | 'labels' | 'inputSize'
+>;
 
 async function recognise(file: string, options: InspectOptions): Promise<Recognition> {
   try {
-    const { plan } = await inWorker('compile', file, toCompileOptions(options));
-    return { family: plan.family, labels: plan.labels, inputSize: plan.geometry.inputSize };
+    const { plan } = await inWorker(
+      'compile',
+      file,
+      toCompileOptions(checkDetectorOptions(options)),
+    );
+    const { family, familyMatch, labels, geometry } = plan;
+    return { family, familyMatch, labels, inputSize: geometry.inputSize };
   } catch (error) {
     if (!(error instanceof HalfboxError) || error.code === 'INVALID_ARGUMENT') throw error;
-    return { family: null, familyError: error.message, labels: [], inputSize: null };
+    return {
+      family: null,
+      familyMatch: null,
+      familyError: error.message,
+      labels: [],
+      inputSize: null,
+    };
   }
 }
 
 export async function inspect(file: string, options: InspectOptions): Promise<Inspection> {
   const path = await localModel(file);
-  const prepared = await inWorker('prepare', path, checkGraphOptions(options));
+  const prepared = await inWorker('prepare', path, toPassOptions(options, 'file'));
   const model = await decodeModel(prepared.bytes);
   // Ours loads first, as that is what turns the runtime's telemetry off.
   const [halfbox, runtime] = await loadPrepared(prepared, options.device);

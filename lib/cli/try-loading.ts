@@ -1,7 +1,8 @@
 import type { Device } from '../base/types';
 import type { PreparedModel } from '../loader/jobs';
+import { providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
-import { LOG_ONLY_FATAL, providersFor, toSessionSettings } from '../runtime/settings';
+import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
 
 /** Throws if the runtime refuses the model. It can save the graph that it would run. */
 export async function tryLoading(
@@ -15,6 +16,6 @@ export async function tryLoading(
     executionProviders: providersFor(device),
     optimizedModelFilePath,
   } as const;
-  const session = await Session.load(model, toSessionSettings(options));
+  const session = await Session.load(model, toSessionSetup(options));
   await session.release();
 }

@@ -1,10 +1,5 @@
 // Ends a graph in a Detect node that takes its thresholds from the Detector's feeds.
-import type { Change, Size } from '../base/types';
 import { type Mapping, UNCHANGED } from '../geometry/mapping';
-import { report } from '../graph/edit/change';
-import { matchAnchorHead } from '../graph/match/anchor-head';
-import { matchDistanceHead } from '../graph/match/distance-head';
-import { attempt } from '../graph/symbolic/lazy-tensor';
 import { type Attributes, type Builder, floats, int, text } from '../onnx/build';
 import { type DetectInputs, readDetect } from '../onnx/detect-node';
 import { DataType } from '../onnx/ir';
@@ -20,71 +15,36 @@ const { float32, int64 } = DataType;
 export interface Attachment {
   heads: string[];
   attributes: Attributes;
-  /** Ports that do not come from the feeds. */
+  /** Inputs that do not come from the feeds. */
   inputs?: DetectInputs;
   /** The graph's own thresholds. */
   defaults?: Partial<Selection>;
   unchangeable?: (keyof Selection)[];
   graphMapping?: Mapping;
-  changes?: Change[];
-}
-
-export interface HeadInput {
-  name: string;
-  batch: number;
-  /** The sizes at which a head must match. None leaves the head as it is. */
-  sizes: Size[];
-}
-
-/** Detect on the last Convs, where that computes what the head does. */
-function attachLogits(
-  scope: Scope,
-  name: string,
-  head: DenseHead,
-  { batch, sizes }: HeadInput,
-): Attachment | undefined {
-  const { layout, boxFormat, objectness } = head;
-  const isPlain = boxFormat !== 'cells' && !head.inclusiveEdges && !head.maxCandidates;
-  if (layout === 'boxes' || !isPlain || sizes.length === 0) return undefined;
-  const raw = { scope, name, layout, corners: boxFormat === 'corners', batch, sizes };
-  const found = attempt(() => (objectness ? matchAnchorHead : matchDistanceHead)(raw));
-  if (!found) return undefined;
-  const message = 'Detect reads the last Convs, and decodes only what passes the threshold.';
-  return {
-    ...found,
-    changes: report(
-      'FUSE_HEAD',
-      message,
-      found.heads.map((output) => scope.producer(output)!),
-    ),
-  };
 }
 
 function attachDense(
   scope: Scope,
   builder: Builder,
   head: DenseHead,
-  networkInput: HeadInput,
+  networkInput: string,
 ): Attachment {
   const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
   const name = head.build(new HeadNodes(scope, builder));
-  return (
-    attachLogits(scope, name, head, networkInput) ?? {
-      heads: [name],
-      attributes: {
-        layout: text(layout),
-        objectness: int(Number(!!objectness)),
-        inclusive_edges: int(Number(!!inclusiveEdges)),
-        max_candidates: int(maxCandidates ?? 0),
-        ...(boxFormat && { box_format: text(boxFormat) }),
-        ...(strides && { strides: floats(strides) }),
-      },
-      inputs:
-        boxFormat === 'cells' ? { inputShape: builder.value('Shape', [networkInput.name]) } : {},
-      // Such a head has chosen each box's class already.
-      unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
-    }
-  );
+  return {
+    heads: [name],
+    attributes: {
+      layout: text(layout),
+      objectness: int(Number(!!objectness)),
+      inclusive_edges: int(Number(!!inclusiveEdges)),
+      max_candidates: int(maxCandidates ?? 0),
+      ...(boxFormat && { box_format: text(boxFormat) }),
+      ...(strides && { strides: floats(strides) }),
+    },
+    inputs: boxFormat === 'cells' ? { inputShape: builder.value('Shape', [networkInput]) } : {},
+    // Such a head has chosen each box's class already.
+    unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
+  };
 }
 
 function attachFused(scope: Scope, { detect }: FusedHead): Attachment {
@@ -138,7 +98,7 @@ export function attachHead(
   builder: Builder,
   feeds: FeedNames,
   head: Head,
-  networkInput: HeadInput,
+  networkInput: string,
 ): Attachment {
   if (head.kind === 'dense') return attachDense(scope, builder, head, networkInput);
   if (head.kind === 'fused') return attachFused(scope, head);

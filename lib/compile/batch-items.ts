@@ -2,12 +2,12 @@
 import { HalfboxError } from '../base/errors';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Builder } from '../onnx/build';
-import { DataType, type Graph, type Value } from '../onnx/ir';
+import type { Graph, Value } from '../onnx/ir';
 import type { Head } from '../tasks/head';
+import type { Task } from '../tasks/task';
 import type { NetworkInput } from './network-input';
 import { type BatchItem, FEED_TYPES, type FeedNames, MAX_BATCH_SIZE } from './plan';
 
-const { float32, int64 } = DataType;
 const FEEDS = Object.keys(FEED_TYPES) as (keyof FeedNames)[];
 
 export const cannotBatch = (batchSize: number, reason: string): HalfboxError =>
@@ -39,23 +39,27 @@ export function settleBatch(
   return wanted;
 }
 
-export function makeBatchItems(builder: Builder, count: number): BatchItem[] {
+export function makeBatchItems(builder: Builder, count: number, task: Task): BatchItem[] {
+  const named = (keys: string[]): Record<string, string> =>
+    Object.fromEntries(keys.map((key) => [key, builder.name(key)]));
   return Array.from({ length: count }, () => ({
-    feeds: Object.fromEntries(FEEDS.map((key) => [key, builder.name(key)])) as FeedNames,
-    fetches: [builder.name('class_ids'), builder.name('scores'), builder.name('boxes')],
+    feeds: named(FEEDS) as FeedNames,
+    fetches: named(Object.keys(task.outputs)),
   }));
 }
 
-export function declareBatchItems(graph: Graph, batchItems: readonly BatchItem[]): void {
+export function declareBatchItems(
+  graph: Graph,
+  batchItems: readonly BatchItem[],
+  task: Task,
+): void {
   graph.inputs = batchItems.flatMap(({ feeds }) =>
     FEEDS.map((key): Value => {
       const { type, rank } = FEED_TYPES[key];
       return { name: feeds[key], type, dims: Array<undefined>(rank).fill(undefined) };
     }),
   );
-  graph.outputs = batchItems.flatMap(({ fetches: [classIds, scores, boxes] }) => [
-    { name: classIds, type: int64, dims: [undefined] },
-    { name: scores, type: float32, dims: [undefined] },
-    { name: boxes, type: float32, dims: [undefined, 4] },
-  ]);
+  graph.outputs = batchItems.flatMap(({ fetches }) =>
+    Object.entries(fetches).map(([key, name]) => ({ name, ...task.outputs[key] })),
+  );
 }

@@ -1,20 +1,18 @@
 // Builds the Detector's private graph: pixels ─▶ Letterbox ─▶ network ─▶ Detect ─▶ detections.
 import { definedOnly } from '../base/defined';
+import { describe, invalid } from '../base/invalid';
 import type { Change, FamilyDescription, Precision, Size } from '../base/types';
-import { describe, invalid } from '../base/validate';
 import { COCO_LABELS } from '../families/coco';
 import { parseNames } from '../families/names';
 import { recognise, unknownFamily } from '../families/recognise';
 import { UNCHANGED } from '../geometry/mapping';
-import { blockConvolutions } from '../graph/passes/block-convolutions';
-import { fuseResizing } from '../graph/passes/fuse-resizing';
-import type { DeviceGraphOptions } from '../graph/passes/options';
-import { importOurOpset, prepare } from '../graph/passes/table';
+import type { RewriteOptions } from '../graph/passes/pass';
+import { runPasses } from '../graph/passes/run';
 import { Builder, int } from '../onnx/build';
-import { addDetect } from '../onnx/detect-node';
 import { DataType, fedInputs, isStandard, type Model } from '../onnx/ir';
 import { prune } from '../onnx/prune';
 import { Scope } from '../onnx/scope';
+import { TASKS } from '../tasks/table';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
@@ -35,14 +33,12 @@ const DYNAMIC_TEST_SIZES = [
   { width: 128, height: 256 },
 ];
 
-export interface CompileOptions extends DeviceGraphOptions {
+export interface CompileOptions extends RewriteOptions {
   family?: string | FamilyDescription;
   labels?: string[];
   inputSize?: Size;
   rect?: boolean;
   batchSize?: number;
-  /** Whether this processor's convolution kernel beats the runtime's. */
-  ownConvolution?: boolean;
 }
 
 function chooseLabels(
@@ -75,12 +71,12 @@ export function compileDetector(
   // Nobody can override a private graph's weights, so they need not be inputs.
   model.irVersion = Math.max(model.irVersion, 4);
   graph.inputs = fedInputs(graph);
-  const changes = prepare(model, { ...options, retypeInterface: true });
+  const changes = runPasses(model, { ...options, target: 'detector' });
 
   const scope = new Scope(model);
   const input = findNetworkInput(scope);
   const named = parseNames(model.metadata.get('names'));
-  const { family, head } = recognise(
+  const { family, head, basis, reasons } = recognise(
     { scope, inputSize: input.fixedSize, namedClasses: named?.length, folder },
     options.family,
   );
@@ -95,30 +91,20 @@ export function compileDetector(
   const longestSide = fit === 'own' ? ownLongestSide(scope, input) : undefined;
   const precision = networkPrecision(scope, input);
 
+  const { task: taskName = 'detect' } = head;
+  const task = TASKS[taskName];
   const builder = new Builder(model);
-  const batchItems = makeBatchItems(
-    builder,
-    settleBatch(input, head, preprocessing, options.batchSize),
-  );
+  const batchSize = settleBatch(input, head, preprocessing, options.batchSize);
+  const batchItems = makeBatchItems(builder, batchSize, task);
   const { feeds } = batchItems[0]!;
-  const fuses = options.kernels !== 'none';
-  const sizes = input.fixedSize ? [inputSize] : DYNAMIC_TEST_SIZES;
-  const networkInput = {
-    name: input.value.name,
-    batch: input.batch ?? 1,
-    sizes: fuses ? sizes : [],
-  };
-  const attached = attachHead(scope, builder, feeds, head, networkInput);
-  changes.push(...(attached.changes ?? []));
+  const attached = attachHead(scope, builder, feeds, head, input.value.name);
   for (const [i, item] of batchItems.entries()) {
-    const [classIds, scores, boxes] = item.fetches;
-    addDetect(
-      builder,
-      { ...item.feeds, ...attached.inputs },
-      attached.heads,
-      { classIds, scores, boxes },
-      { ...attached.attributes, ...(i > 0 && { batch_index: int(i) }) },
-    );
+    const selector = {
+      inputs: { ...item.feeds, ...attached.inputs },
+      heads: attached.heads,
+      attributes: { ...attached.attributes, ...(i > 0 && { batch_index: int(i) }) },
+    };
+    task.attach(builder, selector, item.fetches);
   }
   graph.nodes.push(...builder.take());
   attachInput(builder, batchItems, input, preprocessing);
@@ -126,15 +112,20 @@ export function compileDetector(
 
   // The runtime cannot infer a shape through Letterbox, and needs it to fold shape arithmetic.
   graph.valueInfo.push(input.value);
-  declareBatchItems(graph, batchItems);
+  declareBatchItems(graph, batchItems, task);
   prune(model);
-  if (fuses && fit === 'own') changes.push(...fuseResizing(model, feeds.extent));
-  if (fuses && options.ownConvolution) changes.push(...blockConvolutions(model));
-  prune(model);
-  importOurOpset(model);
+  const pipeline = {
+    extent: feeds.extent,
+    resizesItself: fit === 'own',
+    batch: input.batch ?? 1,
+    sizes: input.fixedSize ? [inputSize] : DYNAMIC_TEST_SIZES,
+  };
+  changes.push(...runPasses(model, { ...options, target: 'detector', pipeline }));
 
   const plan: DetectorPlan = {
     family: family.name,
+    familyMatch: { basis, reasons },
+    task: taskName,
     labels: chooseLabels(head.classes, options.labels, named, head.labels),
     precision,
     geometry: {

@@ -1,7 +1,7 @@
 // The model's own inputs, which Letterbox comes to feed.
 import { HalfboxError } from '../base/errors';
+import { invalid } from '../base/invalid';
 import type { Size } from '../base/types';
-import { invalid } from '../base/validate';
 import { unknownFamily } from '../families/recognise';
 import type { Preprocessing } from '../geometry/preprocessing';
 import { Evaluator } from '../graph/symbolic/evaluator';

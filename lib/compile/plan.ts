@@ -1,5 +1,6 @@
 // What the worker tells the Detector about its compiled graph. It is plain data.
-import type { Precision } from '../base/types';
+import type { Precision, TaskName } from '../base/types';
+import type { Match } from '../families/family';
 import type { Geometry } from '../geometry/placement';
 import { DataType } from '../onnx/ir';
 import type { Selection } from '../tasks/selection';
@@ -24,16 +25,19 @@ export const FEED_TYPES = {
 
 export type FeedNames = Record<keyof typeof FEED_TYPES, string>;
 
-/** The ports of one image of a batch. */
+/** The inputs and outputs of one image of a batch. */
 export interface BatchItem {
   feeds: FeedNames;
-  fetches: [classIds: string, scores: string, boxes: string];
+  /** The name of each of the task's outputs. */
+  fetches: Record<string, string>;
 }
 
 export const MAX_BATCH_SIZE = 32;
 
 export interface DetectorPlan {
   family: string;
+  familyMatch: Pick<Match, 'basis' | 'reasons'>;
+  task: TaskName;
   /** Empty when the number of classes is not known. */
   labels: string[];
   precision: Precision;

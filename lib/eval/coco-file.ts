@@ -1,8 +1,8 @@
 // Reads and checks COCO's JSON format for boxes.
 import { messageOf } from '../base/errors';
 import { readTextFile } from '../base/files';
+import { describe } from '../base/invalid';
 import type { Size } from '../base/types';
-import { describe } from '../base/validate';
 import type { Rectangle } from '../geometry/boxes';
 import { badAnnotations, type TrueObject } from './truth';
 

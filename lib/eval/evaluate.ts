@@ -1,8 +1,10 @@
 import { stat } from 'node:fs/promises';
+import * as v from 'valibot';
 import { Detector } from '../api/detector';
 import { readError, toPath } from '../base/files';
+import { invalid } from '../base/invalid';
+import { callback, check, object, string } from '../base/schemas';
 import type { EvaluateOptions, Evaluation, ModelInfo, ModelSource } from '../base/types';
-import { checkObject, checkString, invalid } from '../base/validate';
 import { findImages } from '../image/find-images';
 import { checkSomeMatch } from './categories';
 import { readCocoTruth } from './coco-truth';
@@ -20,7 +22,7 @@ async function locate(
   what: string,
   location: Location,
 ): Promise<{ path: string; isFolder: boolean }> {
-  const path = toPath(what, location instanceof URL ? location : checkString(what, location));
+  const path = toPath(what, location instanceof URL ? location : check(what, string, location));
   const found = await stat(path).catch((cause: unknown) => {
     throw readError('file or folder', path, cause);
   });
@@ -29,7 +31,7 @@ async function locate(
 
 async function listAll(images: Location | readonly Location[]): Promise<string[]> {
   const listings = [images].flat().map(async (each) => {
-    const path = each instanceof URL ? toPath('images', each) : checkString('images', each);
+    const path = each instanceof URL ? toPath('images', each) : check('images', string, each);
     const found = await findImages(path, { subfolders: true });
     // A mistyped folder would otherwise pass for one image that the annotations lack.
     if (found[0] === path) await locate('images', path);
@@ -61,8 +63,7 @@ export async function evaluateEach(
   precisions: readonly EvaluateOptions['precision'][],
 ): Promise<Evaluation[]> {
   const { annotations, classes, signal, onProgress } = options;
-  if (onProgress !== undefined && typeof onProgress !== 'function')
-    throw invalid('onProgress', 'a function', onProgress);
+  check('onProgress', v.optional(callback()), onProgress);
   const detectors = precisions.map((precision) => new Detector(model, { ...options, precision }));
   try {
     const infos = await Promise.all(detectors.map(({ ready }) => ready));
@@ -97,6 +98,6 @@ export async function evaluate(
   images: Location | readonly Location[],
   options: EvaluateOptions,
 ): Promise<Evaluation> {
-  checkObject('options', options);
+  check('options', object, options);
   return (await evaluateEach(model, images, options, [options.precision]))[0]!;
 }

@@ -1,8 +1,8 @@
 // A folder with one text file for each image, and a line in it for each object.
 import { basename } from 'node:path';
 import { readTextFile } from '../base/files';
+import { describe } from '../base/invalid';
 import type { Size } from '../base/types';
-import { describe } from '../base/validate';
 import { abridged, counted } from '../base/words';
 import type { Rectangle } from '../geometry/boxes';
 import { filesIn } from '../image/find-images';

@@ -1,10 +1,10 @@
 // A family that the user describes as plain data.
+import { describe, invalid } from '../base/invalid';
 import type { FamilyDescription } from '../base/types';
-import { describe, invalid } from '../base/validate';
 import type { Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
-import type { Family } from './family';
+import { type Family, ifTrusted } from './family';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function findOutput({ graph }: Scope, field: string, name: string | undefined): Value {
@@ -57,6 +57,6 @@ export function describedFamily({ name, input, head, defaults }: FamilyDescripti
     input: { ...YOLO_INPUT, ...input },
     takesOnes: true,
     defaults: { ...YOLO_DEFAULTS, ...defaults },
-    findHead: ({ scope }) => findHead(scope, head),
+    match: (evidence) => ifTrusted(evidence, findHead(evidence.scope, head)),
   };
 }

@@ -16,11 +16,31 @@ export interface Evidence {
   trusted: boolean;
 }
 
+/** What vouches for a match, the strongest first. `'option'` is the user's word alone. */
+export const BASES = ['metadata', 'structure', 'shape', 'option'] as const;
+
+export interface Match {
+  head: Head;
+  basis: (typeof BASES)[number];
+  /** Whole sentences, which `halfbox inspect` shows. */
+  reasons: string[];
+}
+
+export const matchBy = (basis: Match['basis'], head: Head, ...reasons: string[]): Match => ({
+  head,
+  basis,
+  reasons,
+});
+
+/** For a head that is possible, but that nothing in the model vouches for. */
+export const ifTrusted = ({ trusted }: Evidence, head: Head): Match | undefined =>
+  trusted ? matchBy('option', head, 'The family option chose it.') : undefined;
+
 export interface Family {
   name: string;
   input: Preprocessing;
   /** Inputs beside the image are masks or scale factors, for which ones change nothing. */
   takesOnes?: boolean;
   defaults: Selection;
-  findHead(evidence: Evidence): Head | undefined;
+  match(evidence: Evidence): Match | undefined;
 }

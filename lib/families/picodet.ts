@@ -3,7 +3,7 @@ import { isNms } from '../graph/analysis/regions';
 import { attribute, isFloat, isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { IMAGENET } from './imagenet';
 import { hasOp, postprocessingOf, producer } from './structure';
 import { YOLO_INPUT } from './yolo';
@@ -24,7 +24,8 @@ function countClasses(scope: Scope, scores: string): number | undefined {
   return classes > 0 ? classes : undefined;
 }
 
-function findHead({ scope, trusted }: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
+  const { scope } = evidence;
   const { outputs } = scope.graph;
   const rows = outputs.find(({ name }) => isFloat(scope.type(name)));
   if (!rows || (rows.dims && (rows.dims.length !== 2 || rows.dims[1] !== 6)) || outputs.length > 2)
@@ -35,9 +36,8 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
   const [boxes = '', scores = ''] = nms.inputs;
   if (!producer(scope, boxes, 'Div') && !producer(scope, boxes, 'Mul')) return undefined;
   // Paddle's other detectors end alike and take other pixels. Only PicoDet takes a score's root.
-  const scoring = postprocessingOf(scope, scores);
-  if (!hasOp(scoring, 'Sqrt') && !trusted) return undefined;
-  return {
+  const isPicodet = hasOp(postprocessingOf(scope, scores), 'Sqrt');
+  const head: Head = {
     kind: 'dense',
     build: (nodes) => nodes.concat([nodes.transpose(boxes), scores], 1),
     layout: 'columns',
@@ -49,6 +49,12 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
       maxDetections: findLimit(scope, postprocessing),
     },
   };
+  if (!isPicodet) return ifTrusted(evidence, head);
+  return matchBy(
+    'structure',
+    head,
+    "It ends in PaddleDetection's NMS, and takes the root of its scores.",
+  );
 }
 
 export const picodet: Family = {
@@ -62,5 +68,5 @@ export const picodet: Family = {
     classAgnostic: false,
     multiLabel: true,
   },
-  findHead,
+  match,
 };

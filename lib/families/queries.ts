@@ -1,6 +1,8 @@
 // What the DETR line shares: logits for each query, and its centre and size from 0 to 1.
+import { describe } from '../base/invalid';
 import type { Value } from '../onnx/ir';
-import type { Evidence } from './family';
+import type { Head } from '../tasks/head';
+import { type Evidence, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, mayBeRows, producer } from './structure';
 import { readModelConfig, type TransformersConfig } from './transformers-config';
 
@@ -8,6 +10,7 @@ export interface Queries {
   logits: Value;
   boxes: string;
   config: TransformersConfig | undefined;
+  toMatch(head: Head): Match | undefined;
 }
 
 export const QUERY_HEAD = {
@@ -22,10 +25,11 @@ export const QUERY_HEAD = {
  * fits by its config.json, or else where `isUsual` knows the family's COCO model by its shape.
  */
 export function findQueries(
-  { scope, folder, trusted }: Evidence,
+  evidence: Evidence,
   modelTypes: string[],
   isUsual: (logits: number | undefined) => boolean,
 ): Queries | undefined {
+  const { scope, folder, trusted } = evidence;
   const pair = scope.graph.outputs.slice(0, 2);
   const isReversed = mayBeRows(pair[0], 4) && !mayBeRows(pair[1], 4);
   const [logits, boxes] = isReversed ? pair.reverse() : pair;
@@ -36,5 +40,16 @@ export function findQueries(
   const fits = config?.modelType
     ? modelTypes.includes(config.modelType)
     : isUsual(logits.dims?.[2]);
-  return fits || trusted ? { logits, boxes: boxes.name, config } : undefined;
+  if (!fits && !trusted) return undefined;
+  const toMatch = (head: Head): Match | undefined => {
+    if (!fits) return ifTrusted(evidence, head);
+    return config?.modelType
+      ? matchBy(
+          'metadata',
+          head,
+          `Its config.json has the model_type ${describe(config.modelType)}.`,
+        )
+      : matchBy('shape', head, "Its logits and boxes have the shapes of the family's COCO model.");
+  };
+  return { logits, boxes: boxes.name, config, toMatch };
 }

@@ -1,37 +1,18 @@
 import { HalfboxError } from '../base/errors';
+import { describe, invalid } from '../base/invalid';
 import type { FamilyDescription } from '../base/types';
-import { describe, invalid } from '../base/validate';
 import type { Value } from '../onnx/ir';
-import type { Head } from '../tasks/head';
 import { describedFamily } from './described';
 import { detr } from './detr';
-import type { Evidence, Family } from './family';
+import { BASES, type Evidence, type Family, type Match } from './family';
 import { detectsMoreThanBoxes } from './other-tasks';
-import { picodet } from './picodet';
-import { rtDetr } from './rt-detr';
-import { torchvision } from './torchvision';
-import { ultraface } from './ultraface';
-import { ultralyticsRtDetr } from './ultralytics-rt-detr';
-import { yolort } from './yolort';
-import { yolov10 } from './yolov10';
-import { yolov5 } from './yolov5';
-import { yolov8 } from './yolov8';
-import { yolov8Nms } from './yolov8-nms';
-import { yolox } from './yolox';
-import { yunet } from './yunet';
+import { FAMILIES } from './table';
 
-// prettier-ignore
-const FAMILIES = [
-  yolort, yolov5, yolov8, yolov8Nms, yolov10, yolox, picodet, torchvision, ultraface, yunet,
-  detr, rtDetr, ultralyticsRtDetr,
-];
-
-export interface Recognised {
+export interface Recognised extends Match {
   family: Family;
-  head: Head;
 }
 
-const listNames = (families: Family[]): string =>
+const listNames = (families: readonly Family[]): string =>
   families.map(({ name }) => `'${name}'`).join(', ');
 
 function listShapes(values: readonly Value[]): string {
@@ -47,11 +28,17 @@ export function unknownFamily(
   return new HalfboxError('UNKNOWN_FAMILY', message);
 }
 
-function match(families: Family[], evidence: Evidence): Recognised[] {
+function match(families: readonly Family[], evidence: Evidence): Recognised[] {
   return families.flatMap((family) => {
-    const head = family.findHead(evidence);
-    return head ? [{ family, head }] : [];
+    const found = family.match(evidence);
+    return found ? [{ ...found, family }] : [];
   });
+}
+
+/** All those that share the strongest basis. */
+function strongest(matches: Recognised[]): Recognised[] {
+  const best = BASES.find((basis) => matches.some((each) => each.basis === basis));
+  return matches.filter(({ basis }) => basis === best);
 }
 
 function refuseOtherTasks({ scope }: Omit<Evidence, 'trusted'>): void {
@@ -78,7 +65,7 @@ export function recognise(
   if (candidates.length === 0) throw invalid('family', `one of ${listNames(FAMILIES)}`, chosen);
 
   refuseOtherTasks(found);
-  const matches = match(candidates, { ...found, trusted: chosen !== undefined });
+  const matches = strongest(match(candidates, { ...found, trusted: chosen !== undefined }));
   if (matches.length === 1) return matches[0]!;
 
   const possible = (matches.length > 0 ? matches : match(FAMILIES, trusting)).map((m) => m.family);

@@ -3,7 +3,7 @@
 import { DataType, fedInputs, isStandard } from '../onnx/ir';
 import type { Head } from '../tasks/head';
 import { COCO_LABELS } from './coco';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { IMAGENET } from './imagenet';
 import { findQueries, QUERY_HEAD } from './queries';
 import { hasOp, mayBeRows } from './structure';
@@ -11,7 +11,8 @@ import { readPreprocessor } from './transformers-config';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 /** The boxes are scaled by the second input, so with ones there they run from 0 to 1. */
-function findSelected({ scope, trusted }: Evidence): Head | undefined {
+function matchSelected(evidence: Evidence): Match | undefined {
+  const { scope } = evidence;
   const [classIds, boxes, scores, ...more] = scope.graph.outputs;
   const sizes = fedInputs(scope.graph)[1];
   if (!classIds || !scores || !mayBeRows(boxes, 4) || more.length > 0) return undefined;
@@ -20,10 +21,9 @@ function findSelected({ scope, trusted }: Evidence): Head | undefined {
     ...scope.upstream([classIds.name], (node) => isStandard(node, 'TopK', 'Shape')),
   ];
   const fits = hasOp(selecting, 'TopK') && hasOp(scope.graph.nodes, 'GridSample');
-  if (!fits && !trusted) return undefined;
   // A label is the position of its score, modulo the number of classes.
   const modulo = selecting.find((node) => isStandard(node, 'Mod', 'Div'));
-  return {
+  const head: Head = {
     kind: 'dense',
     build: (nodes) =>
       nodes.concat([boxes.name, nodes.column(scores.name), nodes.column(classIds.name)], 2),
@@ -31,22 +31,28 @@ function findSelected({ scope, trusted }: Evidence): Head | undefined {
     normalised: true,
     classes: scope.scalar(modulo?.inputs[1]),
   };
+  if (!fits) return ifTrusted(evidence, head);
+  return matchBy(
+    'structure',
+    head,
+    'It has deformable attention, and selects labels, boxes and scores by TopK.',
+  );
 }
 
-function findHead(evidence: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
   const isUsual = (logits: number | undefined): boolean =>
     logits === COCO_LABELS.length && hasOp(evidence.scope.graph.nodes, 'GridSample');
   const found = findQueries(evidence, ['rt_detr', 'rt_detr_v2', 'd_fine'], isUsual);
-  if (!found) return findSelected(evidence);
+  if (!found) return matchSelected(evidence);
   const { logits, boxes, config } = found;
-  return {
+  return found.toMatch({
     ...QUERY_HEAD,
     build: (nodes) => nodes.concat([boxes, nodes.activate(logits.name, 'sigmoid')], 2),
     classes: logits.dims?.[2] ?? config?.labels?.length,
     labels: config?.labels,
     input: readPreprocessor(evidence.folder, false, IMAGENET),
     defaults: { maxDetections: config?.queries },
-  };
+  });
 }
 
 export const rtDetr: Family = {
@@ -54,5 +60,5 @@ export const rtDetr: Family = {
   input: { ...YOLO_INPUT, fit: 'stretch', antialias: true },
   takesOnes: true,
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 1, multiLabel: true },
-  findHead,
+  match,
 };

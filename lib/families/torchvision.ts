@@ -6,7 +6,7 @@ import { attribute, DataType, isFloat, isStandard, type Node } from '../onnx/ir'
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import { COCO_CATEGORY_LABELS } from './coco';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer, valuesPerAnchor } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
@@ -20,7 +20,8 @@ function countClasses(scope: Scope, scoring: Node[]): number | undefined {
   return valuesPerAnchor(scope, turn);
 }
 
-function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
+  const { scope, inputSize } = evidence;
   // An export for a fixed batch has three outputs for each image.
   const { length: count } = scope.graph.outputs;
   const outputs = scope.graph.outputs.slice(0, 3);
@@ -33,10 +34,9 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
 
   const scoring = [...scope.upstream([scores], endsPostprocessing)];
   const classes = countClasses(scope, scoring);
-  if (classes === undefined && !trusted) return undefined;
   // Where the export fixed its size: SSD stretches its input anyway, and the others keep its shape.
   const isSsd = hasOp(scoring, 'Softmax') && !hasOp(scoring, 'Gemm');
-  return {
+  const head: Head = {
     kind: 'suppressed',
     boxes: boxes.name,
     scores,
@@ -45,11 +45,17 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
     labels: COCO_CATEGORY_LABELS,
     input: inputSize && { fit: isSsd ? 'stretch' : 'centre' },
   };
+  if (classes === undefined) return ifTrusted(evidence, head);
+  return matchBy(
+    'structure',
+    head,
+    "It has torchvision's class head, and gives boxes, scores and labels after NMS.",
+  );
 }
 
 export const torchvision: Family = {
   name: 'torchvision',
   input: { ...YOLO_INPUT, fit: 'own', undo: 'rounded', size: { width: 800, height: 800 } },
   defaults: { ...YOLO_DEFAULTS, multiLabel: true },
-  findHead,
+  match,
 };

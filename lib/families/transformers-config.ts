@@ -3,15 +3,17 @@ import { existsSync, readFileSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HalfboxError, messageOf } from '../base/errors';
 import { decodeText, readError } from '../base/files';
+import { invalid } from '../base/invalid';
 import {
-  checkInteger,
-  checkNumber,
-  checkObject,
-  checkSize,
-  checkString,
-  checkTriple,
-  invalid,
-} from '../base/validate';
+  check,
+  inputSide,
+  inputSizeSchema,
+  integer,
+  number,
+  object,
+  string,
+  triple,
+} from '../base/schemas';
 import type { Preprocessing } from '../geometry/preprocessing';
 
 const MODEL_CONFIG = 'config.json';
@@ -44,9 +46,7 @@ function readConfig<T>(
   }
   const text = decodeText('configuration', path, bytes);
   try {
-    const fields: unknown = JSON.parse(text);
-    checkObject('it', fields);
-    return read(fields as Fields);
+    return read(check('it', object, JSON.parse(text)));
   } catch (cause) {
     const message = `Cannot use ${path} as the model's JSON configuration: ${messageOf(cause)}`;
     throw new HalfboxError('INVALID_MODEL', message, { cause });
@@ -54,11 +54,11 @@ function readConfig<T>(
 }
 
 function readLabels(byId: unknown): string[] {
-  checkObject('id2label', byId);
   const labels: (string | undefined)[] = [];
-  for (const [id, label] of Object.entries(byId as Fields)) {
-    labels[checkInteger('an id of id2label', Number(id), 0, 100_000)] = checkString(
+  for (const [id, label] of Object.entries(check('id2label', object, byId))) {
+    labels[check('an id of id2label', integer(0, 100_000), Number(id))] = check(
       'a label',
+      string,
       label,
     );
   }
@@ -69,7 +69,7 @@ export function readModelConfig(folder: string | undefined): TransformersConfig 
   return readConfig(folder, MODEL_CONFIG, ({ model_type, id2label, num_queries }) => ({
     modelType: typeof model_type === 'string' ? model_type : undefined,
     labels: id2label ? readLabels(id2label) : undefined,
-    queries: num_queries ? checkInteger('num_queries', num_queries, 1) : undefined,
+    queries: num_queries ? check('num_queries', integer(1), num_queries) : undefined,
   }));
 }
 
@@ -77,7 +77,7 @@ function readSize(
   { size, max_size, do_pad, pad_size }: Fields,
   isNormalised: boolean,
 ): Partial<Preprocessing> {
-  const side = (name: string, value: unknown): number => checkInteger(name, value, 1, 16384);
+  const side = (name: string, value: unknown): number => check(name, inputSide, value);
   // Older files have a number, for the shorter side.
   const given = (typeof size === 'number' ? { shortest_edge: size } : (size ?? {})) as Fields;
   if (given.height) {
@@ -103,7 +103,7 @@ function readSize(
     width === given.max_width &&
     !isNormalised
   ) {
-    return { fit: 'top-left', padding: 0, size: checkSize('pad_size', pad_size) };
+    return { fit: 'top-left', padding: 0, size: check('pad_size', inputSizeSchema, pad_size) };
   }
   const supported =
     'a height and a width, a shortest_edge, or a maximum that is padded to without normalising';
@@ -118,11 +118,11 @@ export function readPreprocessor(
   usual: Pick<Preprocessing, 'mean' | 'std'>,
 ): Partial<Preprocessing> | undefined {
   return readConfig(folder, PREPROCESSOR_CONFIG, (fields) => {
-    const factor = checkNumber('rescale_factor', fields.rescale_factor ?? 1 / 255, 1e-9, 1e9);
+    const factor = check('rescale_factor', number(1e-9, 1e9), fields.rescale_factor ?? 1 / 255);
     const range = fields.do_rescale === false ? 1 : 1 / factor;
     const statistic = (name: string, fallback: readonly number[]): number[] => {
       const given = fields[name] ?? fallback.map((pixelValue) => pixelValue / 255);
-      const values = checkTriple(name, typeof given === 'number' ? [given, given, given] : given);
+      const values = check(name, triple, typeof given === 'number' ? [given, given, given] : given);
       return values.map((value) => value * range);
     };
     const isNormalised = !!(fields.do_normalize ?? normalises);

@@ -3,7 +3,7 @@
 import type { Size } from '../base/types';
 import type { Head } from '../tasks/head';
 import { NO_LIMIT } from '../tasks/selection';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { cellCount, hasOp, mayBeRows, postprocessingOf, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
@@ -13,7 +13,8 @@ function priorCount(size: Size): number {
   return PRIORS_PER_CELL.reduce((sum, n, level) => sum + n * cellCount(size, 8 * 2 ** level), 0);
 }
 
-function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
+  const { scope, inputSize } = evidence;
   const { outputs } = scope.graph;
   const isReversed = producer(scope, outputs[1]?.name, 'Softmax');
   const [scores, boxes, ...more] = isReversed ? outputs.toReversed() : outputs;
@@ -24,8 +25,7 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
     producer(scope, scores.name, 'Softmax') &&
     inputSize &&
     boxes.dims?.[1] === priorCount(inputSize);
-  if (!fits && !trusted) return undefined;
-  return {
+  const head: Head = {
     kind: 'dense',
     build: (nodes) => nodes.concat([boxes.name, nodes.withoutBackground(scores.name, 'first')], 2),
     layout: 'rows',
@@ -35,6 +35,12 @@ function findHead({ scope, inputSize, trusted }: Evidence): Head | undefined {
     classes: scores.dims?.[2],
     labels: ['background', 'face'],
   };
+  if (!fits) return ifTrusted(evidence, head);
+  return matchBy(
+    'structure',
+    head,
+    "It gives softmax scores and decoded boxes, one for each of UltraFace's priors.",
+  );
 }
 
 export const ultraface: Family = {
@@ -47,5 +53,5 @@ export const ultraface: Family = {
     size: { width: 320, height: 240 },
   },
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.7, iouThreshold: 0.3, maxDetections: NO_LIMIT },
-  findHead,
+  match,
 };

@@ -1,13 +1,22 @@
 // Ultralytics' RT-DETR: one output of centres and sizes from 0 to 1, followed by every class's
 // score or, in later versions, by one score and its class.
 import type { Head } from '../tasks/head';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, mayBeRows, producer, soleOutput } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
-function findHead({ scope, namedClasses, trusted }: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
+  const { scope, namedClasses } = evidence;
   const output = soleOutput(scope);
-  if (!mayBeRows(output) || !(trusted || hasOp(scope.graph.nodes, 'GridSample'))) return undefined;
+  if (!mayBeRows(output)) return undefined;
+  const matchIf = (fits: unknown, head: Head): Match | undefined =>
+    fits && hasOp(scope.graph.nodes, 'GridSample')
+      ? matchBy(
+          'structure',
+          head,
+          'It has deformable attention, and one output that joins boxes and scores.',
+        )
+      : ifTrusted(evidence, head);
   const outer = producer(scope, output.name, 'Unsqueeze')?.inputs[0] ?? output.name;
   const parts = producer(scope, outer, 'Concat')?.inputs ?? [];
   const common = {
@@ -19,19 +28,23 @@ function findHead({ scope, namedClasses, trusted }: Evidence): Head | undefined 
   if (parts.length === 3 && mayBeRows(output, 6)) {
     // Other projects' DETRs end in three parts too, with corners in pixels.
     const isGathered = producer(scope, parts[0], 'GatherElements') && namedClasses !== undefined;
-    if (!isGathered && !trusted) return undefined;
-    return { ...common, layout: 'boxes', classes: namedClasses, defaults: { multiLabel: true } };
+    return matchIf(isGathered, {
+      ...common,
+      layout: 'boxes',
+      classes: namedClasses,
+      defaults: { multiLabel: true },
+    });
   }
   const values = output.dims?.[2];
   const classes = values === undefined ? namedClasses : values - 4;
   const fits = parts.length === 2 && !!producer(scope, parts[1], 'Sigmoid');
-  if ((classes ?? 1) < 1 || !(fits || trusted)) return undefined;
-  return { ...common, layout: 'rows', classes };
+  if ((classes ?? 1) < 1) return undefined;
+  return matchIf(fits, { ...common, layout: 'rows', classes });
 }
 
 export const ultralyticsRtDetr: Family = {
   name: 'ultralytics-rt-detr',
   input: { ...YOLO_INPUT, fit: 'stretch' },
   defaults: { ...YOLO_DEFAULTS, iouThreshold: 1 },
-  findHead,
+  match,
 };

@@ -1,26 +1,35 @@
 // The NMS-free exports of YOLOv10 and YOLO26, which keep the best scores of any box and class.
-import type { Head } from '../tasks/head';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, mayBeRows, soleOutput } from './structure';
 import { findSelectedHead, ULTRALYTICS_INPUT } from './ultralytics';
 import { YOLO_DEFAULTS } from './yolo';
 
-function findHead(evidence: Evidence): Head | undefined {
-  const { scope, namedClasses, trusted } = evidence;
+function match(evidence: Evidence): Match | undefined {
+  const { scope, namedClasses } = evidence;
   if (scope.findNodes(({ op }) => op === 'NonMaxSuppression').length > 0) return undefined;
   const found = findSelectedHead(evidence);
   if (found) {
     const defaults = { ...found.head.defaults, multiLabel: !hasOp(found.postprocessing, 'ArgMax') };
-    return hasOp(found.postprocessing, 'TopK') ? { ...found.head, defaults } : undefined;
+    if (!hasOp(found.postprocessing, 'TopK')) return undefined;
+    return matchBy(
+      'structure',
+      { ...found.head, defaults },
+      "It has Ultralytics' head, and selects by TopK with no NMS.",
+    );
   }
   const output = soleOutput(scope);
-  if (!trusted || !mayBeRows(output, 6)) return undefined;
-  return { kind: 'dense', build: () => output.name, layout: 'boxes', classes: namedClasses };
+  if (!mayBeRows(output, 6)) return undefined;
+  return ifTrusted(evidence, {
+    kind: 'dense',
+    build: () => output.name,
+    layout: 'boxes',
+    classes: namedClasses,
+  });
 }
 
 export const yolov10: Family = {
   name: 'yolov10',
   input: ULTRALYTICS_INPUT,
   defaults: { ...YOLO_DEFAULTS, iouThreshold: 1, multiLabel: true },
-  findHead,
+  match,
 };

@@ -1,6 +1,6 @@
 // YOLOv5's export: [batch, proposals, 5 + classes], with three anchors to a grid cell.
 import type { Head } from '../tasks/head';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer } from './structure';
 import {
   countAnchorClasses,
@@ -11,8 +11,8 @@ import {
   YOLO_INPUT,
 } from './yolo';
 
-function findHead(evidence: Evidence): Head | undefined {
-  const { scope, namedClasses, trusted } = evidence;
+function match(evidence: Evidence): Match | undefined {
+  const { scope, namedClasses } = evidence;
   const raw = findRawOutput(scope);
   if (!raw) return undefined;
   const { output, postprocessing } = raw;
@@ -26,7 +26,7 @@ function findHead(evidence: Evidence): Head | undefined {
     objectness: true,
     classes,
   };
-  if (trusted) return head;
+  if (classes !== (namedClasses ?? classes)) return ifTrusted(evidence, head);
 
   // Anything after the levels are joined, or no decoding at all, means other boxes than we expect.
   const levels = producer(scope, output.name, 'Concat')?.inputs ?? [output.name];
@@ -34,15 +34,22 @@ function findHead(evidence: Evidence): Head | undefined {
     levels.every((level) => producer(scope, level, 'Reshape')) &&
     hasOp(postprocessing, 'Sigmoid') &&
     hasOp(postprocessing, 'Mul');
-  const fits = postprocessing.some(splitsAnchors)
-    ? isDecoded
-    : stridesFilledBy(evidence, proposals, 3);
-  return fits && classes === (namedClasses ?? classes) ? head : undefined;
+  if (postprocessing.some(splitsAnchors)) {
+    if (isDecoded)
+      return matchBy(
+        'structure',
+        head,
+        'Each level is split by anchor and decoded, as YOLOv5 does.',
+      );
+  } else if (stridesFilledBy(evidence, proposals, 3)) {
+    return matchBy('shape', head, 'Its output has three proposals for each grid cell.');
+  }
+  return ifTrusted(evidence, head);
 }
 
 export const yolov5: Family = {
   name: 'yolov5',
   input: YOLO_INPUT,
   defaults: YOLO_DEFAULTS,
-  findHead,
+  match,
 };

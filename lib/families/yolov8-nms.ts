@@ -1,13 +1,12 @@
 // Ultralytics' export with nms=True. Detect replaces its postprocessing, and keeps its thresholds.
 import { isNms } from '../graph/analysis/regions';
 import { findThreshold } from '../graph/analysis/selection-nodes';
-import type { Head } from '../tasks/head';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, type Match, matchBy } from './family';
 import { hasOp, postprocessingOf } from './structure';
 import { findSelectedHead } from './ultralytics';
 import { yolov8 } from './yolov8';
 
-function findHead(evidence: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
   const { scope } = evidence;
   const found = findSelectedHead(evidence);
   const nms = found?.postprocessing.find(isNms);
@@ -19,7 +18,11 @@ function findHead(evidence: Evidence): Head | undefined {
     // Class ids come from an ArgMax, and reach NMS only to keep classes apart.
     classAgnostic: !hasOp(postprocessingOf(scope, ...nms.inputs), 'ArgMax'),
   };
-  return { ...found.head, defaults };
+  return matchBy(
+    'structure',
+    { ...found.head, defaults },
+    "It has Ultralytics' head, followed by NMS.",
+  );
 }
 
-export const yolov8Nms: Family = { ...yolov8, name: 'yolov8-nms', findHead };
+export const yolov8Nms: Family = { ...yolov8, name: 'yolov8-nms', match };

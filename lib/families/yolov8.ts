@@ -1,6 +1,6 @@
 // Ultralytics' raw head, in YOLOv8, YOLO11 and their kin: [batch, 4 + classes, proposals].
 import type { Head } from '../tasks/head';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer } from './structure';
 import { boxFormatOf, countClasses, startsWithDetections, ULTRALYTICS_INPUT } from './ultralytics';
 import {
@@ -11,7 +11,7 @@ import {
   YOLO_DEFAULTS,
 } from './yolo';
 
-function findHead(evidence: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
   const { scope, namedClasses, trusted } = evidence;
   const raw = findRawOutput(scope);
   if (!raw || raw.postprocessing.some(splitsAnchors)) return undefined;
@@ -26,24 +26,34 @@ function findHead(evidence: Evidence): Head | undefined {
   const classes = values === undefined ? countClasses(scope, concat) : values - 4;
   if (classes !== undefined && classes < 1) return undefined;
 
-  // The shape alone decides only when the graph shows nothing of how the head is put together.
-  const fits =
-    hasOp(postprocessing, 'Concat') && hasOp(postprocessing, 'Sigmoid')
-      ? !!join && classes === (namedClasses ?? classes)
-      : !!stridesFilledBy(evidence, proposals) && confirmsClasses(evidence, classes);
-  if (!fits && !trusted) return undefined;
-  return {
+  const head: Head = {
     kind: 'dense',
     build: () => output.name,
     layout: turned ? 'rows' : 'columns',
     boxFormat: join && boxFormatOf(scope, join),
     classes,
   };
+  // The shape alone decides only when the graph shows nothing of how the head is put together.
+  if (hasOp(postprocessing, 'Concat') && hasOp(postprocessing, 'Sigmoid')) {
+    if (join && classes === (namedClasses ?? classes))
+      return matchBy(
+        'structure',
+        head,
+        'Its output joins boxes that are scaled by their strides with sigmoid scores.',
+      );
+  } else if (stridesFilledBy(evidence, proposals) && confirmsClasses(evidence, classes)) {
+    return matchBy(
+      'shape',
+      head,
+      'Its output has one proposal for each grid cell, with 4 values and the classes.',
+    );
+  }
+  return ifTrusted(evidence, head);
 }
 
 export const yolov8: Family = {
   name: 'yolov8',
   input: ULTRALYTICS_INPUT,
   defaults: { ...YOLO_DEFAULTS, iouThreshold: 0.7 },
-  findHead,
+  match,
 };

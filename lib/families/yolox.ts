@@ -4,7 +4,7 @@ import { isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import { NO_LIMIT } from '../tasks/selection';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer } from './structure';
 import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
@@ -19,8 +19,8 @@ function joinsLevel(scope: Scope, node: Node): boolean {
   );
 }
 
-function findHead(evidence: Evidence): Head | undefined {
-  const { scope, trusted } = evidence;
+function match(evidence: Evidence): Match | undefined {
+  const { scope } = evidence;
   const raw = findRawOutput(scope);
   if (!raw || raw.postprocessing.some(splitsAnchors)) return undefined;
   const { output, postprocessing } = raw;
@@ -29,7 +29,6 @@ function findHead(evidence: Evidence): Head | undefined {
   const endsAsExported = isDecoded
     ? !hasOp(postprocessing, 'Sub')
     : !!producer(scope, output.name, 'Transpose');
-  if (!trusted && (levels.length === 0 || !endsAsExported)) return undefined;
 
   const [, cells, values] = output.dims ?? [];
   const logits = producer(scope, levels[0]?.inputs[2], 'Sigmoid')?.inputs[0];
@@ -37,7 +36,7 @@ function findHead(evidence: Evidence): Head | undefined {
   const byLevel = Array.from({ length: levels.length || 3 }, (_, level) => 8 * 2 ** level);
   const strides = cells && evidence.inputSize ? stridesFilledBy(evidence, cells) : byLevel;
   if (!strides || (classes ?? 1) < 1) return undefined;
-  return {
+  const head: Head = {
     kind: 'dense',
     build: () => output.name,
     layout: 'rows',
@@ -47,11 +46,17 @@ function findHead(evidence: Evidence): Head | undefined {
     inclusiveEdges: true,
     classes,
   };
+  if (levels.length === 0 || !endsAsExported) return ifTrusted(evidence, head);
+  return matchBy(
+    'structure',
+    head,
+    'Each level joins boxes, objectness and class scores, as YOLOX does.',
+  );
 }
 
 export const yolox: Family = {
   name: 'yolox',
   input: { ...YOLO_INPUT, fit: 'top-left', order: 'bgr', std: [1, 1, 1] },
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.3, maxDetections: NO_LIMIT, classAgnostic: true },
-  findHead,
+  match,
 };

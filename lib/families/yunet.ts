@@ -1,22 +1,22 @@
 // YuNet: class scores, objectness, boxes and landmarks, each at three strides. Landmarks are unused.
 import type { Head } from '../tasks/head';
 import { NO_LIMIT } from '../tasks/selection';
-import type { Evidence, Family } from './family';
+import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { mayBeRows, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 const STRIDES = [8, 16, 32];
 const VALUES = [1, 1, 4, 10].flatMap((count) => STRIDES.map(() => count));
 
-function findHead({ scope, trusted }: Evidence): Head | undefined {
+function match(evidence: Evidence): Match | undefined {
+  const { scope } = evidence;
   const { outputs } = scope.graph;
   if (outputs.length !== VALUES.length) return undefined;
   if (!outputs.every((output, i) => mayBeRows(output, VALUES[i]))) return undefined;
   const names = outputs.map(({ name }) => name);
   const isScore = (name: string): boolean => !!producer(scope, name, 'Sigmoid');
-  if (!trusted && !names.every((name, i) => isScore(name) === i < 6)) return undefined;
   const levelParts = (level: number): string[] => [6, 3, 0].map((first) => names[first + level]!);
-  return {
+  const head: Head = {
     kind: 'dense',
     build: (nodes) =>
       nodes.concat(
@@ -30,6 +30,12 @@ function findHead({ scope, trusted }: Evidence): Head | undefined {
     classes: 1,
     labels: ['face'],
   };
+  if (!names.every((name, i) => isScore(name) === i < 6)) return ifTrusted(evidence, head);
+  return matchBy(
+    'structure',
+    head,
+    "It has YuNet's twelve outputs, of which the first six are sigmoid scores.",
+  );
 }
 
 export const yunet: Family = {
@@ -43,5 +49,5 @@ export const yunet: Family = {
     padding: 0,
   },
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 0.5, maxDetections: NO_LIMIT },
-  findHead,
+  match,
 };

@@ -1,5 +1,5 @@
+import { invalid } from '../base/invalid';
 import type { Box, Size } from '../base/types';
-import { checkInteger, checkNumber, checkObject, invalid, optional } from '../base/validate';
 
 const MOST_TILES = 10_000;
 
@@ -7,16 +7,6 @@ export interface Tiling {
   /** Absent for the size of the network's input. */
   size?: number;
   overlap: number;
-}
-
-export function checkTiling(tile: unknown): Tiling | undefined {
-  if (tile === undefined || tile === false) return undefined;
-  if (tile !== true) checkObject('tile', tile);
-  const { size, overlap = 0.2 } = tile as Partial<Tiling>;
-  return {
-    size: optional(checkInteger, 'tile.size', size, 16),
-    overlap: checkNumber('tile.overlap', overlap, 0, 0.9),
-  };
 }
 
 /** Tiles of one size, spread evenly from edge to edge, that overlap by at least what was asked. */

@@ -1,7 +1,7 @@
 // What "hf:owner/repo/file.onnx" names, and where it is kept.
 import { homedir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { invalid } from '../base/validate';
+import { invalid } from '../base/invalid';
 
 export interface HubModel {
   repo: string;

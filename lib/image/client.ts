@@ -5,7 +5,7 @@ import { throwIfAborted, unlessAborted } from '../base/abort';
 import { type Reply, toError } from '../base/reply';
 import { Semaphore } from '../base/semaphore';
 import { isRawImage } from './pixels';
-import type { ImageInput, ImageRequest, ImageTasks } from './worker';
+import type { ImageInput, ImageJobs, ImageRequest } from './worker';
 
 /** sharp works on libuv's pool, of which half stays free for the application's files and DNS. */
 const working = new Semaphore(
@@ -51,18 +51,18 @@ class ImageWorker {
 let worker: ImageWorker | undefined;
 
 /** The image's bytes move to the worker, so they must be private to the caller. */
-export function inImageWorker<Task extends keyof ImageTasks>(
-  task: Task,
+export function inImageWorker<Job extends keyof ImageJobs>(
+  job: Job,
   image: Promise<ImageInput>,
-  options: Parameters<ImageTasks[Task]>[1],
+  options: Parameters<ImageJobs[Job]>[1],
   signal?: AbortSignal,
-): ReturnType<ImageTasks[Task]> {
+): ReturnType<ImageJobs[Job]> {
   // It may fail while the call waits its turn.
   image.catch(() => undefined);
   const result = working.use(signal, async () => {
-    const request = { task, image: await image, options };
+    const request = { job, image: await image, options };
     throwIfAborted(signal);
     return (worker ??= new ImageWorker(() => (worker = undefined))).call(request);
   });
-  return unlessAborted(result, signal) as ReturnType<ImageTasks[Task]>;
+  return unlessAborted(result, signal) as ReturnType<ImageJobs[Job]>;
 }

@@ -1,7 +1,7 @@
 import { isUint8Array } from 'node:util/types';
 import { copyBytes } from '../base/copy-bytes';
 import { toPath } from '../base/files';
-import { invalid } from '../base/validate';
+import { invalid } from '../base/invalid';
 import { inImageWorker } from './client';
 import { MAX_PIXELS } from './pixels';
 import type { TimedDecoded } from './worker';

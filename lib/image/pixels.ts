@@ -1,7 +1,8 @@
+import * as v from 'valibot';
 import { HalfboxError } from '../base/errors';
+import { check, choice, fields, integer } from '../base/schemas';
 import { arrayKind, bytesOf } from '../base/typed-arrays';
 import type { RawImage, Size } from '../base/types';
-import { checkChoice, checkInteger, invalid, optional } from '../base/validate';
 
 /** A raw image with nothing left out. */
 export interface Pixels extends Required<RawImage> {
@@ -23,17 +24,26 @@ export function checkPixelCount(name: string, { width, height }: Size, limit: nu
 }
 
 const CHANNELS = [1, 3, 4] as const;
-const MAX_SIDE = 2 ** 24;
+const SIDE = integer(1, 2 ** 24);
+
+const RAW_IMAGE = fields({
+  data: v.custom<RawImage['data']>(
+    (data) => ['Uint8Array', 'Uint8ClampedArray'].includes(arrayKind(data) ?? ''),
+    'a Uint8Array or a Uint8ClampedArray',
+  ),
+  width: SIDE,
+  height: SIDE,
+  order: v.nullish(choice(['rgb', 'bgr']), 'rgb'),
+  stride: v.optional(integer(1)),
+  channels: v.optional(choice(CHANNELS)),
+});
 
 export function isRawImage(image: unknown): image is RawImage {
   return typeof image === 'object' && image !== null && 'data' in image;
 }
 
 /** With a stride, a padding byte could pass for alpha, so only an unambiguous length will do. */
-function inferChannels(
-  { width, height, data }: RawImage,
-  stride: number | undefined,
-): Pixels['channels'] {
+function inferChannels({ width, height, data, stride }: RawImage): Pixels['channels'] {
   const possible = CHANNELS.filter((channels) =>
     stride === undefined
       ? data.length === width * height * channels
@@ -49,22 +59,12 @@ function inferChannels(
 }
 
 /** Checks a raw image. The result shares its memory. */
-export function toPixels(image: RawImage): Pixels {
-  const kind = arrayKind(image.data);
-  if (kind !== 'Uint8Array' && kind !== 'Uint8ClampedArray') {
-    throw invalid("the image's data", 'a Uint8Array or a Uint8ClampedArray', image.data);
-  }
-  const width = checkInteger("the image's width", image.width, 1, MAX_SIDE);
-  const height = checkInteger("the image's height", image.height, 1, MAX_SIDE);
-  const order = checkChoice('order', image.order ?? 'rgb', ['rgb', 'bgr']);
-  const givenStride = optional(checkInteger, 'stride', image.stride, 1);
-  const channels =
-    image.channels === undefined
-      ? inferChannels(image, givenStride)
-      : checkChoice('channels', image.channels, CHANNELS);
+export function toPixels(given: RawImage): Pixels {
+  const image = check('image', RAW_IMAGE, given);
+  const { width, height, order, channels = inferChannels(image) } = image;
 
   const rowBytes = width * channels;
-  const stride = givenStride ?? rowBytes;
+  const stride = image.stride ?? rowBytes;
   const { length } = image.data;
   // The last row may lack its padding. Anything longer means that the description is wrong.
   if (stride < rowBytes || length < stride * (height - 1) + rowBytes || length > stride * height) {

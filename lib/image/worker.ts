@@ -44,18 +44,18 @@ async function draw(
   return { data: await together(() => render(pixels, options.detections, options.format)) };
 }
 
-const tasks = { decode, draw };
-export type ImageTasks = typeof tasks;
+const jobs = { decode, draw };
+export type ImageJobs = typeof jobs;
 
 export interface ImageRequest {
   id: number;
-  task: keyof ImageTasks;
+  job: keyof ImageJobs;
   image: ImageInput;
   options: unknown;
 }
 
-parentPort?.on('message', ({ id, task, image, options }: ImageRequest) => {
-  tasks[task](image, options as never)
+parentPort?.on('message', ({ id, job, image, options }: ImageRequest) => {
+  jobs[job](image, options as never)
     .then((result) => {
       const data = ownMemory(result.data);
       parentPort?.postMessage([id, { result: { ...result, data } }], [data.buffer]);
@@ -63,7 +63,7 @@ parentPort?.on('message', ({ id, task, image, options }: ImageRequest) => {
     .catch((error: unknown) => {
       const failure = toFailure(error, {
         code: 'INVALID_IMAGE',
-        message: `Cannot ${task} the image`,
+        message: `Cannot ${job} the image`,
       });
       parentPort?.postMessage([id, failure]);
     });

@@ -3,19 +3,16 @@ import { isUint8Array } from 'node:util/types';
 import { isInArchive } from '../base/asar';
 import { copyBytes } from '../base/copy-bytes';
 import { readUserFile, toPath } from '../base/files';
+import { invalid } from '../base/invalid';
 import { ownMemory } from '../base/reply';
 import { runOnce } from '../base/run-once';
 import type { DownloadOptions, ModelSource } from '../base/types';
-import { invalid } from '../base/validate';
 import { fetchModel } from '../hub/fetch-model';
 import { isHubName } from '../hub/location';
 import type { Source } from '../onnx/io/read-model';
-import type { Request, Tasks } from './jobs';
+import type { Jobs, Request } from './jobs';
 
 async function toSource(model: ModelSource, options: DownloadOptions): Promise<Source> {
-  const { onDownload } = options;
-  if (onDownload !== undefined && typeof onDownload !== 'function')
-    throw invalid('onDownload', 'a function', onDownload);
   // A copy, because a transfer would take the caller's own bytes away.
   if (isUint8Array(model)) return { bytes: await copyBytes(model) };
   if (isHubName(model)) return fetchModel(model, options);
@@ -28,15 +25,15 @@ async function toSource(model: ModelSource, options: DownloadOptions): Promise<S
 }
 
 /** Parses, rewrites and encodes a model in a worker thread. */
-export async function inWorker<Task extends keyof Tasks>(
-  task: Task,
+export async function inWorker<Job extends keyof Jobs>(
+  job: Job,
   model: ModelSource,
-  options: Parameters<Tasks[Task]>[1],
+  options: Parameters<Jobs[Job]>[1],
   downloadOptions: DownloadOptions = {},
-): Promise<Awaited<ReturnType<Tasks[Task]>>> {
+): Promise<Awaited<ReturnType<Jobs[Job]>>> {
   const source = await toSource(model, downloadOptions);
-  return runOnce<Awaited<ReturnType<Tasks[Task]>>>(join(__dirname, 'worker.js'), {
-    workerData: { task, source, options } satisfies Request,
+  return runOnce<Awaited<ReturnType<Jobs[Job]>>>(join(__dirname, 'worker.js'), {
+    workerData: { job, source, options } satisfies Request,
     transferList: typeof source === 'string' ? [] : [source.bytes.buffer as ArrayBuffer],
     // Converted weights leave short-lived buffers, which a small nursery frees sooner.
     resourceLimits: { maxYoungGenerationSizeMb: 3 },

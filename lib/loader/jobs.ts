@@ -1,8 +1,8 @@
 import type { Change } from '../base/types';
 import { compileDetector, type CompileOptions } from '../compile/compile';
 import type { DetectorPlan } from '../compile/plan';
-import type { DeviceGraphOptions } from '../graph/passes/options';
-import { prepare } from '../graph/passes/table';
+import type { PassOptions } from '../graph/passes/pass';
+import { runPasses } from '../graph/passes/run';
 import { encodeModel } from '../onnx/io/encode';
 import { type ModelFile, readModel, type Source } from '../onnx/io/read-model';
 
@@ -21,10 +21,10 @@ async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promi
   return { bytes, changes, weightFiles: weights.paths, folder };
 }
 
-export const tasks = {
-  async prepare(source: Source, options: DeviceGraphOptions): Promise<PreparedModel> {
+export const jobs = {
+  async prepare(source: Source, options: PassOptions): Promise<PreparedModel> {
     const file = await readModel(source);
-    const changes = prepare(file.model, options);
+    const changes = runPasses(file.model, options);
     return finish(file, changes, changes.length > 0);
   },
 
@@ -38,10 +38,10 @@ export const tasks = {
   },
 };
 
-export type Tasks = typeof tasks;
+export type Jobs = typeof jobs;
 
 export interface Request {
-  task: keyof Tasks;
+  job: keyof Jobs;
   source: Source;
   options: unknown;
 }

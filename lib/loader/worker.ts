@@ -1,11 +1,11 @@
-// A worker that performs one task and exits, which returns the parsed model's memory at once.
+// A worker that performs one job and exits, which returns the parsed model's memory at once.
 import { parentPort, workerData } from 'node:worker_threads';
 import { ownMemory, toFailure } from '../base/reply';
-import { type Request, tasks } from './jobs';
+import { jobs, type Request } from './jobs';
 
-async function perform({ task, source, options }: Request): Promise<void> {
+async function perform({ job, source, options }: Request): Promise<void> {
   try {
-    const result = await tasks[task](source, options as never);
+    const result = await jobs[job](source, options as never);
     const bytes = ownMemory(result.bytes);
     parentPort?.postMessage({ result: { ...result, bytes } }, [bytes.buffer]);
   } catch (error) {

@@ -1,5 +1,5 @@
 import { HalfboxError } from '../base/errors';
-import { describe } from '../base/validate';
+import { describe } from '../base/invalid';
 import { Builder } from './build';
 import { type Graph, type Model, namesDefinedIn, subgraphs } from './ir';
 

@@ -7,10 +7,9 @@ import {
   type RunResult,
   type RunSettings,
   type SessionHandle,
-  type SessionSettings,
 } from './addon';
-import { checkCuda } from './cuda';
 import { runtimeLibraryPath } from './library';
+import type { SessionSetup } from './settings';
 
 /** The one way into the runtime, under both InferenceSession and Detector. */
 export class Session {
@@ -27,7 +26,7 @@ export class Session {
   /** The bytes are borrowed until this settles, so they must be private to the caller. */
   static async load(
     { bytes, folder }: { bytes: Uint8Array; folder?: string },
-    settings: SessionSettings,
+    { provider, settings }: SessionSetup,
     concurrency = 1,
   ): Promise<Session> {
     const config = [...settings.config];
@@ -35,7 +34,7 @@ export class Session {
     let handle: SessionHandle | undefined;
     try {
       handle = new (addon().SessionHandle)(concurrency);
-      if (settings.cuda) checkCuda(await handle.probeCuda(), settings.cuda);
+      await provider.checkAvailable?.(handle, settings);
       const ports = await handle.load(runtimeLibraryPath(), bytes, { ...settings, config });
       return new Session(handle, ports);
     } catch (error) {

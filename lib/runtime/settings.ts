@@ -1,20 +1,25 @@
 // From onnxruntime-node's options to the addon's settings.
 import type { InferenceSession } from 'onnxruntime-common';
+import * as v from 'valibot';
 import { HalfboxError } from '../base/errors';
-import type { Device } from '../base/types';
+import { describe } from '../base/invalid';
 import {
-  checkBoolean,
-  checkChoice,
-  checkInteger,
-  checkObject,
-  checkString,
-  describe,
-  invalid,
-  optional,
-} from '../base/validate';
+  boolean,
+  check,
+  checkOptions,
+  choice,
+  fields,
+  integer,
+  list,
+  object,
+  oneOf,
+  string,
+} from '../base/schemas';
+import type { Target } from '../graph/passes/pass';
 import type { RunSettings, SessionSettings } from './addon';
-import { cudaLibraryPath } from './cuda';
-import { gpuOf } from './device';
+import { cpu } from './providers/cpu';
+import type { Provider } from './providers/provider';
+import { PROVIDERS } from './providers/table';
 
 /** The runtime's failures reach the caller as errors, so it need not print them too. */
 export const LOG_ONLY_FATAL = 4;
@@ -29,96 +34,102 @@ function refuse(option: string, value: unknown): void {
 
 /** `{ session: { a: '1' } }` becomes `[['session.a', '1']]`. */
 function flatten(extra: unknown, prefix = ''): [string, string][] {
-  checkObject('extra', extra);
-  return Object.entries(extra as object).flatMap(([key, value]: [string, unknown]) => {
+  return Object.entries(check('extra', object, extra)).flatMap(([key, value]) => {
     if (typeof value === 'object') return flatten(value, `${prefix}${key}.`);
     const text = typeof value === 'string' ? value : String(Number(value));
     return [[prefix + key, text] as [string, string]];
   });
 }
 
-interface ProviderOptions {
-  useArena?: boolean;
-  deviceId?: number;
+const COMMON = {
+  logSeverityLevel: v.optional(integer(0, 4)),
+  logVerbosityLevel: v.optional(integer(0)),
+  extra: v.nullish(object, {}),
+};
+
+const SESSION_OPTIONS = fields({
+  ...COMMON,
+  executionProviders: v.optional(list(v.unknown()), []),
+  logId: v.optional(string),
+  intraOpNumThreads: v.optional(integer(0)),
+  interOpNumThreads: v.optional(integer(0)),
+  graphOptimizationLevel: v.optional(
+    choice(Object.keys(OPTIMIZATION_LEVELS) as LevelName[]),
+    'all',
+  ),
+  enableCpuMemArena: v.nullish(boolean),
+  enableMemPattern: v.nullish(boolean, true),
+  executionMode: v.optional(choice(['sequential', 'parallel']), 'sequential'),
+  optimizedModelFilePath: v.optional(string),
+  // Any value without entries is none, such as the `false` of `condition && { ... }`.
+  freeDimensionOverrides: v.pipe(
+    v.unknown(),
+    v.transform((given) => ({ ...(given as object) })),
+    v.record(string, integer(0)),
+  ),
+});
+
+const RUN_OPTIONS = fields({ ...COMMON, tag: v.optional(string), terminate: v.optional(boolean) });
+
+/** In the table's order, as in onnxruntime-node CUDA comes first wherever it stands. */
+function listedProviders(entries: unknown[]): [Provider, object][] {
+  const byProvider = new Map(
+    entries.map((given) => {
+      const entry = ((typeof given === 'object' && given) || { name: given }) as { name?: unknown };
+      const provider = PROVIDERS.find(({ name }) => name === entry.name);
+      if (provider) return [provider, entry];
+      const remedy = `Use ${oneOf(PROVIDERS.map(({ name }) => name))}.`;
+      const message = `The execution provider ${describe(entry.name)} is not supported. ${remedy}`;
+      throw new HalfboxError('UNSUPPORTED_OPTION', message);
+    }),
+  );
+  return [...byProvider].sort(([a], [b]) => PROVIDERS.indexOf(a) - PROVIDERS.indexOf(b));
 }
 
-/** As in onnxruntime-node, CUDA comes first wherever it stands, and the CPU takes what it leaves. */
-function checkProviders(providers: unknown = []): {
-  cpu?: ProviderOptions;
-  cuda?: ProviderOptions;
-} {
-  if (!Array.isArray(providers)) throw invalid('executionProviders', 'an array', providers);
-  const entries = providers.map((provider: unknown) => {
-    const config = (typeof provider === 'object' && provider) || { name: provider };
-    const { name } = config as { name?: unknown };
-    if (name === 'cpu' || name === 'cuda') return [name, config] as const;
-    const message = `The execution provider ${describe(name)} is not supported. Use 'cpu' or 'cuda'.`;
-    throw new HalfboxError('UNSUPPORTED_OPTION', message);
-  });
-  return Object.fromEntries(entries);
+export interface SessionSetup {
+  provider: Provider;
+  settings: SessionSettings;
 }
 
-export function providersFor(
-  device: Device | undefined,
-): InferenceSession.ExecutionProviderConfig[] {
-  const deviceId = gpuOf(device);
-  return deviceId === undefined ? ['cpu'] : [{ name: 'cuda', deviceId }];
-}
+type SessionOptions = Omit<InferenceSession.SessionOptions, 'executionProviders'> & {
+  executionProviders?: readonly unknown[];
+};
 
-function logLevels(
-  options: InferenceSession.RunOptions,
-): Pick<RunSettings, 'logSeverity' | 'logVerbosity' | 'config'> {
-  return {
-    logSeverity: optional(checkInteger, 'logSeverityLevel', options.logSeverityLevel, 0, 4),
-    logVerbosity: optional(checkInteger, 'logVerbosityLevel', options.logVerbosityLevel, 0),
-    config: flatten(options.extra ?? {}),
-  };
-}
-
-export function toSessionSettings(options: InferenceSession.SessionOptions): SessionSettings {
-  refuse('externalData', options.externalData);
-  refuse('epContextDataRead', options.epContextDataRead);
-  const { cpu, cuda } = checkProviders(options.executionProviders);
-  const { graphOptimizationLevel = 'all', executionMode = 'sequential' } = options;
-  const levels = Object.keys(OPTIMIZATION_LEVELS) as LevelName[];
-  const arena = options.enableCpuMemArena ?? cpu?.useArena ?? true;
-  return {
-    ...logLevels(options),
-    logName: optional(checkString, 'logId', options.logId),
-    intraOpThreads: optional(checkInteger, 'intraOpNumThreads', options.intraOpNumThreads, 0),
-    interOpThreads: optional(checkInteger, 'interOpNumThreads', options.interOpNumThreads, 0),
-    optimizationLevel:
-      OPTIMIZATION_LEVELS[checkChoice('graphOptimizationLevel', graphOptimizationLevel, levels)],
-    memoryArena: checkBoolean('enableCpuMemArena', arena),
-    memoryPattern: checkBoolean('enableMemPattern', options.enableMemPattern ?? true),
-    parallel:
-      checkChoice('executionMode', executionMode, ['sequential', 'parallel']) === 'parallel',
-    optimizedModelPath: optional(
-      checkString,
-      'optimizedModelFilePath',
-      options.optimizedModelFilePath,
-    ),
-    profilePrefix: options.enableProfiling
-      ? checkString('profileFilePrefix', options.profileFilePrefix ?? 'onnxruntime_profile_')
+export function toSessionSetup(given: SessionOptions, target: Target = 'session'): SessionSetup {
+  const options = checkOptions(SESSION_OPTIONS, given);
+  refuse('externalData', given.externalData);
+  refuse('epContextDataRead', given.epContextDataRead);
+  const listed = listedProviders(options.executionProviders);
+  const settings: SessionSettings = {
+    logSeverity: options.logSeverityLevel,
+    logVerbosity: options.logVerbosityLevel,
+    config: flatten(options.extra),
+    logName: options.logId,
+    intraOpThreads: options.intraOpNumThreads,
+    interOpThreads: options.interOpNumThreads,
+    optimizationLevel: OPTIMIZATION_LEVELS[options.graphOptimizationLevel],
+    memoryArena: true,
+    memoryPattern: options.enableMemPattern,
+    parallel: options.executionMode === 'parallel',
+    optimizedModelPath: options.optimizedModelFilePath,
+    profilePrefix: given.enableProfiling
+      ? check('profileFilePrefix', string, given.profileFilePrefix ?? 'onnxruntime_profile_')
       : undefined,
-    freeDimensions: Object.entries(options.freeDimensionOverrides ?? {}).map(([name, length]) => [
-      name,
-      checkInteger(`freeDimensionOverrides.${name}`, length, 0),
-    ]),
-    cuda: cuda && {
-      libraryPath: cudaLibraryPath(),
-      device: checkInteger('deviceId', cuda.deviceId ?? 0, 0),
-      allowsTf32: true,
-    },
+    freeDimensions: Object.entries(options.freeDimensionOverrides),
   };
+  for (const [provider, entry] of listed) Object.assign(settings, provider.settings(entry, target));
+  settings.memoryArena = options.enableCpuMemArena ?? settings.memoryArena;
+  return { provider: listed[0]?.[0] ?? cpu, settings };
 }
 
-export function toRunSettings(options: InferenceSession.RunOptions): RunSettings {
-  checkObject('options', options);
-  refuse('activeLoraAdapters', options.activeLoraAdapters?.[0]);
+export function toRunSettings(given: InferenceSession.RunOptions): RunSettings {
+  const options = checkOptions(RUN_OPTIONS, given);
+  refuse('activeLoraAdapters', given.activeLoraAdapters?.[0]);
   return {
-    ...logLevels(options),
-    logName: optional(checkString, 'tag', options.tag),
-    terminate: optional(checkBoolean, 'terminate', options.terminate),
+    logSeverity: options.logSeverityLevel,
+    logVerbosity: options.logVerbosityLevel,
+    config: flatten(options.extra),
+    logName: options.tag,
+    terminate: options.terminate,
   };
 }

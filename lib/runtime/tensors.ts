@@ -1,8 +1,8 @@
 // Between onnxruntime-common's tensors and the addon's.
 import { type InferenceSession, Tensor } from 'onnxruntime-common';
 import { HalfboxError } from '../base/errors';
+import { invalid } from '../base/invalid';
 import { arrayKind, bytesOf } from '../base/typed-arrays';
-import { invalid } from '../base/validate';
 import type { Feed, Output, Port } from './addon';
 
 type ArrayOf = new (buffer: ArrayBuffer) => ArrayBufferView;

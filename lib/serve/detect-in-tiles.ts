@@ -1,9 +1,9 @@
 import { mapInOrder } from '../base/map-in-order';
 import type { Box, SelectionOptions } from '../base/types';
-import { shifted } from '../geometry/boxes';
 import { networkScale } from '../geometry/placement';
 import { layTiles, type Tiling } from '../geometry/tiles';
 import type { Decoded } from '../image/pixels';
+import { TASKS } from '../tasks/table';
 import type { Job } from './feeds';
 import { merge, type View } from './merge-tiles';
 import type { Found, Runner } from './runner';
@@ -30,6 +30,7 @@ export async function detectInTiles(
   signal: AbortSignal | undefined,
 ): Promise<Found> {
   const { geometry } = runner.plan;
+  const task = TASKS[runner.plan.task];
   const regions = layTiles(pixels, geometry.inputSize, tiling);
   if (regions.length === 1) return runner.run({ pixels, selection }, signal);
 
@@ -41,10 +42,7 @@ export async function detectInTiles(
       stop,
     );
     milliseconds += found.milliseconds;
-    const detections = found.detections.map((each) => ({
-      ...each,
-      box: shifted(each.box, region.x1, region.y1),
-    }));
+    const detections = found.detections.map((each) => task.shift(each, region.x1, region.y1));
     return { region, detections };
   };
   const image = { x1: 0, y1: 0, x2: pixels.width, y2: pixels.height };
@@ -58,6 +56,7 @@ export async function detectInTiles(
     scoreThreshold: selection.scoreThreshold || 0,
     iouThreshold: given.iouThreshold ?? Math.min(selection.iouThreshold || 1, HIGHEST_DEFAULT_IOU),
     classAgnostic: selection.classAgnostic,
+    overlap: (a, b) => task.overlap(a, b),
     wholeScale: networkScale(pixels, geometry),
   });
   return { detections: merged.slice(0, given.maxDetections), milliseconds };

@@ -6,6 +6,7 @@ import type { Decoded } from '../image/pixels';
 import { DataType } from '../onnx/ir';
 import { storedTensor } from '../onnx/stored-tensor';
 import type { Feed, Output } from '../runtime/addon';
+import { TASKS } from '../tasks/table';
 import type { ResolvedSelection } from './selection';
 
 export interface Job {
@@ -55,17 +56,12 @@ export function toFeeds(plan: DetectorPlan, jobs: readonly Job[]): Feed[] {
 }
 
 export const fetchesOf = ({ batchItems }: DetectorPlan): string[] =>
-  batchItems.flatMap(({ fetches }) => fetches);
+  batchItems.flatMap(({ fetches }) => Object.values(fetches));
 
 export function toDetections(plan: DetectorPlan, outputs: Output[], item: number): Detection[] {
-  const own = outputs.slice(3 * item, 3 * item + 3);
-  const [idBytes, scoreBytes, boxBytes] = own.map(({ data }) => data as ArrayBuffer);
-  const scores = new Float32Array(scoreBytes!);
-  const boxes = new Float32Array(boxBytes!);
-  return Array.from(new BigInt64Array(idBytes!), (id, i) => {
-    const classId = Number(id);
-    const [x1 = 0, y1 = 0, x2 = 0, y2 = 0] = boxes.subarray(4 * i, 4 * i + 4);
-    const label = plan.labels[classId] ?? String(classId);
-    return { label, classId, score: scores[i]!, box: { x1, y1, x2, y2 } };
-  });
+  const keys = Object.keys(plan.batchItems[item]!.fetches);
+  const own = keys.map(
+    (key, i) => [key, outputs[item * keys.length + i]!.data as ArrayBuffer] as const,
+  );
+  return TASKS[plan.task].read(Object.fromEntries(own), plan.labels);
 }

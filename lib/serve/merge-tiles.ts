@@ -2,6 +2,7 @@
 import { setImmediate } from 'node:timers/promises';
 import type { Box, Detection } from '../base/types';
 import { hull, intersection, iou, shareInside, touches } from '../geometry/boxes';
+import type { Task } from '../tasks/task';
 
 /** A box that ends this near a seam, as a share of the tile, may go on behind it. */
 const SEAM_MARGIN = 0.01;
@@ -25,9 +26,11 @@ export interface MergeOptions {
   classAgnostic: boolean;
   /** By how much the whole image was scaled on its way into the network. */
   wholeScale: number;
+  overlap: Task['overlap'];
 }
 
 interface TileDetection extends Detection {
+  detection: Detection;
   view: View;
   isCut: boolean;
   /** The view and the box, both carried a little past the seams, so that they meet with no overlap too. */
@@ -35,7 +38,8 @@ interface TileDetection extends Detection {
   reach: Box;
 }
 
-interface Cluster extends Detection {
+/** The detections of one object. The first gives whatever it carries beside its box and score. */
+interface Cluster extends Pick<Detection, 'classId' | 'score' | 'box'> {
   isCut: boolean;
   members: TileDetection[];
 }
@@ -50,7 +54,7 @@ function toTileDetections(view: View, image: Box): TileDetection[] {
     const cut = seams.filter((edge) => Math.abs(detection.box[edge] - region[edge]) < margin);
     const reach = { ...detection.box };
     for (const edge of cut) reach[edge] = field[edge];
-    return { ...detection, view, isCut: cut.length > 0, field, reach };
+    return { ...detection, detection, view, isCut: cut.length > 0, field, reach };
   });
 }
 
@@ -91,7 +95,7 @@ async function gather(members: TileDetection[], views: readonly View[]): Promise
   const neighbours = new Neighbours(views);
   members.sort((a, b) => Number(a.isCut) - Number(b.isCut) || b.score - a.score);
   await inTurns(members, (member) => {
-    const { label, classId, score, box, isCut, view, reach } = member;
+    const { classId, score, box, isCut, view, reach } = member;
     let [match, best]: [Cluster | undefined, number] = [undefined, SAME_OBJECT_IOU];
     for (const cluster of neighbours.in(view)) {
       if (cluster.classId !== classId || !touches(cluster.box, reach)) continue;
@@ -100,7 +104,7 @@ async function gather(members: TileDetection[], views: readonly View[]): Promise
       const agreed = Math.max(...cluster.members.map((other) => agreement(member, other)));
       if (agreed > best) [match, best] = [cluster, agreed];
     }
-    if (!match) clusters.push((match = { label, classId, score, box, isCut, members: [] }));
+    if (!match) clusters.push((match = { classId, score, box, isCut, members: [] }));
     match.members.push(member);
     if (match.isCut) match.box = hull(match.box, box);
     neighbours.add(match, hull(match.box, reach));
@@ -132,27 +136,34 @@ function vote(
   return Math.sqrt(sum / weights);
 }
 
+const toDetection = ({ members, score, box }: Cluster): Detection => ({
+  ...members[0]!.detection,
+  score,
+  box,
+});
+
 async function suppress(
   clusters: Cluster[],
   tiles: readonly View[],
   options: MergeOptions,
 ): Promise<Detection[]> {
-  const kept: Detection[] = [];
+  const kept = new Map<Cluster, Detection>();
   const neighbours = new Neighbours(tiles);
   clusters.sort((a, b) => b.score - a.score);
   await inTurns(clusters, (cluster) => {
-    const { label, classId, score, box, isCut } = cluster;
+    const { classId, box, isCut } = cluster;
+    const detection = toDetection(cluster);
     for (const tile of tiles.filter(({ region }) => touches(region, box))) {
       for (const better of neighbours.in(tile)) {
         if (better.classId !== classId && !options.classAgnostic) continue;
-        if (iou(box, better.box) > options.iouThreshold) return;
+        if (options.overlap(detection, kept.get(better)!) > options.iouThreshold) return;
         if (isCut && shareInside(box, better.box) > PIECE_SHARE) return;
       }
     }
     neighbours.add(cluster);
-    kept.push({ label, classId, score, box });
+    kept.set(cluster, detection);
   });
-  return kept;
+  return [...kept.values()];
 }
 
 export async function merge(
@@ -160,7 +171,7 @@ export async function merge(
   whole: View,
   options: MergeOptions,
 ): Promise<Detection[]> {
-  const isLarge = ({ box }: Detection): boolean =>
+  const isLarge = ({ box }: { box: Box }): boolean =>
     Math.max(box.x2 - box.x1, box.y2 - box.y1) * options.wholeScale > LEAST_SIDE_IN_WHOLE;
   const members = [
     ...tiles.flatMap((tile) => toTileDetections(tile, whole.region)),

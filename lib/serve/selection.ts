@@ -1,37 +1,13 @@
 // From the user's selection options to the values that the graph is fed.
-import { definedOnly } from '../base/defined';
 import { HalfboxError } from '../base/errors';
+import { describe, invalid } from '../base/invalid';
 import type { SelectionOptions } from '../base/types';
-import {
-  checkBoolean,
-  checkLimit,
-  checkNumber,
-  describe,
-  invalid,
-  optional,
-} from '../base/validate';
 import type { DetectorPlan } from '../compile/plan';
 import type { Selection } from '../tasks/selection';
 
 export interface ResolvedSelection extends Selection {
   /** Absent keeps every class. */
   classIds?: number[];
-}
-
-/** Returns a copy with only the options that are given. */
-export function checkSelection(options: SelectionOptions): SelectionOptions {
-  const classes: unknown = options.classes;
-  if (classes !== undefined && !Array.isArray(classes)) {
-    throw invalid('classes', 'an array of ids or labels', classes);
-  }
-  return definedOnly({
-    scoreThreshold: optional(checkNumber, 'scoreThreshold', options.scoreThreshold, 0, 1),
-    iouThreshold: optional(checkNumber, 'iouThreshold', options.iouThreshold, 0, 1),
-    maxDetections: optional(checkLimit, 'maxDetections', options.maxDetections),
-    classAgnostic: optional(checkBoolean, 'classAgnostic', options.classAgnostic),
-    multiLabel: optional(checkBoolean, 'multiLabel', options.multiLabel),
-    classes: options.classes?.slice(),
-  });
 }
 
 function idsOf(wanted: number | string, labels: readonly string[]): number[] {

@@ -1,5 +1,5 @@
 // A head is the part of a model that holds its proposals, in one of the forms that Detect can read.
-import type { HeadFormat } from '../base/types';
+import type { HeadFormat, TaskName } from '../base/types';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Node } from '../onnx/ir';
 import { HeadNodes } from './head-nodes';
@@ -32,6 +32,8 @@ export interface SuppressedHead {
 
 export type Head = (DenseHead | FusedHead | SuppressedHead) & {
   classes: number | undefined;
+  /** `'detect'` by default. */
+  task?: TaskName;
   /** What this model says that differs from its family. */
   input?: Partial<Preprocessing>;
   defaults?: Partial<Selection>;

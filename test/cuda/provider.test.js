@@ -2,8 +2,8 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { tryLoading } = require('../../dist/cli/try-loading');
-const { toCompileOptions } = require('../../dist/api/options');
-const { tasks } = require('../../dist/loader/jobs');
+const { checkDetectorOptions, toCompileOptions } = require('../../dist/api/options');
+const { jobs } = require('../../dist/loader/jobs');
 const { assertFindsAll, HALF, within } = require('../helpers/boxes');
 const { CORPUS, corpus, needs, scratchFolder } = require('../helpers/data');
 const { noisyImage, withDetector } = require('../helpers/detect');
@@ -98,8 +98,8 @@ describe('the CUDA provider', function () {
 
     for (const name of ['yolort-v5n-e2e-half', 'yolov5n', 'yolov8n', 'yolo26n', 'yolox-nano']) {
       it(`copies nothing between the devices inside ${name}`, async () => {
-        const options = toCompileOptions({ device: 'cuda' });
-        const compiled = await tasks.compile(corpus('models', `${name}.onnx`), options);
+        const options = toCompileOptions(checkDetectorOptions({ device: 'cuda' }));
+        const compiled = await jobs.compile(corpus('models', `${name}.onnx`), options);
         await tryLoading(compiled, 'cuda', scratch('placed.onnx'));
         const operators = await operatorsOf(readFileSync(scratch('placed.onnx')));
         assert.ok(operators.includes('halfbox.Detect'));

@@ -3,8 +3,8 @@ const { execFileSync } = require('node:child_process');
 const { existsSync, mkdirSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { prepareModel } = require('../..');
-const { toCompileOptions } = require('../../dist/api/options');
-const { providerPath } = require('../../dist/runtime/cuda');
+const { checkDetectorOptions, toCompileOptions } = require('../../dist/api/options');
+const { providerPath } = require('../../dist/runtime/providers/cuda-requirements');
 const { scratchFolder } = require('../helpers/data');
 const { operatorsOf, Sketch } = require('../helpers/graph');
 const { runNode, runScript } = require('../helpers/process');
@@ -97,6 +97,6 @@ describe('preparing for CUDA, which needs no GPU', () => {
   it("fuses yolort's postprocessing, and takes fp16 for 'auto'", async () => {
     const { model } = await prepareModel(await yolortSketch().bytes(), { device: 'cuda:1' });
     assert.ok((await operatorsOf(model)).includes('halfbox.Detect'));
-    assert.equal(toCompileOptions({ device: 'cuda' }).precision, 'fp16');
+    assert.equal(toCompileOptions(checkDetectorOptions({ device: 'cuda' })).precision, 'fp16');
   });
 });

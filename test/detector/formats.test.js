@@ -114,7 +114,7 @@ describe('image formats', () => {
     });
   });
 
-  it('forgives a JPEG with no end marker, stray bytes or postprocessing, also among failing ones', async () => {
+  it('forgives a JPEG with no end marker, stray bytes or trailing data, also among failing ones', async () => {
     for (const progressive of [false, true]) {
       const jpeg = await encoder().jpeg({ progressive }).toBuffer();
       const expected = await coloursOf(jpeg);

@@ -28,7 +28,7 @@ async function assertOwnBoxes(detector, source = images(11)) {
 }
 
 describe('detectMany', () => {
-  it('yields in order, with an error in the place of a bad item, and never fills the queue', () =>
+  it('yields in order, with an error in the place of a bad item, and is never refused by the queue', () =>
     withDetector(SAMPLE_MODEL, { maxQueue: 0 }, async (detector) => {
       const source = [SAMPLE_IMAGE, BLACK, 'gone.jpg', 7, Promise.resolve(SAMPLE_IMAGE)];
       const outcomes = await collect(detector.detectMany(source));
@@ -154,7 +154,8 @@ describe('batches', () => {
           detector.detect(dim, options),
         );
         setImmediate(() => controller.abort());
-        const [first, strict, third] = (await Promise.allSettled(calls)).map(({ value }) => value);
+        await assert.rejects(calls.pop(), { code: 'ABORTED' });
+        const [first, strict, third] = await Promise.all(calls);
         assert.deepEqual([first.detections.map(edges), strict.detections], [[[2, 2, 10, 10]], []]);
         assert.equal(first.timings.inference, third.timings.inference);
       },

@@ -1,6 +1,7 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const sharp = require('sharp');
+const { TASKS } = require('../../dist/tasks/table');
 const { layTiles } = require('../../dist/geometry/tiles');
 const { merge } = require('../../dist/serve/merge-tiles');
 const { BLOB_OPTIONS, blobModel, withBlobs } = require('../helpers/blobs');
@@ -99,6 +100,7 @@ describe('tiles', () => {
       iouThreshold: 0.6,
       classAgnostic: false,
       wholeScale: 0.1,
+      overlap: TASKS.detect.overlap,
     };
     assert.deepEqual(
       (await merge(tiles, view(box(0, 160), [120, 130, 0.9]), options)).map(

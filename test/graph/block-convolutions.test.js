@@ -1,10 +1,12 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
 const { float } = require('../../dist/onnx/build');
+const { Session } = require('../../dist/runtime/session');
+const { toSessionSetup } = require('../../dist/runtime/settings');
+const { toFeed, toTensor } = require('../../dist/runtime/tensors');
 const { blockConvolutions } = require('../../dist/graph/passes/block-convolutions');
-const { importOurOpset } = require('../../dist/graph/passes/table');
 const { prune } = require('../../dist/onnx/prune');
-const { operatorsOf, runOurs, runOrt, Sketch } = require('../helpers/graph');
+const { operatorsOf, runOrt, Sketch } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
@@ -23,13 +25,17 @@ function network(type, build) {
   const conv = (
     [x, inputs],
     outputs,
-    { side = 3, stride = 1, activation = 'silu', group = 1 } = {},
+    { kernelSize = 3, stride = 1, activation = 'silu', group = 1 } = {},
   ) => {
-    const dims = [outputs, inputs / group, side, side];
-    const reach = 2 / Math.sqrt(dims[1] * side * side);
+    const dims = [outputs, inputs / group, kernelSize, kernelSize];
+    const reach = 2 / Math.sqrt(dims[1] * kernelSize * kernelSize);
     const constant = (shape) =>
       g.constant(type, numbers(noise('float16', shape, g.names.next, [-reach, reach])), shape);
-    const attributes = { group, strides: [stride, stride], pads: Array(4).fill((side - 1) >> 1) };
+    const attributes = {
+      group,
+      strides: [stride, stride],
+      pads: Array(4).fill((kernelSize - 1) >> 1),
+    };
     return [
       ACTIVATIONS[activation](
         g,
@@ -45,12 +51,14 @@ async function compare(g, x, tolerance) {
   const { y } = await runOrt(await g.bytes(), { x });
   const changes = blockConvolutions(g.model);
   prune(g.model);
-  importOurOpset(g.model);
-  assertSameTensor(
-    (await runOurs(await g.bytes(), { x }, { intraOpNumThreads: 2, kernels: 'none' })).y,
-    y,
-    tolerance,
+  g.model.opsets.set('halfbox', 1);
+  // These operators are private, so the graph goes straight to the runtime, as a Detector's does.
+  const session = await Session.load(
+    { bytes: await g.bytes() },
+    toSessionSetup({ intraOpNumThreads: 2 }, 'detector'),
   );
+  const { outputs } = await session.run([toFeed('x', x)], ['y']).finally(() => session.release());
+  assertSameTensor(toTensor(outputs[0]), y, tolerance);
   return changes.length > 0 ? operatorsOf(await g.bytes()) : undefined;
 }
 
@@ -64,13 +72,13 @@ const concat = (g, parts) => [
 ];
 
 function yolo(g, conv, image) {
-  const stem = conv(image, 16, { side: 6, stride: 2 });
+  const stem = conv(image, 16, { kernelSize: 6, stride: 2 });
   const [kept, passed] = g
     .multi('Split', [conv(stem, 32, { stride: 2 })[0]], 2, { axis: 1 })
     .map((x) => [x, 16]);
   const sum = [g.op('Add', [passed[0], conv(conv(passed, 8), 16)[0]]), 16];
   const pooled = [g.op('MaxPool', [sum[0]], { kernel_shape: [5, 5], pads: [2, 2, 2, 2] }), 16];
-  const [joined] = conv(concat(g, [kept, passed, sum, pooled]), 24, { side: 1 });
+  const [joined] = conv(concat(g, [kept, passed, sum, pooled]), 24, { kernelSize: 1 });
   const nearest = { coordinate_transformation_mode: 'asymmetric', nearest_mode: 'floor' };
   const doubled = [g.op('Resize', [joined, '', g.constant('float32', [1, 1, 2, 2])], nearest), 24];
   return conv(concat(g, [doubled, stem]), 21, { activation: 'none' });
@@ -98,7 +106,7 @@ describe('blocked convolutions', () => {
     },
   );
 
-  it("give random networks ONNX Runtime's numbers", async () => {
+  itOnEachSet("give random networks ONNX Runtime's numbers", async () => {
     const step = fc.record({
       kind: fc.constantFrom(
         'conv',
@@ -112,7 +120,7 @@ describe('blocked convolutions', () => {
         'other',
       ),
       channels: fc.constantFrom(5, 16, 24, 32, 80),
-      side: fc.constantFrom(1, 3, 3, 5),
+      kernelSize: fc.constantFrom(1, 3, 3, 5),
       stride: fc.constantFrom(1, 1, 1, 2),
       activation: fc.constantFrom(...Object.keys(ACTIVATIONS)),
     });
@@ -153,7 +161,7 @@ describe('blocked convolutions', () => {
 
   it('leave a network without 3 × 3 layers to the runtime', async () => {
     const g = network('float32', (_, conv, image) =>
-      conv(conv(conv(image, 16, { stride: 2 }), 16, { group: 16 }), 8, { side: 1 }),
+      conv(conv(conv(image, 16, { stride: 2 }), 16, { group: 16 }), 8, { kernelSize: 1 }),
     );
     assert.equal(await compare(g, noise('float32', [1, 3, 8, 8]), 1e-6), undefined);
   });

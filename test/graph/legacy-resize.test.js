@@ -86,7 +86,10 @@ describe('Upsample and Resize 10', () => {
       [13, 'linear'],
     ]) {
       const g = legacy('Upsample', opset, mode, [1, 1, 2, 2]);
-      await assert.rejects(runOrt(await g.bytes(), { x }));
+      await assert.rejects(
+        runOrt(await g.bytes(), { x }),
+        /mode attribute is bilinear|Upsample is deprecated/,
+      );
       assertSameTensor((await runOurs(await g.bytes(), { x })).y, y, 1e-6);
       const { model } = await prepared(g, { kernels: 'none' });
       assertSameTensor((await runOrt(model, { x })).y, y, 1e-6);

@@ -1,4 +1,5 @@
 // Damages a model in the ways that broken exporters and bad disks might.
+const { toPassOptions } = require('../../dist/api/graph-options');
 const { seededRandom } = require('../../dist/cli/bench/random');
 const { compileDetector } = require('../../dist/compile/compile');
 const { HalfboxError } = require('../../dist/base/errors');
@@ -6,7 +7,7 @@ const { float, floats, int, ints, text } = require('../../dist/onnx/build');
 const { decodeModel } = require('../../dist/onnx/io/decode');
 const { encodeModel } = require('../../dist/onnx/io/encode');
 const { allGraphs, namesDefinedIn } = require('../../dist/onnx/ir');
-const { prepare } = require('../../dist/graph/passes/table');
+const { runPasses } = require('../../dist/graph/passes/run');
 const signatures = require('../../dist/onnx/signatures.json');
 const { storedTensor } = require('../../dist/onnx/stored-tensor');
 
@@ -77,7 +78,7 @@ async function prepareMutant(original, seed) {
   }
   try {
     const model = await decodeModel(bytes);
-    (random() < 0.5 ? prepare : compileDetector)(model, pick(OPTIONS));
+    (random() < 0.5 ? runPasses : compileDetector)(model, toPassOptions(pick(OPTIONS), 'file'));
     return await encodeModel(model);
   } catch (error) {
     if (error instanceof HalfboxError) return error.code;

@@ -3,7 +3,7 @@ const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
 const { InferenceSession } = require('../..');
 const { Session } = require('../../dist/runtime/session');
-const { toSessionSettings } = require('../../dist/runtime/settings');
+const { toSessionSetup } = require('../../dist/runtime/settings');
 const { toFeed } = require('../../dist/runtime/tensors');
 const { scratchFolder } = require('../helpers/data');
 const { Sketch } = require('../helpers/graph');
@@ -49,7 +49,7 @@ describe('in a process', () => {
   it('aborts a running and a waiting job, and goes on', async () => {
     const session = await Session.load(
       { bytes: await loopModel() },
-      toSessionSettings({ logSeverityLevel: 4 }),
+      toSessionSetup({ logSeverityLevel: 4 }),
     );
     const start = (count, signal) =>
       session.run([toFeed('turns', turns(count).turns)], ['y'], undefined, signal);

@@ -1,12 +1,13 @@
 import { cpus } from 'node:os';
 import { Command } from 'commander';
 import { getInstructionSet } from '../../api/instruction-sets';
+import { invalid } from '../../base/invalid';
+import { check, choice, integer } from '../../base/schemas';
 import type { DetectorOptions } from '../../base/types';
-import { checkChoice, checkInteger, invalid } from '../../base/validate';
 import { counted } from '../../base/words';
 import { findImages } from '../../image/find-images';
-import { gpuOf } from '../../runtime/device';
 import { runtimeVersion } from '../../runtime/library';
+import { chooseDevice } from '../../runtime/providers/device';
 import { localModel } from '../local-model';
 import { printJson } from '../output';
 import { parseNumber, parseSize } from '../parse';
@@ -33,11 +34,11 @@ interface Report {
 }
 
 function precisionsOf({ precision }: Flags): ('fp32' | 'fp16')[] {
-  return precision ? [checkChoice('--precision', precision, ['fp32', 'fp16'])] : ['fp32', 'fp16'];
+  return precision ? [check('--precision', choice(['fp32', 'fp16']), precision)] : ['fp32', 'fp16'];
 }
 
 async function benchKernels(flags: Flags): Promise<Report> {
-  if (gpuOf(flags.device) !== undefined)
+  if (chooseDevice(flags.device).provider.name !== 'cpu')
     throw invalid('--device', 'cpu when no model is given', flags.device);
   const only = flags.only?.toLowerCase() ?? '';
   const chosen = WORKLOADS.filter(({ name }) => name.toLowerCase().includes(only));
@@ -73,12 +74,12 @@ async function benchModel(model: string, paths: string[], flags: Flags): Promise
 }
 
 async function run(model: string | undefined, paths: string[], flags: Flags): Promise<void> {
-  const runs = checkInteger('--runs', flags.runs, 1);
+  const runs = check('--runs', integer(1), flags.runs);
   const machine = {
     cpu: cpus()[0]?.model ?? 'unknown',
     device: flags.device ?? 'cpu',
     instructionSet: getInstructionSet(),
-    threads: checkInteger('--threads', flags.threads, 1, 1024),
+    threads: check('--threads', integer(1, 1024), flags.threads),
     node: process.versions.node,
     onnxruntime: runtimeVersion(),
   };

@@ -2,7 +2,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { toCompileOptions } from '../../api/options';
+import { checkDetectorOptions, toCompileOptions } from '../../api/options';
 import { prepareModel } from '../../api/prepare-model';
 import { codeOf, type ErrorCode, HalfboxError } from '../../base/errors';
 import { type Percentiles, percentiles } from '../../base/percentiles';
@@ -103,7 +103,7 @@ export async function comparePipelines(
   runs: number,
 ): Promise<Comparison> {
   const { plan } = await inWorker('compile', setup.model, {
-    ...toCompileOptions(setup.options),
+    ...toCompileOptions(checkDetectorOptions(setup.options)),
     kernels: 'auto',
   });
   const baseline = new Contender();

@@ -6,7 +6,8 @@ import type { DetectorOptions } from '../../base/types';
 import type { DetectorPlan } from '../../compile/plan';
 import { decodeImage } from '../../image/decode';
 import type { Pixels } from '../../image/pixels';
-import { LOG_ONLY_FATAL, providersFor } from '../../runtime/settings';
+import { providersFor } from '../../runtime/providers/device';
+import { LOG_ONLY_FATAL } from '../../runtime/settings';
 import { BaselinePipeline, type Outcome } from './baseline-pipeline';
 import { generatedFrame } from './frame';
 

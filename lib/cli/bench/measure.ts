@@ -1,15 +1,16 @@
 // Times one node on ONNX Runtime's kernel and on ours, in the same process and by the same path.
+import { toPassOptions } from '../../api/graph-options';
 import { HalfboxError } from '../../base/errors';
 import { percentiles } from '../../base/percentiles';
 import type { Precision } from '../../base/types';
-import { prepare } from '../../graph/passes/table';
+import { runPasses } from '../../graph/passes/run';
 import { makeModel, makeNode } from '../../onnx/build';
 import { encodeModel } from '../../onnx/io/encode';
 import { DataType, type StoredTensor } from '../../onnx/ir';
 import { convertTensor, numbersOf, storedTensor } from '../../onnx/stored-tensor';
 import type { Output, RunResult } from '../../runtime/addon';
 import { Session } from '../../runtime/session';
-import { toSessionSettings } from '../../runtime/settings';
+import { toSessionSetup } from '../../runtime/settings';
 import type { Workload } from './workloads';
 
 const { float16, float32, int64 } = DataType;
@@ -46,9 +47,9 @@ async function load(
     initializers: new Map(constants.flatMap((c, i) => (c ? [[constantNames[i]!, c]] : []))),
   };
   const model = makeModel(graph, 17);
-  prepare(model, { kernels });
-  const settings = toSessionSettings({ intraOpNumThreads: threads });
-  const session = await Session.load({ bytes: await encodeModel(model) }, settings);
+  runPasses(model, toPassOptions({ kernels }, 'session'));
+  const setup = toSessionSetup({ intraOpNumThreads: threads });
+  const session = await Session.load({ bytes: await encodeModel(model) }, setup);
   const feeds = inputs.map((input, i) => ({ ...input, data: data[i]!.bytes! }));
   // Inside a model, a kernel's input has just been written by the same thread.
   const warm = { config: [], warmUpRuns: 1 };

@@ -18,6 +18,7 @@ import { carriesContents, type Flow, flowOf } from '../analysis/flow';
 import { beforeLayers, boxCoordinates, isLayer, quantisedNodes } from '../analysis/regions';
 import { report } from '../edit/change';
 import { retype } from '../edit/retype';
+import type { PassOptions } from './pass';
 
 const { float16, float32 } = DataType;
 
@@ -97,7 +98,7 @@ function findOutOfRange(flow: Flow): (node: Node) => boolean {
   return (node) => [...node.inputs, ...node.outputs].some((name) => name && values.has(name));
 }
 
-export function castToFp16(model: Model, retypeInterface: boolean): Change[] {
+export function castToFp16(model: Model, { target }: PassOptions): Change[] {
   const flow = flowOf(model);
   const quantised = quantisedNodes(flow);
   if (quantised.length > 0) {
@@ -108,7 +109,8 @@ export function castToFp16(model: Model, retypeInterface: boolean): Change[] {
   const kept = network.filter(isOutOfRange);
   const converted = new Set(network.filter((node) => !isOutOfRange(node)));
 
-  for (const input of retypeInterface && converted.size > 0 ? fedInputs(model.graph) : []) {
+  // Any other target keeps its inputs' types, and casts at its edge.
+  for (const input of target === 'detector' && converted.size > 0 ? fedInputs(model.graph) : []) {
     if (input.type === float32 && (input.dims?.length ?? 0) >= 3) input.type = float16;
   }
   retype(flow.root, (node) => (converted.has(node) ? float16 : undefined));

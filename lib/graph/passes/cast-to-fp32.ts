@@ -9,6 +9,7 @@ import { Scope } from '../../onnx/scope';
 import { declaredContents } from '../../onnx/sequences';
 import { convertTensor } from '../../onnx/stored-tensor';
 import { report } from '../edit/change';
+import type { PassOptions } from './pass';
 
 const { float16, float32 } = DataType;
 
@@ -55,7 +56,7 @@ function graphToFp32(graph: Graph, fixed: ReadonlySet<string>, builder: Builder)
   }
 }
 
-export function castToFp32(model: Model, retypeInterface: boolean): Change[] {
+export function castToFp32(model: Model, { target }: PassOptions): Change[] {
   const root = new Scope(model);
   const converted = root.all().flatMap((scope) => {
     const isHalf = (name: string): boolean => scope.type(name) === float16;
@@ -65,7 +66,7 @@ export function castToFp32(model: Model, retypeInterface: boolean): Change[] {
 
   const { inputs, outputs } = model.graph;
   const visible = [...inputs.filter(({ name }) => !root.constant(name)), ...outputs];
-  const fixed = new Set(retypeInterface ? [] : visible.map(({ name }) => name));
+  const fixed = new Set(target === 'detector' ? [] : visible.map(({ name }) => name));
   const builder = new Builder(model);
   for (const graph of allGraphs(model.graph)) {
     graphToFp32(graph, graph === model.graph ? fixed : new Set(), builder);

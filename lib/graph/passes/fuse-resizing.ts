@@ -15,6 +15,7 @@ import {
 import type { Scope } from '../../onnx/scope';
 import { type Flow, flowOf } from '../analysis/flow';
 import { report } from '../edit/change';
+import type { PassOptions } from './pass';
 
 const { float16, int64 } = DataType;
 
@@ -125,7 +126,8 @@ function measure(
   return { size, placement: [size, before!, resized] };
 }
 
-export function fuseResizing(model: Model, extent: string): Change[] {
+export function fuseResizing(model: Model, { pipeline }: PassOptions): Change[] {
+  if (!pipeline?.resizesItself) return [];
   const letterbox = model.graph.nodes.find((node) => isOurs(node, 'Letterbox'))!;
   const flow = flowOf(model);
   const stages = followImage(flow, letterbox);
@@ -136,7 +138,7 @@ export function fuseResizing(model: Model, extent: string): Change[] {
   const [pixels = '', format = ''] = letterbox.inputs;
   const replacements = new Map<Node, Node[]>();
   for (const stage of stages) {
-    const { size, placement } = measure(builder, stage, extent);
+    const { size, placement } = measure(builder, stage, pipeline.extent);
     const leading = builder.constant(int64, [stage.batched ? 2 : 1], stage.batched ? [1, 3] : [3]);
     const shape = builder.value('Concat', [leading, size], { axis: int(0) });
     for (const node of flow.readers(stage.name).filter(measures))

@@ -18,6 +18,7 @@ import { behindConvs } from '../analysis/regions';
 import { report } from '../edit/change';
 import { forgetDeclaredShapes } from '../edit/declared-shapes';
 import { raiseToOpset11 } from '../edit/raise-to-opset-11';
+import type { PassOptions } from './pass';
 
 type Meaning = NonNullable<GraphOptions['legacyResize']>;
 
@@ -98,8 +99,7 @@ function describeMeaning(meaning: Meaning): string {
 
 export function legacyResize(
   model: Model,
-  meaning: Meaning,
-  kernels: NonNullable<GraphOptions['kernels']>,
+  { legacyResize: meaning, kernels }: PassOptions,
 ): Change[] {
   const flow = flowOf(model);
   const opset = model.opsets.get('') ?? 0;

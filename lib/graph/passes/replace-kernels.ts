@@ -16,6 +16,7 @@ import { flowOf } from '../analysis/flow';
 import { behindConvs, isNms, quantisedNodes } from '../analysis/regions';
 import { report } from '../edit/change';
 import { forgetDeclaredShapes } from '../edit/declared-shapes';
+import type { PassOptions } from './pass';
 
 const COORDINATES = ['asymmetric', 'half_pixel', 'pytorch_half_pixel', 'align_corners'];
 const RESIZE_ATTRIBUTES = ['mode', 'coordinate_transformation_mode', 'nearest_mode', 'axes'];
@@ -72,8 +73,7 @@ function skipCastsToFp32(scope: Scope, node: Node): void {
   }
 }
 
-/** The CUDA provider has fp16 kernels of its own for all but NMS, and ours are not known to beat them. */
-export function replaceKernels(model: Model, kernels: 'auto' | 'all', onCpu: boolean): Change[] {
+export function replaceKernels(model: Model, { kernels, provider }: PassOptions): Change[] {
   const replaced: Node[] = [];
   const flow = flowOf(model);
   const convolved = behindConvs(flow);
@@ -83,7 +83,9 @@ export function replaceKernels(model: Model, kernels: 'auto' | 'all', onCpu: boo
     const isWanted = (): boolean =>
       kernels === 'all' ||
       isNms(node) ||
-      (onCpu && !isQuantised && isFaster(scope, node, convolved.has(node.inputs[0] ?? '')));
+      (provider.replacesForSpeed &&
+        !isQuantised &&
+        isFaster(scope, node, convolved.has(node.inputs[0] ?? '')));
     if (isSupported(scope, node) && isWanted()) {
       replace(node);
       replaced.push(node);

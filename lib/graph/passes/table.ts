@@ -1,71 +1,57 @@
-import { HalfboxError } from '../../base/errors';
-import type { Change } from '../../base/types';
-import { allGraphs, DOMAIN, type Model, OPSET } from '../../onnx/ir';
-import { prune } from '../../onnx/prune';
+// Every pass, in the order in which they run.
 import { makeNamesUnique } from '../../onnx/unique-names';
+import { blockConvolutions } from './block-convolutions';
 import { castToFp16 } from './cast-to-fp16';
 import { castToFp32 } from './cast-to-fp32';
+import { checkOpset } from './check-opset';
 import { coordinatesToFp32 } from './coordinates-to-fp32';
 import { dropBatchNormSpatial } from './drop-batchnorm-spatial';
 import { freezeWeights } from './freeze-weights';
+import { fuseHead } from './fuse-head';
+import { fuseResizing } from './fuse-resizing';
 import { fuseYolortPostprocessing } from './fuse-yolort-postprocessing';
 import { useHardActivations } from './hard-activations';
 import { inlineFunctions } from './inline-functions';
 import { legacyResize } from './legacy-resize';
 import { nmsByClassId } from './nms-by-class-id';
 import { opsetForCuda } from './opset-for-cuda';
-import type { DeviceGraphOptions } from './options';
+import type { Pass } from './pass';
 import { removeIdleCasts } from './remove-idle-casts';
 import { repairTypes } from './repair-types';
 import { replaceKernels } from './replace-kernels';
 import { sinkStrayCasts } from './sink-stray-casts';
 import { sortNodes } from './sort-nodes';
 
-export interface PrepareOptions extends DeviceGraphOptions {
-  /** Lets inputs and outputs follow `precision`, where a public graph would cast at its edges. */
-  retypeInterface?: boolean;
-}
+const ALL = ['file', 'session', 'detector'] as const;
+const DETECTOR = ['detector'] as const;
 
-function checkOpset(model: Model): void {
-  const version = model.opsets.get(DOMAIN) ?? OPSET;
-  if (version <= OPSET) return;
-  throw new HalfboxError(
-    'UNSUPPORTED_MODEL',
-    `The model uses version ${version} of the halfbox operators, and this halfbox has version ` +
-      `${OPSET}. Upgrade halfbox.`,
-  );
-}
+const usesKernels: Pass['when'] = ({ kernels }) => kernels !== 'none';
 
-export function importOurOpset(model: Model): void {
-  const used = allGraphs(model.graph).some(({ nodes }) => nodes.some((n) => n.domain === DOMAIN));
-  if (used) model.opsets.set(DOMAIN, OPSET);
-}
+// prettier-ignore
+export const PASSES: readonly Pass[] = [
+  { run: checkOpset, stage: 'unsorted', targets: ALL },
+  { run: inlineFunctions, stage: 'unsorted', targets: ALL },
+  { run: sinkStrayCasts, stage: 'unsorted', targets: ALL },
+  { run: makeNamesUnique, stage: 'unsorted', targets: ALL },
 
-/** Rewrites the model in place, and says what changed. */
-export function prepare(model: Model, options: PrepareOptions): Change[] {
-  checkOpset(model);
-  const { precision, kernels = 'auto', device = 'cpu', retypeInterface = false } = options;
-  const changes = [...inlineFunctions(model), ...sinkStrayCasts(model)];
-  makeNamesUnique(model);
-  const run = (made: Change[]): void => {
-    if (made.length > 0) prune(model);
-    changes.push(...made);
-  };
-  run(sortNodes(model));
-  run(freezeWeights(model));
-  run(dropBatchNormSpatial(model));
-  run(repairTypes(model));
-  run(legacyResize(model, options.legacyResize ?? 'onnx', kernels));
-  run(useHardActivations(model));
-  if (kernels !== 'none') run(nmsByClassId(model));
-  if (precision === 'fp16') run(castToFp16(model, retypeInterface));
-  if (precision === 'fp32') run(castToFp32(model, retypeInterface));
-  if (kernels !== 'none') run(fuseYolortPostprocessing(model));
-  run(coordinatesToFp32(model));
-  if (kernels !== 'none') run(replaceKernels(model, kernels, device === 'cpu'));
-  if (device !== 'cpu') run(opsetForCuda(model));
-  // The runtime drops these too, so they are no reason to rewrite a file.
-  if (changes.length > 0) run(removeIdleCasts(model));
-  importOurOpset(model);
-  return changes;
-}
+  { run: sortNodes, stage: 'model', targets: ALL },
+  { run: freezeWeights, stage: 'model', targets: ALL },
+  { run: dropBatchNormSpatial, stage: 'model', targets: ALL },
+  { run: repairTypes, stage: 'model', targets: ALL },
+  { run: legacyResize, stage: 'model', targets: ALL },
+  { run: useHardActivations, stage: 'model', targets: ALL },
+  { run: nmsByClassId, stage: 'model', targets: ALL, when: usesKernels },
+  { run: castToFp16, stage: 'model', targets: ALL, when: ({ precision }) => precision === 'fp16' },
+  { run: castToFp32, stage: 'model', targets: ALL, when: ({ precision }) => precision === 'fp32' },
+  { run: fuseYolortPostprocessing, stage: 'model', targets: ALL, when: usesKernels },
+  { run: coordinatesToFp32, stage: 'model', targets: ALL },
+  { run: replaceKernels, stage: 'model', targets: ALL, when: usesKernels },
+  { run: opsetForCuda, stage: 'model', targets: ALL, when: ({ provider }) => provider.name === 'cuda' },
+  // The runtime drops idle Casts too, so they are no reason to rewrite a file.
+  { run: removeIdleCasts, stage: 'model', targets: ALL, when: (_, earlier) => earlier.length > 0 },
+
+  { run: fuseHead, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
+  { run: fuseResizing, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
+  { run: blockConvolutions, stage: 'pipeline', targets: DETECTOR,
+    when: ({ kernels, provider }) => kernels !== 'none' && !!provider.ownConvolution },
+];

@@ -1,10 +1,10 @@
 // What a GPU session needs, and what to do about each missing part.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { unpacked } from '../base/asar';
-import { HalfboxError } from '../base/errors';
-import type { CudaDriver, SessionSettings } from './addon';
-import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from './library';
+import { unpacked } from '../../base/asar';
+import { HalfboxError } from '../../base/errors';
+import type { CudaDriver, SessionSettings } from '../addon';
+import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from '../library';
 
 const NO_DEVICE = 100;
 const LEAST_CAPABILITY = 75;

@@ -1,0 +1,54 @@
+import type { Change, GraphOptions, Size } from '../../base/types';
+import type { Model } from '../../onnx/ir';
+
+/**
+ * What the rewritten model is for. A `'file'` may be stored, so it gets released operators only.
+ * It and a `'session'` keep the model's inputs and outputs. A `'detector'` is private.
+ */
+export type Target = 'file' | 'session' | 'detector';
+
+/** What passes need to know of the execution provider, as plain data for the worker. */
+export interface ProviderTraits {
+  name: string;
+  /** Whether halfbox's Resize and activations are known to beat the provider's own. */
+  replacesForSpeed: boolean;
+  /** Whether halfbox's convolution beats the provider's own on this machine. */
+  ownConvolution?: boolean;
+}
+
+/** What a detector has put around the model. */
+export interface Pipeline {
+  /** The empty input whose shape is the size of Letterbox's output. */
+  extent: string;
+  /** Whether the model's own nodes resize the image. */
+  resizesItself: boolean;
+  batch: number;
+  /** The size of the network input, or two sizes to test with where that is dynamic. */
+  sizes: Size[];
+}
+
+export interface RewriteOptions extends GraphOptions {
+  kernels: NonNullable<GraphOptions['kernels']>;
+  legacyResize: NonNullable<GraphOptions['legacyResize']>;
+  provider: ProviderTraits;
+}
+
+export interface PassOptions extends RewriteOptions {
+  target: Target;
+  /** Present once a detector has added Letterbox and Detect. */
+  pipeline?: Pipeline;
+}
+
+export interface Pass {
+  /** Rewrites the model in place, and returns no change if it left the model as it was. */
+  run(model: Model, options: PassOptions): Change[] | void;
+  /**
+   * In `'unsorted'`, nodes may come in any order. In `'model'`, each follows its producers, names
+   * are unique, and unused nodes are removed after a change. `'pipeline'` is the same, with a
+   * detector's Letterbox and Detect in place.
+   */
+  stage: 'unsorted' | 'model' | 'pipeline';
+  targets: readonly Target[];
+  /** Left out, the pass always runs. It also gets the changes that were made so far. */
+  when?(options: PassOptions, earlier: readonly Change[]): boolean;
+}

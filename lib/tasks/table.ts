@@ -1,0 +1,7 @@
+import type { TaskName } from '../base/types';
+import { detectTask } from './detect';
+import type { Task } from './task';
+
+export const TASKS: Record<TaskName, Task> = {
+  detect: detectTask,
+};
