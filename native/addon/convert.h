@@ -5,7 +5,7 @@
 
 #include <vector>
 
-#include "kernels/tensor.h"
+#include "base/tensor.h"
 
 namespace halfbox::addon {
 

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "kernels/error.h"
+#include "base/error.h"
 #include "ort/shared_library.h"
 
 namespace halfbox::ort {

@@ -2,7 +2,7 @@
 
 #include <cstdlib>
 
-#include "kernels/error.h"
+#include "base/error.h"
 #include "ort/ops/domain.h"
 #include "ort/shared_library.h"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "kernels/tensor.h"
+#include "base/tensor.h"
 #include "ort/api.h"
 
 namespace halfbox::ort {

@@ -3,7 +3,7 @@
 #include <atomic>
 #include <cstdlib>
 
-#include "kernels/error.h"
+#include "base/error.h"
 #include "simd/vector_loops.h"
 
 #if defined(HALFBOX_X64) && !defined(_MSC_VER)

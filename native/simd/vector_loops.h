@@ -6,12 +6,12 @@
 #include <cstring>
 #include <limits>
 
+#include "base/tensor.h"
 #include "kernels/conv/conv_loops.h"
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/letterbox/taps.h"
 #include "kernels/nms/box.h"
 #include "kernels/resize/taps.h"
-#include "kernels/tensor.h"
 
 #if defined(__x86_64__) || defined(_M_X64)
 #define HALFBOX_X64

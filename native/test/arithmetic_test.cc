@@ -1,4 +1,4 @@
-#include "kernels/exp.h"
+#include "base/exp.h"
 #include "simd/vector_loops.h"
 #include "test/harness.h"
 

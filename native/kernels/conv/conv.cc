@@ -2,7 +2,7 @@
 
 #include <numeric>
 
-#include "kernels/names.h"
+#include "base/names.h"
 
 namespace halfbox {
 namespace {

@@ -5,8 +5,8 @@
 #include <optional>
 #include <string>
 
+#include "base/aligned.h"
 #include "kernels/conv/blocked.h"
-#include "simd/aligned.h"
 
 namespace halfbox {
 

@@ -3,10 +3,10 @@
 #include <string>
 #include <vector>
 
-#include "kernels/context.h"
+#include "base/context.h"
+#include "base/tensor.h"
 #include "kernels/detect/mapping.h"
 #include "kernels/nms/box.h"
-#include "kernels/tensor.h"
 
 namespace halfbox {
 

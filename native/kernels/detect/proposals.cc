@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/names.h"
+#include "base/names.h"
 
 namespace halfbox {
 namespace {

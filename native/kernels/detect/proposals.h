@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "base/exp.h"
 #include "kernels/detect/detect.h"
-#include "kernels/exp.h"
 
 namespace halfbox {
 

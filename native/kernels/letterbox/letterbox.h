@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "kernels/context.h"
-#include "kernels/tensor.h"
+#include "base/context.h"
+#include "base/tensor.h"
 
 namespace halfbox {
 

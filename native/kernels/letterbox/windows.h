@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "kernels/shared.h"
+#include "base/shared.h"
 
 namespace halfbox {
 

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "kernels/shared.h"
+#include "base/shared.h"
 
 namespace halfbox {
 

@@ -3,7 +3,7 @@
 
 #include <vector>
 
-#include "kernels/context.h"
+#include "base/context.h"
 #include "kernels/nms/box.h"
 
 namespace halfbox {

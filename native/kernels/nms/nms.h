@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
-#include "kernels/context.h"
+#include "base/context.h"
+#include "base/tensor.h"
 #include "kernels/nms/box.h"
-#include "kernels/tensor.h"
 
 namespace halfbox {
 

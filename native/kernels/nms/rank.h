@@ -3,7 +3,7 @@
 #include <cmath>
 #include <vector>
 
-#include "kernels/half.h"
+#include "base/half.h"
 #include "kernels/nms/box.h"
 
 namespace halfbox {

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kernels/context.h"
-#include "kernels/error.h"
+#include "base/context.h"
+#include "base/error.h"
 #include "kernels/nms/box.h"
 
 namespace halfbox {

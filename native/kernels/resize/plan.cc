@@ -1,7 +1,7 @@
 #include <cmath>
 #include <numeric>
 
-#include "kernels/names.h"
+#include "base/names.h"
 #include "kernels/resize/resize.h"
 
 namespace halfbox {

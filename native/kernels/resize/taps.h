@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "base/aligned.h"
 #include "kernels/resize/axis_map.h"
-#include "simd/aligned.h"
 
 namespace halfbox {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "kernels/context.h"
-#include "kernels/tensor.h"
+#include "base/context.h"
+#include "base/tensor.h"
 
 namespace halfbox {
 

@@ -1,6 +1,6 @@
+#include "base/names.h"
 #include "kernels/detect/detect.h"
 #include "kernels/detect/mapping.h"
-#include "kernels/names.h"
 #include "ort/ops/domain.h"
 
 namespace halfbox::ort {

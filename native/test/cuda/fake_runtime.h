@@ -10,7 +10,7 @@
 #include <variant>
 #include <vector>
 
-#include "kernels/tensor.h"
+#include "base/tensor.h"
 #include "ort/abi.h"
 
 namespace halfbox::test {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
-#include "kernels/shared.h"
+#include "base/shared.h"
 
 #ifdef __CUDACC__
 #include <cuda_fp16.h>

@@ -7,8 +7,8 @@
 #include <ostream>
 #include <vector>
 
-#include "kernels/error.h"
-#include "kernels/half.h"
+#include "base/error.h"
+#include "base/half.h"
 
 namespace halfbox {
 

@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "kernels/half.h"
+#include "base/half.h"
 
 namespace halfbox {
 
