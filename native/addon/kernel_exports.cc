@@ -3,10 +3,10 @@
 #include "addon/kernel_exports.h"
 
 #include "addon/convert.h"
+#include "backends/dispatch.h"
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/nms/nms.h"
 #include "kernels/resize/resize.h"
-#include "simd/dispatch.h"
 
 namespace halfbox::addon {
 namespace {

@@ -3,6 +3,12 @@
 // for code that runs on any processor. So include every header before the region begins.
 #pragma once
 
+#if defined(__x86_64__) || defined(_M_X64)
+#define HALFBOX_X64
+#elif defined(__aarch64__) || defined(_M_ARM64)
+#define HALFBOX_ARM64
+#endif
+
 #define HALFBOX_PRAGMA(text) _Pragma(#text)
 
 #if defined(__clang__)

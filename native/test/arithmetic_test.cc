@@ -1,5 +1,5 @@
 #include "base/exp.h"
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 #include "test/harness.h"
 
 namespace halfbox::test {

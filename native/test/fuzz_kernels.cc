@@ -3,11 +3,11 @@
 
 #include <deque>
 
+#include "backends/dispatch.h"
 #include "kernels/detect/detect.h"
 #include "kernels/letterbox/letterbox.h"
 #include "kernels/nms/nms.h"
 #include "kernels/resize/resize.h"
-#include "simd/dispatch.h"
 
 namespace halfbox {
 namespace {

@@ -5,7 +5,7 @@
 #include <iostream>
 #include <limits>
 
-#include "simd/dispatch.h"
+#include "backends/dispatch.h"
 
 namespace halfbox::test {
 namespace {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "kernels/cpu_kernels.h"
+#include "backends/cpu_kernels.h"
 
 namespace halfbox::test {
 

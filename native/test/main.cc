@@ -1,5 +1,5 @@
-#include "kernels/cpu_kernels.h"
-#include "simd/dispatch.h"
+#include "backends/cpu_kernels.h"
+#include "backends/dispatch.h"
 #include "test/harness.h"
 
 namespace halfbox::test {

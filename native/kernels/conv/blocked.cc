@@ -2,7 +2,7 @@
 
 #include <cstring>
 
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

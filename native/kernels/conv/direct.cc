@@ -1,6 +1,6 @@
 #include <cstring>
 
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

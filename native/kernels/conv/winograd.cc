@@ -2,7 +2,7 @@
 // The transforms interpolate at 0, ±1, ±2 and infinity.
 #include <cstring>
 
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

@@ -1,6 +1,6 @@
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 

@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "kernels/letterbox/letterbox.h"
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 

@@ -1,6 +1,6 @@
 #include "kernels/nms/kept.h"
 
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

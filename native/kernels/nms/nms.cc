@@ -4,7 +4,7 @@
 
 #include "kernels/nms/suppress.h"
 #include "kernels/scan/scan.h"
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "kernels/nms/kept.h"
 #include "kernels/nms/rank.h"
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "kernels/resize/taps.h"
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {

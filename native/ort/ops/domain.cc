@@ -2,7 +2,7 @@
 
 #include <limits>
 
-#include "kernels/cpu_kernels.h"
+#include "backends/cpu_kernels.h"
 
 namespace halfbox::ort {
 namespace {

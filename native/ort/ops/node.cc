@@ -3,7 +3,7 @@
 #include <exception>
 #include <mutex>
 
-#include "simd/dispatch.h"
+#include "backends/dispatch.h"
 
 namespace halfbox::ort {
 namespace {

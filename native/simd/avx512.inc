@@ -1,18 +1,5 @@
-#include "simd/target.h"
-#include "simd/vector_loops.h"
-
-#ifdef HALFBOX_X64
-#if defined(__GNUC__) && !defined(__clang__)
-// GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
-#pragma GCC diagnostic ignored "-Wuninitialized"
-#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
-#endif
-#include <immintrin.h>
-
-HALFBOX_BEGIN_TARGET("avx512f,avx512bw,avx512vl")
-namespace halfbox {
-namespace {
-namespace avx512 {
+// The vector types of AVX-512 F, BW and VL.
+// Include this inside a namespace of its own, after the intrinsics and base/half.h.
 
 constexpr size_t kLanes = 16;
 constexpr size_t kRegisters = 32;
@@ -96,14 +83,3 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 Vec gather(const float* base, const int32_t* positions) {
   return {_mm512_i32gather_ps(load(positions).raw, base, sizeof(float))};
 }
-
-#include "simd/loops.inc"
-
-}  // namespace avx512
-}  // namespace
-
-const VectorLoops kAvx512Loops = avx512::kLoops;
-
-}  // namespace halfbox
-HALFBOX_END_TARGET
-#endif

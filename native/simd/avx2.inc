@@ -1,13 +1,5 @@
-#include "simd/target.h"
-#include "simd/vector_loops.h"
-
-#ifdef HALFBOX_X64
-#include <immintrin.h>
-
-HALFBOX_BEGIN_TARGET("avx2,f16c,fma")
-namespace halfbox {
-namespace {
-namespace avx2 {
+// The vector types of AVX2, with F16C and FMA.
+// Include this inside a namespace of its own, after the intrinsics and base/half.h.
 
 constexpr size_t kLanes = 8;
 constexpr size_t kRegisters = 16;
@@ -91,14 +83,3 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 }
 
 #include "simd/unmasked.inc"
-// After the operations that it uses.
-#include "simd/loops.inc"
-
-}  // namespace avx2
-}  // namespace
-
-const VectorLoops kAvx2Loops = avx2::kLoops;
-
-}  // namespace halfbox
-HALFBOX_END_TARGET
-#endif

@@ -13,12 +13,6 @@
 #include "kernels/nms/box.h"
 #include "kernels/resize/taps.h"
 
-#if defined(__x86_64__) || defined(_M_X64)
-#define HALFBOX_X64
-#elif defined(__aarch64__) || defined(_M_ARM64)
-#define HALFBOX_ARM64
-#endif
-
 #ifdef _MSC_VER
 #include <intrin.h>
 #endif
@@ -78,10 +72,6 @@ struct VectorLoops {
 
   ConvLoops conv;
 };
-
-extern const VectorLoops kAvx2Loops;
-extern const VectorLoops kAvx512Loops;
-extern const VectorLoops kNeonLoops;
 
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef _MSC_VER

@@ -1,11 +1,5 @@
-#include "simd/vector_loops.h"
-
-#ifdef HALFBOX_ARM64
-#include <arm_neon.h>
-
-namespace halfbox {
-namespace {
-namespace neon {
+// The vector types of NEON.
+// Include this inside a namespace of its own, after the intrinsics and base/half.h.
 
 constexpr size_t kLanes = 4;
 constexpr size_t kRegisters = 32;
@@ -87,13 +81,3 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 }
 
 #include "simd/unmasked.inc"
-// After the operations that it uses.
-#include "simd/loops.inc"
-
-}  // namespace neon
-}  // namespace
-
-const VectorLoops kNeonLoops = neon::kLoops;
-
-}  // namespace halfbox
-#endif

@@ -8,6 +8,11 @@ namespace halfbox {
 
 struct VectorLoops;
 
+// Each is defined in the file named for it, and only when compiling for its architecture.
+extern const VectorLoops kAvx2Loops;
+extern const VectorLoops kAvx512Loops;
+extern const VectorLoops kNeonLoops;
+
 struct InstructionSet {
   const char* name;
   bool supported;

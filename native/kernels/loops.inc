@@ -1,4 +1,4 @@
-// Builds kLoops for one instruction set. The including file has defined, in an unnamed namespace:
+// Builds kLoops for one instruction set. Its file in simd/ has defined, in an unnamed namespace:
 //
 //   kLanes, kRegisters; Vec, IntVec and Mask, with their operators
 //   splat, splat_int, load, store, load_first, store_first, to_floats

@@ -1,10 +1,11 @@
-#include "simd/dispatch.h"
+#include "backends/dispatch.h"
 
 #include <atomic>
 #include <cstdlib>
 
 #include "base/error.h"
-#include "simd/vector_loops.h"
+#include "kernels/vector_loops.h"
+#include "simd/target.h"
 
 #if defined(HALFBOX_X64) && !defined(_MSC_VER)
 #include <cpuid.h>

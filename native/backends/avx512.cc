@@ -1,0 +1,29 @@
+#include "backends/dispatch.h"
+#include "kernels/vector_loops.h"
+#include "simd/target.h"
+
+#ifdef HALFBOX_X64
+#if defined(__GNUC__) && !defined(__clang__)
+// GCC 12 warns about the deliberately undefined vectors in its own AVX-512 header.
+#pragma GCC diagnostic ignored "-Wuninitialized"
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+#include <immintrin.h>
+
+HALFBOX_BEGIN_TARGET("avx512f,avx512bw,avx512vl")
+namespace halfbox {
+namespace {
+namespace avx512 {
+
+#include "simd/avx512.inc"
+// After the operations that it uses.
+#include "kernels/loops.inc"
+
+}  // namespace avx512
+}  // namespace
+
+const VectorLoops kAvx512Loops = avx512::kLoops;
+
+}  // namespace halfbox
+HALFBOX_END_TARGET
+#endif
