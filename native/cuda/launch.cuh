@@ -2,7 +2,8 @@
 // and so that a plain C++ compiler can build them for the emulator.
 #pragma once
 
-#include "cuda/cuda_kernels.h"
+#include "base/tensor.h"
+#include "cuda/stream.h"
 
 // An array stays in registers only if every loop over it is unrolled.
 #ifdef __CUDA_ARCH__
@@ -32,14 +33,14 @@ inline Extent threads_for(size_t items) { return {groups_of(kThreads, items)}; }
 __device__ inline size_t thread_index() { return size_t{blockIdx.x} * blockDim.x + threadIdx.x; }
 
 template <class... Parameters, class... Arguments>
-void launch(const CudaKernels& on, Extent extent, void (*kernel)(Parameters...),
+void launch(const Stream& on, Extent extent, void (*kernel)(Parameters...),
             const Arguments&... arguments) {
   if (extent.blocks == 0) return;
   require(extent.blocks <= INT32_MAX, "the tensor is too large for one CUDA launch");
   cudaLaunchConfig_t config{};
   config.gridDim = dim3(static_cast<uint32_t>(extent.blocks), extent.layers);
   config.blockDim = dim3(extent.threads);
-  config.stream = on.stream();
+  config.stream = on.handle();
   check(cudaLaunchKernelEx(&config, kernel, arguments...), "starting a kernel");
 }
 

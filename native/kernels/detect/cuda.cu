@@ -1,4 +1,5 @@
 // Three launches and one wait: score and decode what passes, suppress, and write the detections.
+#include "kernels/cuda_kernels.h"
 #include "kernels/detect/score.h"
 #include "kernels/nms/suppress.cuh"
 #include "kernels/nms/suppress.h"
@@ -124,7 +125,7 @@ __global__ void write_detections(KeyLists lists, size_t count, Candidates candid
                               candidates.class_id(index)});
 }
 
-void score_views(const CudaKernels& on, const std::vector<Proposals>& views,
+void score_views(const Stream& on, const std::vector<Proposals>& views,
                  const DetectRequest& request, const Candidates& candidates,
                  const KeyLists& lists) {
   const Selection& selection = request.selection;
@@ -174,18 +175,18 @@ void CudaKernels::detect(const DetectRequest& request, const AllocateDetections&
   require(proposals <= kMaxAxisLength / slots, "the heads have more than ", kMaxAxisLength,
           " scores");
 
-  const KeyLists lists(*this, 1, proposals * slots);
-  const Candidates candidates{static_cast<uint32_t>(slots), workspace<Box>(proposals),
-                              workspace<uint32_t>(proposals), selection.growth,
+  const KeyLists lists(stream_, 1, proposals * slots);
+  const Candidates candidates{static_cast<uint32_t>(slots), stream_.workspace<Box>(proposals),
+                              stream_.workspace<uint32_t>(proposals), selection.growth,
                               selection.class_agnostic};
-  score_views(*this, views, request, candidates, lists);
-  suppress(*this, lists, candidates,
+  score_views(stream_, views, request, candidates, lists);
+  suppress(stream_, lists, candidates,
            {selection.iou_threshold,
             to_limit(selection.max_candidates > 0 ? selection.max_candidates : INT64_MAX),
             to_limit(selection.max_detections)});
-  const size_t count = wait_for(lists.lengths);
-  launch(*this, threads_for(count), write_detections, lists, count, candidates, request.to_picture,
-         allocate(count));
+  const size_t count = stream_.wait_for(lists.lengths);
+  launch(stream_, threads_for(count), write_detections, lists, count, candidates,
+         request.to_picture, allocate(count));
 }
 
 }  // namespace halfbox::cuda

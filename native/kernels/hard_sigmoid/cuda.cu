@@ -1,4 +1,5 @@
 #include "cuda/pack.cuh"
+#include "kernels/cuda_kernels.h"
 
 namespace halfbox::cuda {
 namespace {
@@ -18,7 +19,7 @@ void CudaKernels::hard_sigmoid(Floats input, size_t count, const HardSigmoidOpti
                                MutableFloats output) const {
   typed(input, [&](const auto* values) {
     using T = Pointee<decltype(values)>;
-    launch(*this, threads_for(groups_of(Pack<T>::kSize, count)), gate_values<T>, values, count,
+    launch(stream_, threads_for(groups_of(Pack<T>::kSize, count)), gate_values<T>, values, count,
            options, static_cast<T*>(output.data));
   });
 }

@@ -1,5 +1,6 @@
 // The taps are worked out on the host, as OpenCV and Pillow do that in double precision.
 #include "cuda/pack.cuh"
+#include "kernels/cuda_kernels.h"
 #include "kernels/letterbox/taps.h"
 #include "kernels/letterbox/windows.h"
 
@@ -18,7 +19,7 @@ struct TappedLevels {
 };
 
 template <class Weight>
-TappedLevels<Weight> upload_taps(const CudaKernels& on, const Picture& picture,
+TappedLevels<Weight> upload_taps(const Stream& on, const Picture& picture,
                                  const PixelTaps<Weight>& rows, const PixelTaps<Weight>& columns) {
   std::vector<PixelTap<Weight>> both(rows.count + columns.count);
   for (size_t i = 0; i < both.size(); ++i)
@@ -28,7 +29,7 @@ TappedLevels<Weight> upload_taps(const CudaKernels& on, const Picture& picture,
 }
 
 struct Windows {
-  Windows(const CudaKernels& on, const PixelWindows& table)
+  Windows(const Stream& on, const PixelWindows& table)
       : windows(on.upload(table.windows)), weights(on.upload(table.weights)) {}
 
   __device__ uint8_t blend(size_t position, const uint8_t* levels, size_t step) const {
@@ -61,8 +62,7 @@ struct WindowedLevels {
   size_t width, plane_size;
 };
 
-WindowedLevels resize_widths(const CudaKernels& on, const Picture& picture,
-                             const Placement& place) {
+WindowedLevels resize_widths(const Stream& on, const Picture& picture, const Placement& place) {
   const auto width = static_cast<size_t>(place.width);
   const size_t plane_size = element_count({picture.height, place.width});
   auto* narrowed = on.workspace<uint8_t>(3 * plane_size);
@@ -99,8 +99,7 @@ __global__ void draw_canvas(Levels levels, Placement place, Normalisation normal
 }
 
 template <class Levels>
-void draw(const CudaKernels& on, const Levels& levels, const LetterboxPlan& plan,
-          MutableFloats output) {
+void draw(const Stream& on, const Levels& levels, const LetterboxPlan& plan, MutableFloats output) {
   const Placement& place = plan.placement;
   typed(output, [&](auto* canvas) {
     using T = Pointee<decltype(canvas)>;
@@ -116,7 +115,7 @@ void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
   const Picture& picture = plan.picture;
   const Placement& place = plan.placement;
   const auto draw_tapped = [&](const auto& rows, const auto& columns) {
-    draw(*this, upload_taps(*this, picture, rows, columns), plan, output);
+    draw(stream_, upload_taps(stream_, picture, rows, columns), plan, output);
   };
   switch (filter) {
     case PixelFilter::kOpenCv:
@@ -126,7 +125,7 @@ void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
       return draw_tapped(unrounded_taps(picture.height, place.height, 1),
                          unrounded_taps(picture.width, place.width, picture.channels));
     case PixelFilter::kPillow:
-      return draw(*this, resize_widths(*this, picture, place), plan, output);
+      return draw(stream_, resize_widths(stream_, picture, place), plan, output);
   }
 }
 

@@ -1,5 +1,6 @@
 // Four launches and one wait, whatever the numbers of batches, classes and boxes.
 #include "cuda/pack.cuh"
+#include "kernels/cuda_kernels.h"
 #include "kernels/nms/suppress.cuh"
 
 namespace halfbox::cuda {
@@ -71,22 +72,23 @@ void CudaKernels::nms(const NmsInput& input, const NmsOptions& options,
   }
   const auto classes = static_cast<size_t>(input.scores.shape[1]);
   const auto boxes = static_cast<size_t>(input.scores.shape[2]);
-  const KeyLists lists(*this, scores / boxes, boxes);
-  auto* ends = workspace<uint64_t>(lists.count);
+  const KeyLists lists(stream_, scores / boxes, boxes);
+  auto* ends = stream_.workspace<uint64_t>(lists.count);
 
   typed(input.scores.values, [&](const auto* values) {
     using T = Pointee<decltype(values)>;
-    launch(*this, threads_for(groups_of(Pack<T>::kSize, scores)), list_passing<T>, values,
+    launch(stream_, threads_for(groups_of(Pack<T>::kSize, scores)), list_passing<T>, values,
            options.score_threshold.has_value(), options.score_threshold.value_or(0), lists);
   });
   const int64_t* ids = input.class_ids ? input.class_ids->values : nullptr;
-  suppress(*this, lists, InputBoxes{input.boxes.values, ids, classes, boxes, options.centre_boxes},
+  suppress(stream_, lists,
+           InputBoxes{input.boxes.values, ids, classes, boxes, options.centre_boxes},
            {options.iou_threshold, to_limit(INT64_MAX), to_limit(options.max_per_class)});
-  launch(*this, {1, kWarp}, sum_lengths, lists, ends);
+  launch(stream_, {1, kWarp}, sum_lengths, lists, ends);
 
-  const size_t count = wait_for(ends + lists.count - 1);
+  const size_t count = stream_.wait_for(ends + lists.count - 1);
   int64_t* rows = allocate(count);
-  if (count > 0) launch(*this, {lists.count}, write_rows, lists, ends, classes, rows);
+  if (count > 0) launch(stream_, {lists.count}, write_rows, lists, ends, classes, rows);
 }
 
 }  // namespace halfbox::cuda

@@ -9,7 +9,7 @@ namespace halfbox::cuda {
 
 // Each list has room for all that could pass. Keys arrive in any order, and no two are equal.
 struct KeyLists {
-  KeyLists(const CudaKernels& on, size_t count, size_t capacity)
+  KeyLists(const Stream& on, size_t count, size_t capacity)
       : count(count),
         capacity(capacity),
         lengths(on.zeroed<uint32_t>(count)),
@@ -155,7 +155,7 @@ __global__ void __launch_bounds__(kChunk)
 }
 
 template <class Boxes>
-void suppress(const CudaKernels& on, const KeyLists& lists, const Boxes& box_of, Suppression rule) {
+void suppress(const Stream& on, const KeyLists& lists, const Boxes& box_of, Suppression rule) {
   launch(on, {lists.count, kChunk}, suppress_lists<Boxes>, lists, box_of, rule);
 }
 

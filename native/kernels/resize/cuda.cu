@@ -1,5 +1,6 @@
 // The axes are blended in the order of the CPU's kernel, so the two agree to the last bit.
 #include "cuda/pack.cuh"
+#include "kernels/cuda_kernels.h"
 #include "kernels/resize/axis_map.h"
 
 namespace halfbox::cuda {
@@ -112,7 +113,7 @@ __global__ void resize_axis(const In* input, AxisMap axis, size_t inner, size_t 
 }
 
 template <class In, class Out>
-void launch_planes(const CudaKernels& on, const In* input, const ResizePlan& plan, Out* output) {
+void launch_planes(const Stream& on, const In* input, const ResizePlan& plan, Out* output) {
   const size_t rank = plan.input.size();
   const AxisMap rows = rank < 2 ? AxisMap() : AxisMap(plan, rank - 2);
   const AxisMap columns(plan, rank - 1);
@@ -136,19 +137,19 @@ void CudaKernels::resize(Floats input, const ResizePlan& plan, MutableFloats out
     if (map.unchanged) continue;
     shape[axis] = plan.output[axis];
     const size_t count = element_count(shape);
-    auto* resized = workspace<float>(count);
+    auto* resized = stream_.workspace<float>(count);
     typed(input, [&](const auto* values) {
-      launch(*this, threads_for(count), resize_axis<Pointee<decltype(values)>>, values, map,
+      launch(stream_, threads_for(count), resize_axis<Pointee<decltype(values)>>, values, map,
              product(shape, axis + 1, shape.size()), count, resized);
     });
     input = Floats{resized};
   }
   if (input.type == FloatType::kFloat16) {
-    return launch_planes(*this, static_cast<const Half*>(input.data), plan,
+    return launch_planes(stream_, static_cast<const Half*>(input.data), plan,
                          static_cast<Half*>(output.data));
   }
   typed(output, [&](auto* target) {
-    launch_planes(*this, static_cast<const float*>(input.data), plan, target);
+    launch_planes(stream_, static_cast<const float*>(input.data), plan, target);
   });
 }
 

@@ -1,6 +1,6 @@
 // The operators on ONNX Runtime's CUDA provider. The CPU's come too, since that provider leaves
 // nodes on small tensors to the CPU.
-#include "cuda/cuda_kernels.h"
+#include "kernels/cuda_kernels.h"
 #include "ort/library/library.h"
 
 namespace halfbox::ort {

@@ -2,7 +2,7 @@
 
 #include <vector>
 
-#include "cuda/cuda_kernels.h"
+#include "kernels/cuda_kernels.h"
 
 namespace halfbox::test {
 

@@ -1,7 +1,7 @@
 // The CUDA kernels for test/cuda/timing.py, on PyTorch's memory and stream.
 #include <iostream>
 
-#include "cuda/cuda_kernels.h"
+#include "kernels/cuda_kernels.h"
 
 namespace halfbox::test {
 namespace {

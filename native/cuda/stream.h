@@ -4,8 +4,9 @@
 
 #include <functional>
 #include <utility>
+#include <vector>
 
-#include "kernels/kernels.h"
+#include "base/error.h"
 
 namespace halfbox::cuda {
 
@@ -17,23 +18,13 @@ inline void check(cudaError_t result, const char* doing) {
 // Device memory, aligned to 16 bytes. It must stay valid for the work that is then on the stream.
 using AllocateWorkspace = std::function<void*(size_t bytes)>;
 
-// Queues work on the caller's stream, in the caller's workspace. NMS and Detect wait once, for the
-// number of results; the others never do. Each is defined in the cuda.cu beside its CPU twin.
-class CudaKernels : public Kernels {
+// The caller's stream, and the workspace for what is queued on it.
+class Stream {
  public:
-  CudaKernels(cudaStream_t stream, AllocateWorkspace allocate)
+  Stream(cudaStream_t stream, AllocateWorkspace allocate)
       : stream_(stream), allocate_(std::move(allocate)) {}
 
-  void hard_sigmoid(Floats input, size_t count, const HardSigmoidOptions& options,
-                    MutableFloats output) const override;
-  void resize(Floats input, const ResizePlan& plan, MutableFloats output) const override;
-  void letterbox(const LetterboxPlan& plan, PixelFilter filter,
-                 MutableFloats output) const override;
-  void nms(const NmsInput& input, const NmsOptions& options,
-           const AllocateRows& allocate) const override;
-  void detect(const DetectRequest& request, const AllocateDetections& allocate) const override;
-
-  cudaStream_t stream() const { return stream_; }
+  cudaStream_t handle() const { return stream_; }
 
   template <class T>
   T* workspace(size_t count) const {
