@@ -5,7 +5,7 @@
 #include <utility>
 #include <vector>
 
-#include "ort/cuda_provider.h"
+#include "ort/providers/cuda.h"
 #include "ort/value.h"
 
 namespace halfbox::ort {

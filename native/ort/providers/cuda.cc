@@ -1,4 +1,4 @@
-#include "ort/cuda_provider.h"
+#include "ort/providers/cuda.h"
 
 #include <array>
 
