@@ -39,7 +39,7 @@ class CpuKernels : public Kernels {
         halfbox::detect(context_, request.heads, request.format, request.selection);
     const DetectionArrays arrays = allocate(found.size());
     for (size_t i = 0; i < found.size(); ++i) {
-      arrays.set(i, {request.to_picture.apply(found[i].box), found[i].score, found[i].class_id});
+      arrays.set(i, {request.to_image.apply(found[i].box), found[i].score, found[i].class_id});
     }
   }
 

@@ -14,7 +14,7 @@ struct Runtime {
 };
 
 // Opens the library on the first call. It is never closed: releasing the environment during static
-// destruction aborts on macOS, and the stock binding may be using it too.
+// destruction aborts on macOS, and onnxruntime-node may be using it too.
 const Runtime& open_runtime(const std::string& library_path);
 
 // Leaves a value that the user has set. Must precede the runtime's first use in the process.

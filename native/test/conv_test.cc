@@ -13,8 +13,8 @@ Buffer noise(Random& random, FloatType type, size_t count) {
 }
 
 // Each block is an allocation of its own, so that AddressSanitizer sees any access past one.
-struct Features : Blocked {
-  Features(Random& random, size_t count, Extent size) : Blocked{{}, size} {
+struct Features : NchwcView {
+  Features(Random& random, size_t count, Extent size) : NchwcView{{}, size} {
     for (size_t i = 0; i < count; ++i) {
       memory.push_back(noise(random, FloatType::kFloat32, size.pixels() * kBlock));
       blocks.push_back(static_cast<const float*>(memory.back().read().data));
@@ -29,8 +29,8 @@ Extent random_extent(Random& random, size_t least) {
 }
 
 void compare_random_conv(const Context& context, Random& random, int round) {
-  const int64_t side = random.pick({1, 3, 3, 3, 5, 6});
-  const Window window(side, random.pick({1, 1, 2}), random.integer(0, side / 2));
+  const int64_t kernel_size = random.pick({1, 3, 3, 3, 5, 6});
+  const Window window(kernel_size, random.pick({1, 1, 2}), random.integer(0, kernel_size / 2));
   const bool from_planes = random.one_in(5);
   const bool depthwise = !from_planes && random.one_in(5);
   std::vector<size_t> channels(from_planes ? 0 : random.integer(1, 2), kBlock);
@@ -41,21 +41,21 @@ void compare_random_conv(const Context& context, Random& random, int round) {
           : static_cast<int64_t>(std::accumulate(channels.begin(), channels.end(), size_t{0}));
   const int64_t outputs = depthwise ? inputs : random.integer(1, random.pick({20, 20, 100}));
 
-  const Shape shape{outputs, depthwise ? 1 : inputs, side, side};
+  const Shape shape{outputs, depthwise ? 1 : inputs, kernel_size, kernel_size};
   const Buffer weights = noise(random, random.type(), element_count(shape));
   const Buffer bias = noise(random, random.type(), outputs);
   const Activation activation{static_cast<Activation::Kind>(random.integer(0, 3)), 0.1F};
   const Conv conv({weights.read(), shape}, FloatTensor{bias.read(), {outputs}}, channels, depthwise,
                   window, activation);
 
-  const Features input(random, channels.size(), random_extent(random, side));
-  const Buffer planes = noise(random, random.type(), 3 * input.extent.pixels());
+  const Features input(random, channels.size(), random_extent(random, kernel_size));
+  const Buffer nchw = noise(random, random.type(), 3 * input.extent.pixels());
   const Extent extent = window.output(input.extent);
   const Features residual(random, random.one_in(2) ? conv.output_blocks : 0, extent);
   std::vector<float> actual(conv.output_blocks * extent.pixels() * kBlock, NAN);
   std::vector<float> expected = actual;
-  conv.run(context, {input, planes.read()}, {actual.data(), residual.blocks});
-  conv.run({}, {input, planes.read()}, {expected.data(), residual.blocks});
+  conv.run(context, {input, nchw.read()}, {actual.data(), residual.blocks});
+  conv.run({}, {input, nchw.read()}, {expected.data(), residual.blocks});
   // The sums reach about 30.
   for (size_t i = 0; i < actual.size(); ++i) {
     expect(std::abs(actual[i] - expected[i]) <= 3e-4F, "round ", round, ": ", actual[i], " is not ",
@@ -72,7 +72,7 @@ void compare_random_layout(const Context& context, Random& random, int round) {
   const auto results = [&](const Context& where) {
     std::pair both{Buffer(type, (channels[0] + kBlock) * pixels),
                    Buffer(FloatType::kFloat32, 2 * kBlock * pixels)};
-    to_planes(where, input, channels, both.first.write());
+    to_nchw(where, input, channels, both.first.write());
     max_pool(where, input, window, static_cast<float*>(both.second.write().data));
     return both;
   };
@@ -88,7 +88,7 @@ void test_conv() {
     for (int round = 0; round < 80; ++round) compare_random_conv(context, random, round);
   });
 
-  run_vector("Pooling and unblocking equal the reference", [](const Context& context) {
+  run_vector("Pooling and conversion to NCHW equal the reference", [](const Context& context) {
     Random random(8);
     for (int round = 0; round < 50; ++round) compare_random_layout(context, random, round);
   });
@@ -98,7 +98,7 @@ void test_conv() {
     const auto call = [&](const Shape& shape, bool depthwise) {
       return [=] { Conv({{}, shape}, {}, {kBlock, 4}, depthwise, window, {}); };
     };
-    expect_invalid("another side", call({8, 20, 1, 1}, false));
+    expect_invalid("another kernel_size", call({8, 20, 1, 1}, false));
     expect_invalid("other channels", call({8, 21, 3, 3}, false));
     expect_invalid("other depthwise channels", call({21, 1, 3, 3}, true));
     expect_invalid("a small input", [&] { window.output({2, 9}); });

@@ -19,7 +19,7 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
     format.box_format = static_cast<BoxFormat>(random.integer(0, 2));
     // The grids at these two strides have 120 and 30 cells.
     format.strides = {8, 16};
-    format.canvas = {80, 96};
+    format.network_input = {80, 96};
     if (format.box_format == BoxFormat::kCells) count = 150;
   }
   if (format.layout == Layout::kRows) return {{batch, count, values}};
@@ -82,9 +82,9 @@ size_t compare_random_case(const Kernels& kernels, Random& random, int round) {
 
   if (random.one_in(4)) selection.max_candidates = random.pick({1, 40});
   if (random.one_in(4)) selection.growth = {1, 0.5F};
-  const ToPicture to_picture{{{{3, 0, 0.5F, 0.5F}, {0, -2, 1, 1.7F}}}, random.one_in(2), {90, 120}};
+  const ToImage to_image{{{{3, 0, 0.5F, 0.5F}, {0, -2, 1, 1.7F}}}, random.one_in(2), {90, 120}};
 
-  const DetectRequest request{heads, format, selection, to_picture};
+  const DetectRequest request{heads, format, selection, to_image};
   const Found actual(kernels, request);
   const Found expected(CpuKernels(), request);
   expect(actual.class_ids == expected.class_ids, "round ", round, " has other classes");

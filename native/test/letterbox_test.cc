@@ -9,18 +9,17 @@ constexpr Normalisation kNormalisation{{1, 20, 127.5F}, {255, 58.4F, 1}, 114};
 
 void compare_random_case(const Kernels& kernels, Random& random, int round) {
   const auto side = [&] { return round < 3 ? 260 : random.integer(1, random.pick({3, 50})); };
-  Picture picture{nullptr, 0, side(), side(), random.pick({1, 3, 4}), 0, random.one_in(2)};
-  picture.row_stride = picture.width * picture.channels + random.pick({0, 0, 1, 9});
-  std::vector<uint8_t> bytes((picture.height - 1) * picture.row_stride +
-                             picture.width * picture.channels);
+  Image image{nullptr, 0, side(), side(), random.pick({1, 3, 4}), 0, random.one_in(2)};
+  image.row_stride = image.width * image.channels + random.pick({0, 0, 1, 9});
+  std::vector<uint8_t> bytes((image.height - 1) * image.row_stride + image.width * image.channels);
   for (uint8_t& byte : bytes) byte = static_cast<uint8_t>(random.integer(0, 255));
-  picture.bytes = bytes.data();
-  picture.byte_count = bytes.size();
+  image.bytes = bytes.data();
+  image.byte_count = bytes.size();
 
   Placement place{0, 0, random.integer(0, 3), random.integer(0, 20), side(), side()};
-  place.canvas_height = place.top + place.height + random.integer(0, 3);
-  place.canvas_width = place.left + place.width + random.integer(0, 20);
-  const LetterboxPlan plan(picture, place, kNormalisation);
+  place.output_height = place.top + place.height + random.integer(0, 3);
+  place.output_width = place.left + place.width + random.integer(0, 20);
+  const LetterboxPlan plan(image, place, kNormalisation);
   Buffer actual(random.type(), element_count(plan.output_shape()));
   Buffer expected = actual;
   const auto filter = static_cast<PixelFilter>(round % 3);
@@ -38,20 +37,20 @@ void test_letterbox() {
   });
 
   run("Letterbox refuses what lies outside its buffers", [] {
-    const auto call = [](const Picture& picture, const Placement& place) {
-      return [=] { LetterboxPlan(picture, place, kNormalisation); };
+    const auto call = [](const Image& image, const Placement& place) {
+      return [=] { LetterboxPlan(image, place, kNormalisation); };
     };
-    const Picture picture{nullptr, 12, 2, 2, 3, 6, false};
+    const Image image{nullptr, 12, 2, 2, 3, 6, false};
     const Placement place{4, 4, 0, 0, 4, 4};
-    call(picture, place)();
+    call(image, place)();
     expect_invalid("too few bytes", call({nullptr, 11, 2, 2, 3, 6, false}, place));
     expect_invalid("two channels", call({nullptr, 12, 2, 2, 2, 6, false}, place));
     expect_invalid("a short stride", call({nullptr, 12, 2, 2, 3, 5, false}, place));
     expect_invalid("a huge stride", call({nullptr, 12, 2, 2, 3, INT64_MAX, false}, place));
     expect_invalid("no rows", call({nullptr, 12, 0, 2, 3, 6, false}, place));
-    expect_invalid("past the right edge", call(picture, {4, 4, 0, 1, 4, 4}));
-    expect_invalid("above the top", call(picture, {4, 4, -1, 0, 4, 4}));
-    expect_invalid("far below", call(picture, {4, 4, INT64_MAX, 0, 4, 4}));
+    expect_invalid("past the right edge", call(image, {4, 4, 0, 1, 4, 4}));
+    expect_invalid("above the top", call(image, {4, 4, -1, 0, 4, 4}));
+    expect_invalid("far below", call(image, {4, 4, INT64_MAX, 0, 4, 4}));
   });
 }
 

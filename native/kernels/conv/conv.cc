@@ -25,12 +25,13 @@ Conv::Conv(const FloatTensor& given, const std::optional<FloatTensor>& given_bia
            Activation activation)
     : window(window), activation(activation) {
   const Shape& shape = given.shape;
-  const auto side = static_cast<int64_t>(window.side);
-  require(shape.size() == 4 && element_count(shape) > 0 && shape[2] == side && shape[3] == side,
-          "the weights ", shape, " do not fit a window of side ", side);
+  const auto kernel_size = static_cast<int64_t>(window.kernel_size);
+  require(shape.size() == 4 && element_count(shape) > 0 && shape[2] == kernel_size &&
+              shape[3] == kernel_size,
+          "the weights ", shape, " do not fit a kernel size of ", kernel_size);
   const auto outputs = static_cast<size_t>(shape[0]);
   const auto per_output = static_cast<size_t>(shape[1]);
-  const size_t taps = window.side * window.side;
+  const size_t taps = window.kernel_size * window.kernel_size;
   const bool from_planes = block_channels.empty();
   const size_t channels = std::accumulate(block_channels.begin(), block_channels.end(), size_t{0});
   inputs = from_planes ? per_output : block_channels.size();
@@ -61,7 +62,7 @@ Conv::Conv(const FloatTensor& given, const std::optional<FloatTensor>& given_bia
 
   if (from_planes) method = kFromPlanes;
   if (depthwise) method = kDepthwise;
-  if (method == kDirect && window.side == 3 && window.stride == 1 &&
+  if (method == kDirect && window.kernel_size == 3 && window.stride == 1 &&
       inputs * output_blocks <= kMostWinogradBlockPairs) {
     method = kWinograd;
     weights = to_winograd_weights(weights, output_blocks * inputs);

@@ -6,7 +6,7 @@
 #include <string>
 
 #include "base/aligned.h"
-#include "kernels/conv/blocked.h"
+#include "kernels/conv/nchwc.h"
 
 namespace halfbox {
 
@@ -19,9 +19,9 @@ struct Activation {
   float operator()(float x) const;
 };
 
-// The input is blocked, or else it is a picture's few planes.
-struct ConvInput : Blocked {
-  Floats planes;
+// The input is blocked, or else it is an image's few nchw.
+struct ConvInput : NchwcView {
+  Floats nchw;
 };
 
 struct ConvOutput {
@@ -34,8 +34,8 @@ struct ConvOutput {
 struct Conv {
   enum Method : uint8_t { kFromPlanes, kDirect, kDepthwise, kWinograd };
 
-  // `weights` is ONNX's [outputs, inputs, side, side]. `block_channels` says how many of the inputs
-  // each block holds, and is empty for planes.
+  // `weights` is ONNX's [outputs, inputs, kernel_size, kernel_size]. `block_channels` says how many
+  // of the inputs each block holds, and is empty for nchw.
   Conv(const FloatTensor& weights, const std::optional<FloatTensor>& bias,
        const std::vector<size_t>& block_channels, bool depthwise, Window window,
        Activation activation);

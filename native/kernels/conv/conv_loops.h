@@ -39,7 +39,7 @@ struct ConvLoops {
   void (*leave_tile)(const float* tile, size_t position_step, const float* bias,
                      Activation activation, const TileTarget& target);
   // Returns how many of the pixels it wrote, which is all but less than a vector.
-  size_t (*unblock)(const float* block, size_t pixels, size_t channels, MutableFloats planes);
+  size_t (*block_to_nchw)(const float* block, size_t pixels, size_t channels, MutableFloats nchw);
 };
 
 }  // namespace halfbox

@@ -55,7 +55,7 @@ class PaddedRows {
         input_(input),
         unit_(unit),
         slot_size_(blocks_for((input.extent.width + 2 * conv.window.padding) * unit) * kBlock),
-        rows_(conv.inputs * conv.window.side),
+        rows_(conv.inputs * conv.window.kernel_size),
         memory_(conv_scratch(rows_.size() * slot_size_)) {
     std::fill_n(memory_, rows_.size() * slot_size_, 0.0F);
   }
@@ -65,14 +65,14 @@ class PaddedRows {
     const Window& window = conv_.window;
     const size_t top = output_y * window.stride;
     for (size_t i = 0; i < conv_.inputs; ++i) {
-      for (size_t y = top; y < top + window.side; ++y) {
-        float* slot = memory_ + (i * window.side + y % window.side) * slot_size_;
+      for (size_t y = top; y < top + window.kernel_size; ++y) {
+        float* slot = memory_ + (i * window.kernel_size + y % window.kernel_size) * slot_size_;
         // Above the input this wraps around, and so is outside it too.
         if (y >= next_y_) copy_row(i, y - window.padding, slot + window.padding * unit_);
-        rows_[i * window.side + y - top] = slot;
+        rows_[i * window.kernel_size + y - top] = slot;
       }
     }
-    next_y_ = top + window.side;
+    next_y_ = top + window.kernel_size;
     return rows_.data();
   }
 
@@ -81,8 +81,7 @@ class PaddedRows {
     const Extent extent = input_.extent;
     const size_t size = extent.width * unit_;
     if (y >= extent.height) return loops_.fill(0, size, MutableFloats{target});
-    const Floats source =
-        unit_ == 1 ? input_.planes + i * extent.pixels() : Floats{input_.blocks[i]};
+    const Floats source = unit_ == 1 ? input_.nchw + i * extent.pixels() : Floats{input_.blocks[i]};
     loops_.convert(source + y * size, size, MutableFloats{target});
   }
 
@@ -100,7 +99,7 @@ class PaddedRows {
 void convolve_direct(const Context& context, const Conv& conv, const ConvInput& input,
                      const ConvOutput& output) {
   const Window& window = conv.window;
-  if (conv.method == Conv::kDirect && window.side == 1 && window.stride == 1) {
+  if (conv.method == Conv::kDirect && window.kernel_size == 1 && window.stride == 1) {
     return convolve_pointwise(context, conv, input, output);
   }
   const Extent to = window.output(input.extent);
@@ -113,8 +112,8 @@ void convolve_direct(const Context& context, const Conv& conv, const ConvInput& 
       bands, kBand * to.width * conv.weights.size() / kBlock, [&](size_t begin, size_t end) {
         PaddedRows rows(*context.loops, conv, input, unit);
         for (size_t y = begin * kBand; y < std::min(end * kBand, to.height); ++y) {
-          const Product product{rows.under(y), (depthwise ? 1 : conv.inputs) * window.side,
-                                (depthwise ? 1 : unit) * window.side, unit * window.stride,
+          const Product product{rows.under(y), (depthwise ? 1 : conv.inputs) * window.kernel_size,
+                                (depthwise ? 1 : unit) * window.kernel_size, unit * window.stride,
                                 to.width};
           write_run(context.loops->conv, conv, product, y * to.width, to.pixels() * kBlock, output);
         }

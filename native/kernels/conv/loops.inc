@@ -135,7 +135,7 @@ void leave_tile(const float* tile, size_t step, const float* bias, Activation ac
 
 // Interleaving a square's upper half with its lower, once for each bit of an index, transposes it.
 template <class T>
-size_t unblock_into(const float* block, size_t pixels, size_t channels, T* planes) {
+size_t block_to_nchw_typed(const float* block, size_t pixels, size_t channels, T* nchw) {
   int32_t picks[2 * kLanes];
   for (size_t i = 0; i < 2 * kLanes; ++i) picks[i] = static_cast<int32_t>(i / 2 + i % 2 * kLanes);
   const IntVec low = load(picks);
@@ -152,18 +152,18 @@ size_t unblock_into(const float* block, size_t pixels, size_t channels, T* plane
         for (size_t i = 0; i < kLanes; ++i) rows[i] = mixed[i];
       }
       for (size_t i = 0; i < kLanes; ++i) {
-        if (lane + i < channels) store(planes + (lane + i) * pixels + pixel, rows[i]);
+        if (lane + i < channels) store(nchw + (lane + i) * pixels + pixel, rows[i]);
       }
     }
   }
   return whole;
 }
 
-size_t unblock(const float* block, size_t pixels, size_t channels, MutableFloats planes) {
-  return planes.type == FloatType::kFloat16
-             ? unblock_into(block, pixels, channels, static_cast<Half*>(planes.data))
-             : unblock_into(block, pixels, channels, static_cast<float*>(planes.data));
+size_t block_to_nchw(const float* block, size_t pixels, size_t channels, MutableFloats nchw) {
+  return nchw.type == FloatType::kFloat16
+             ? block_to_nchw_typed(block, pixels, channels, static_cast<Half*>(nchw.data))
+             : block_to_nchw_typed(block, pixels, channels, static_cast<float*>(nchw.data));
 }
 
 constexpr ConvLoops kConvLoops{multiply,   multiply_depthwise, finish,
-                               enter_tile, leave_tile,         unblock};
+                               enter_tile, leave_tile,         block_to_nchw};

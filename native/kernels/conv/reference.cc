@@ -28,8 +28,8 @@ void add_tap(const Conv& conv, const ConvInput& input, Floats channel, size_t st
   const Extent to = window.output(input.extent);
   for (size_t pixel = 0; pixel < to.pixels(); ++pixel) {
     // Ahead of the input these wrap around, and so are outside it too.
-    const size_t y = pixel / to.width * window.stride + tap / window.side - window.padding;
-    const size_t x = pixel % to.width * window.stride + tap % window.side - window.padding;
+    const size_t y = pixel / to.width * window.stride + tap / window.kernel_size - window.padding;
+    const size_t x = pixel % to.width * window.stride + tap % window.kernel_size - window.padding;
     if (y >= input.extent.height || x >= input.extent.width) continue;
     sums[pixel] += weight * channel[(y * input.extent.width + x) * step];
   }
@@ -37,7 +37,7 @@ void add_tap(const Conv& conv, const ConvInput& input, Floats channel, size_t st
 
 void add_channel(const Conv& conv, const ConvInput& input, size_t block, size_t lane,
                  std::vector<float>& sums) {
-  const size_t taps = conv.window.side * conv.window.side;
+  const size_t taps = conv.window.kernel_size * conv.window.kernel_size;
   for (size_t tap = 0; tap < taps; ++tap) {
     if (conv.method == Conv::kDepthwise) {
       const float weight = conv.weights[(block * taps + tap) * kBlock + lane];
@@ -48,7 +48,7 @@ void add_channel(const Conv& conv, const ConvInput& input, size_t block, size_t 
       const size_t pair = block * conv.inputs + i;
       if (conv.method == Conv::kFromPlanes) {
         const float weight = conv.weights[(pair * taps + tap) * kBlock + lane];
-        add_tap(conv, input, input.planes + i * input.extent.pixels(), 1, tap, weight, sums);
+        add_tap(conv, input, input.nchw + i * input.extent.pixels(), 1, tap, weight, sums);
         continue;
       }
       for (size_t c = 0; c < kBlock; ++c) {

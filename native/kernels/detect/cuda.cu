@@ -117,11 +117,11 @@ __global__ void list_candidates(const __grid_constant__ Scoring scoring, Candida
 }
 
 __global__ void write_detections(KeyLists lists, size_t count, Candidates candidates,
-                                 ToPicture to_picture, DetectionArrays arrays) {
+                                 ToImage to_image, DetectionArrays arrays) {
   if (thread_index() >= count) return;
   const uint64_t key = lists.keys[thread_index()];
   const uint32_t index = index_of_key(key);
-  arrays.set(thread_index(), {to_picture.apply(candidates.box(index)), score_of_key(key),
+  arrays.set(thread_index(), {to_image.apply(candidates.box(index)), score_of_key(key),
                               candidates.class_id(index)});
 }
 
@@ -185,8 +185,8 @@ void CudaKernels::detect(const DetectRequest& request, const AllocateDetections&
             to_limit(selection.max_candidates > 0 ? selection.max_candidates : INT64_MAX),
             to_limit(selection.max_detections)});
   const size_t count = stream_.wait_for(lists.lengths);
-  launch(stream_, threads_for(count), write_detections, lists, count, candidates,
-         request.to_picture, allocate(count));
+  launch(stream_, threads_for(count), write_detections, lists, count, candidates, request.to_image,
+         allocate(count));
 }
 
 }  // namespace halfbox::cuda

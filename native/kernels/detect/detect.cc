@@ -16,8 +16,8 @@ void read_ready_boxes(const Proposals& rows, float score_threshold, std::vector<
   }
 }
 
-// This follows the choice of a box's best class, as it does upstream: a dog that is filtered out
-// does not come back as a less likely cat.
+// This follows the choice of a box's best class, as in the models' Python code: a dog that is
+// filtered out does not come back as a less likely cat.
 void keep_classes(std::vector<int64_t> classes, std::vector<Detection>& found) {
   std::sort(classes.begin(), classes.end());
   const auto unwanted = [&](const Detection& detection) {

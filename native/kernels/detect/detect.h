@@ -41,7 +41,7 @@ struct HeadFormat {
   int64_t batch_index = 0;
   BoxFormat box_format = BoxFormat::kCentres;
   // For cells. The proposals cover it row by row, once for each stride.
-  Size canvas{};
+  Size network_input{};
 };
 
 struct Selection {
@@ -52,7 +52,8 @@ struct Selection {
   bool class_agnostic = false;
   // The ids to keep. Empty keeps all.
   std::vector<int64_t> classes;
-  // Added to each box's size for suppression alone, where upstream counts both edges' pixels.
+  // Added to each box's size for suppression alone, where the model's Python code counts both
+  // edges' pixels.
   Size growth{};
   // Only this many of the best take part in suppression. 0 is all of them.
   int64_t max_candidates = 0;
@@ -68,7 +69,7 @@ struct DetectRequest {
   std::vector<FloatTensor> heads;
   HeadFormat format;
   Selection selection;
-  ToPicture to_picture;
+  ToImage to_image;
 };
 
 // Scores and boxes go out in fp32, in fp16 or in both. An array that is not wanted is null.
@@ -91,7 +92,7 @@ struct DetectionArrays {
   }
 };
 
-// Thresholds, decodes and suppresses one picture's proposals. The best comes first.
+// Thresholds, decodes and suppresses one image's proposals. The best comes first.
 std::vector<Detection> detect(const Context& context, const std::vector<FloatTensor>& heads,
                               const HeadFormat& format, const Selection& selection);
 

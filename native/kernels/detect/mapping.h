@@ -1,4 +1,4 @@
-// From the network's canvas back to the picture.
+// From the network input back to the image.
 #pragma once
 
 #include <algorithm>
@@ -15,15 +15,17 @@ struct Size {
 struct Mapping {
   float left, top, x_scale, y_scale;
 
-  // For a picture scaled to fit the canvas and centred on it, with the padding left unrounded.
-  static Mapping centred(Size picture, Size canvas) {
-    const float scale = std::min(canvas.height / picture.height, canvas.width / picture.width);
-    return {(canvas.width - picture.width * scale) / 2,
-            (canvas.height - picture.height * scale) / 2, scale, scale};
+  // For an image scaled to fit the network input and centred on it, with the padding left
+  // unrounded.
+  static Mapping centred(Size image, Size network_input) {
+    const float scale =
+        std::min(network_input.height / image.height, network_input.width / image.width);
+    return {(network_input.width - image.width * scale) / 2,
+            (network_input.height - image.height * scale) / 2, scale, scale};
   }
 
-  static Mapping stretched(Size picture, Size canvas) {
-    return {0, 0, canvas.width / picture.width, canvas.height / picture.height};
+  static Mapping stretched(Size image, Size network_input) {
+    return {0, 0, network_input.width / image.width, network_input.height / image.height};
   }
 
   HALFBOX_SHARED Box apply(const Box& box) const {
@@ -32,23 +34,23 @@ struct Mapping {
   }
 };
 
-struct ToPicture {
+struct ToImage {
   // In the order in which they apply. The unused ones change nothing.
   std::array<Mapping, 2> mappings{{{0, 0, 1, 1}, {0, 0, 1, 1}}};
   bool clips = false;
-  Size picture{};
+  Size image{};
 
-  // One pixel of the picture, on the canvas.
+  // One pixel of the image, in the network input.
   Size pixel() const {
     return {mappings[0].y_scale * mappings[1].y_scale, mappings[0].x_scale * mappings[1].x_scale};
   }
 
-  HALFBOX_SHARED Box apply(const Box& on_canvas) const {
-    const Box box = mappings[1].apply(mappings[0].apply(on_canvas));
+  HALFBOX_SHARED Box apply(const Box& in_network_input) const {
+    const Box box = mappings[1].apply(mappings[0].apply(in_network_input));
     if (!clips) return box;
     const auto within = [](float value, float end) { return std::max(0.0F, std::min(value, end)); };
-    return {within(box.x1, picture.width), within(box.y1, picture.height),
-            within(box.x2, picture.width), within(box.y2, picture.height)};
+    return {within(box.x1, image.width), within(box.y1, image.height), within(box.x2, image.width),
+            within(box.y2, image.height)};
   }
 };
 

@@ -7,10 +7,10 @@
 namespace halfbox {
 namespace {
 
-Floats picture_values(const FloatTensor& head, size_t rank, int64_t batch_index) {
+Floats image_values(const FloatTensor& head, size_t rank, int64_t batch_index) {
   require(head.shape.size() == rank, "a head of this layout has ", rank, " axes; received ",
           head.shape);
-  require(batch_index >= 0 && batch_index < head.shape[0], "there is no picture ", batch_index,
+  require(batch_index >= 0 && batch_index < head.shape[0], "there is no image ", batch_index,
           " in a head of shape ", head.shape);
   const size_t size = element_count(Shape(head.shape.begin() + 1, head.shape.end()));
   require(size <= kMaxAxisLength, "the head ", head.shape, " is too large");
@@ -28,7 +28,7 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
 
   std::vector<Proposals> views;
   for (size_t level = 0; level < heads.size(); ++level) {
-    const Floats values = picture_values(heads[level], 4, format.batch_index);
+    const Floats values = image_values(heads[level], 4, format.batch_index);
     const Shape& shape = heads[level].shape;
     const auto channels = static_cast<size_t>(shape[1]);
     const size_t per_anchor = channels / anchors;
@@ -51,8 +51,8 @@ std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
           format.strides.size(), " strides; received ", heads.size());
   std::vector<Proposals> views;
   for (size_t level = 0; level < format.strides.size(); ++level) {
-    const Floats distances = picture_values(heads[2 * level], 4, format.batch_index);
-    const Floats scores = picture_values(heads[2 * level + 1], 4, format.batch_index);
+    const Floats distances = image_values(heads[2 * level], 4, format.batch_index);
+    const Floats scores = image_values(heads[2 * level + 1], 4, format.batch_index);
     const Shape& boxes = heads[2 * level].shape;
     const Shape& shape = heads[2 * level + 1].shape;
     require(boxes[1] > 0 && boxes[1] % 4 == 0 && boxes[2] == shape[2] && boxes[3] == shape[3] &&
@@ -69,7 +69,7 @@ std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
 }
 
 Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
-  const Floats values = picture_values(head, 3, format.batch_index);
+  const Floats values = image_values(head, 3, format.batch_index);
   const bool columns = format.layout == Layout::kColumns;
   const auto count = static_cast<size_t>(head.shape[columns ? 2 : 1]);
   const auto size = static_cast<size_t>(head.shape[columns ? 1 : 2]);
@@ -91,8 +91,8 @@ std::vector<Proposals> split_by_stride(const Proposals& all, const HeadFormat& f
   std::vector<Proposals> views;
   size_t first = 0;
   for (const float stride : format.strides) {
-    const double columns = std::ceil(format.canvas.width / stride);
-    const double rows = std::ceil(format.canvas.height / stride);
+    const double columns = std::ceil(format.network_input.width / stride);
+    const double rows = std::ceil(format.network_input.height / stride);
     require(columns >= 1 && rows >= 1 && columns * rows <= static_cast<double>(all.count - first),
             "the head's ", all.count, " proposals do not fill a grid at stride ", stride);
     Proposals& view = views.emplace_back(all);

@@ -102,7 +102,7 @@ struct Proposals {
   }
 };
 
-// Checks the heads against the format, and returns one picture's proposals in the order in which
+// Checks the heads against the format, and returns one image's proposals in the order in which
 // the exported graphs concatenate them, which decides ties.
 std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
                                       const HeadFormat& format);

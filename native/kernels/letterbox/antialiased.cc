@@ -28,36 +28,36 @@ PixelWindows::PixelWindows(int64_t from, int64_t to) {
 
 void letterbox_antialiased(const Context& context, const LetterboxPlan& plan,
                            MutableFloats output) {
-  const Picture& picture = plan.picture;
+  const Image& image = plan.image;
   const Placement& place = plan.placement;
-  const PixelWindows rows(picture.height, place.height);
-  const PixelWindows columns(picture.width, place.width);
-  const auto source_height = static_cast<size_t>(picture.height);
+  const PixelWindows rows(image.height, place.height);
+  const PixelWindows columns(image.width, place.width);
+  const auto source_height = static_cast<size_t>(image.height);
   const auto narrow_width = static_cast<size_t>(place.width);
-  const auto height = static_cast<size_t>(place.canvas_height);
-  const auto width = static_cast<size_t>(place.canvas_width);
+  const auto height = static_cast<size_t>(place.output_height);
+  const auto width = static_cast<size_t>(place.output_width);
 
-  std::vector<uint8_t> narrow(element_count({picture.height, place.width}));
+  std::vector<uint8_t> narrow(element_count({image.height, place.width}));
   for (size_t plane = 0; plane < 3; ++plane) {
     context.split(source_height, narrow_width, [&](size_t begin, size_t end) {
       for (size_t y = begin; y < end; ++y) {
-        const uint8_t* row = picture.bytes + y * picture.row_stride + picture.channel_of(plane);
+        const uint8_t* row = image.bytes + y * image.row_stride + image.channel_of(plane);
         for (size_t x = 0; x < narrow_width; ++x) {
-          narrow[y * narrow_width + x] = columns.blend(x, row, picture.channels);
+          narrow[y * narrow_width + x] = columns.blend(x, row, image.channels);
         }
       }
     });
     context.split(height, width, [&](size_t begin, size_t end) {
-      for (size_t canvas_y = begin; canvas_y < end; ++canvas_y) {
-        for (size_t canvas_x = 0; canvas_x < width; ++canvas_x) {
-          // Ahead of the picture these wrap around, and so are outside it too.
-          const size_t y = canvas_y - place.top;
-          const size_t x = canvas_x - place.left;
-          const float level = y < rows.windows.size() && x < narrow_width
+      for (size_t output_y = begin; output_y < end; ++output_y) {
+        for (size_t output_x = 0; output_x < width; ++output_x) {
+          // Ahead of the image these wrap around, and so are outside it too.
+          const size_t y = output_y - place.top;
+          const size_t x = output_x - place.left;
+          const float value = y < rows.windows.size() && x < narrow_width
                                   ? static_cast<float>(rows.blend(y, &narrow[x], narrow_width))
                                   : plan.normalisation.padding;
-          output.set((plane * height + canvas_y) * width + canvas_x,
-                     plan.normalisation.apply(level, plane));
+          output.set((plane * height + output_y) * width + output_x,
+                     plan.normalisation.apply(value, plane));
         }
       }
     });

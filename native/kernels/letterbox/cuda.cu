@@ -8,51 +8,51 @@ namespace halfbox::cuda {
 namespace {
 
 template <class Weight>
-struct TappedLevels {
+struct TappedValues {
   __device__ float at(size_t plane, size_t y, size_t x) const {
-    return level_at(picture.bytes + picture.channel_of(plane), picture.row_stride, rows[y],
-                    columns[x]);
+    return pixel_value_at(image.bytes + image.channel_of(plane), image.row_stride, rows[y],
+                          columns[x]);
   }
 
-  Picture picture;
+  Image image;
   const PixelTap<Weight>*rows, *columns;
 };
 
 template <class Weight>
-TappedLevels<Weight> upload_taps(const Stream& on, const Picture& picture,
+TappedValues<Weight> upload_taps(const Stream& on, const Image& image,
                                  const PixelTaps<Weight>& rows, const PixelTaps<Weight>& columns) {
   std::vector<PixelTap<Weight>> both(rows.count + columns.count);
   for (size_t i = 0; i < both.size(); ++i)
     both[i] = i < rows.count ? rows[i] : columns[i - rows.count];
   const PixelTap<Weight>* taps = on.upload(both);
-  return {picture, taps, taps + rows.count};
+  return {image, taps, taps + rows.count};
 }
 
 struct Windows {
   Windows(const Stream& on, const PixelWindows& table)
       : windows(on.upload(table.windows)), weights(on.upload(table.weights)) {}
 
-  __device__ uint8_t blend(size_t position, const uint8_t* levels, size_t step) const {
-    return windows[position].blend(weights, levels, step);
+  __device__ uint8_t blend(size_t position, const uint8_t* values, size_t step) const {
+    return windows[position].blend(weights, values, step);
   }
 
   const PixelWindow* windows;
   const int32_t* weights;
 };
 
-// Writes three planes with the picture's height and the final width.
-__global__ void narrow_rows(Picture picture, Windows columns, size_t width, uint8_t* narrowed) {
+// Writes three planes with the image's height and the final width.
+__global__ void narrow_rows(Image image, Windows columns, size_t width, uint8_t* narrowed) {
   const size_t y = thread_index() / width;
-  const auto height = static_cast<size_t>(picture.height);
+  const auto height = static_cast<size_t>(image.height);
   if (y >= height) return;
   for (size_t plane = 0; plane < 3; ++plane) {
-    const uint8_t* row = picture.bytes + y * picture.row_stride + picture.channel_of(plane);
+    const uint8_t* row = image.bytes + y * image.row_stride + image.channel_of(plane);
     narrowed[plane * height * width + thread_index()] =
-        columns.blend(thread_index() % width, row, picture.channels);
+        columns.blend(thread_index() % width, row, image.channels);
   }
 }
 
-struct WindowedLevels {
+struct WindowedValues {
   __device__ float at(size_t plane, size_t y, size_t x) const {
     return rows.blend(y, narrowed + plane * plane_size + x, width);
   }
@@ -62,49 +62,49 @@ struct WindowedLevels {
   size_t width, plane_size;
 };
 
-WindowedLevels resize_widths(const Stream& on, const Picture& picture, const Placement& place) {
+WindowedValues resize_widths(const Stream& on, const Image& image, const Placement& place) {
   const auto width = static_cast<size_t>(place.width);
-  const size_t plane_size = element_count({picture.height, place.width});
+  const size_t plane_size = element_count({image.height, place.width});
   auto* narrowed = on.workspace<uint8_t>(3 * plane_size);
-  launch(on, threads_for(plane_size), narrow_rows, picture,
-         Windows(on, {picture.width, place.width}), width, narrowed);
-  return {Windows(on, {picture.height, place.height}), narrowed, width, plane_size};
+  launch(on, threads_for(plane_size), narrow_rows, image, Windows(on, {image.width, place.width}),
+         width, narrowed);
+  return {Windows(on, {image.height, place.height}), narrowed, width, plane_size};
 }
 
 // A thread draws one pack of a row, in all three planes, which read the same pixels.
-template <class Levels, class T>
-__global__ void draw_canvas(Levels levels, Placement place, Normalisation normalisation,
+template <class Values, class T>
+__global__ void draw_output(Values values, Placement place, Normalisation normalisation,
                             T* output) {
-  const auto height = static_cast<size_t>(place.canvas_height);
-  const auto width = static_cast<size_t>(place.canvas_width);
+  const auto height = static_cast<size_t>(place.output_height);
+  const auto width = static_cast<size_t>(place.output_width);
   const size_t groups = groups_of(Pack<T>::kSize, width);
-  const size_t canvas_y = thread_index() / groups;
-  const size_t canvas_x = thread_index() % groups * Pack<T>::kSize;
-  if (canvas_y >= height) return;
-  // Ahead of the picture these wrap around, and so are outside it too.
-  const size_t y = canvas_y - place.top;
+  const size_t output_y = thread_index() / groups;
+  const size_t output_x = thread_index() % groups * Pack<T>::kSize;
+  if (output_y >= height) return;
+  // Ahead of the image these wrap around, and so are outside it too.
+  const size_t y = output_y - place.top;
   HALFBOX_UNROLL
   for (size_t plane = 0; plane < 3; ++plane) {
     Pack<T> pack;
     HALFBOX_UNROLL
     for (uint32_t i = 0; i < Pack<T>::kSize; ++i) {
-      const size_t x = canvas_x + i - place.left;
+      const size_t x = output_x + i - place.left;
       const bool inside =
           y < static_cast<size_t>(place.height) && x < static_cast<size_t>(place.width);
       pack.set(i,
-               normalisation.apply(inside ? levels.at(plane, y, x) : normalisation.padding, plane));
+               normalisation.apply(inside ? values.at(plane, y, x) : normalisation.padding, plane));
     }
-    pack.store(output + (plane * height + canvas_y) * width + canvas_x, width - canvas_x);
+    pack.store(output + (plane * height + output_y) * width + output_x, width - output_x);
   }
 }
 
-template <class Levels>
-void draw(const Stream& on, const Levels& levels, const LetterboxPlan& plan, MutableFloats output) {
+template <class Values>
+void draw(const Stream& on, const Values& values, const LetterboxPlan& plan, MutableFloats output) {
   const Placement& place = plan.placement;
-  typed(output, [&](auto* canvas) {
-    using T = Pointee<decltype(canvas)>;
-    launch(on, threads_for(groups_of(Pack<T>::kSize, place.canvas_width) * place.canvas_height),
-           draw_canvas<Levels, T>, levels, place, plan.normalisation, canvas);
+  typed(output, [&](auto* target) {
+    using T = Pointee<decltype(target)>;
+    launch(on, threads_for(groups_of(Pack<T>::kSize, place.output_width) * place.output_height),
+           draw_output<Values, T>, values, place, plan.normalisation, target);
   });
 }
 
@@ -112,20 +112,20 @@ void draw(const Stream& on, const Levels& levels, const LetterboxPlan& plan, Mut
 
 void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
                             MutableFloats output) const {
-  const Picture& picture = plan.picture;
+  const Image& image = plan.image;
   const Placement& place = plan.placement;
   const auto draw_tapped = [&](const auto& rows, const auto& columns) {
-    draw(stream_, upload_taps(stream_, picture, rows, columns), plan, output);
+    draw(stream_, upload_taps(stream_, image, rows, columns), plan, output);
   };
   switch (filter) {
     case PixelFilter::kOpenCv:
-      return draw_tapped(row_taps(picture.height, place.height),
-                         column_taps(picture.width, place.width, picture.channels));
+      return draw_tapped(row_taps(image.height, place.height),
+                         column_taps(image.width, place.width, image.channels));
     case PixelFilter::kUnrounded:
-      return draw_tapped(unrounded_taps(picture.height, place.height, 1),
-                         unrounded_taps(picture.width, place.width, picture.channels));
+      return draw_tapped(unrounded_taps(image.height, place.height, 1),
+                         unrounded_taps(image.width, place.width, image.channels));
     case PixelFilter::kPillow:
-      return draw(stream_, resize_widths(stream_, picture, place), plan, output);
+      return draw(stream_, resize_widths(stream_, image, place), plan, output);
   }
 }
 

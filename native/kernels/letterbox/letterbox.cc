@@ -5,10 +5,10 @@
 namespace halfbox {
 
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output) {
-  const FixedTaps rows = row_taps(plan.picture.height, plan.placement.height);
+  const FixedTaps rows = row_taps(plan.image.height, plan.placement.height);
   const FixedTaps columns =
-      column_taps(plan.picture.width, plan.placement.width, plan.picture.channels);
-  if (!context.loops) return draw_levels(plan, rows, columns, output);
+      column_taps(plan.image.width, plan.placement.width, plan.image.channels);
+  if (!context.loops) return draw_pixel_values(plan, rows, columns, output);
   const VectorLoops& loops = *context.loops;
   draw_rows(context, plan, columns, loops.resize_pixel_row, output,
             [&](ResizedRows<int32_t>& resized, size_t y, size_t plane, MutableFloats row) {

@@ -8,7 +8,7 @@
 namespace halfbox {
 
 // Interleaved 8-bit pixels: grey, three colours, or three colours and a byte that is ignored.
-struct Picture {
+struct Image {
   const uint8_t* bytes;
   size_t byte_count;
   int64_t height, width, channels;
@@ -22,41 +22,40 @@ struct Picture {
   }
 };
 
-// The rectangle of the canvas that the picture is resized into.
+// The rectangle of the output that the image is resized into.
 struct Placement {
-  int64_t canvas_height, canvas_width;
+  int64_t output_height, output_width;
   int64_t top, left, height, width;
 };
 
 enum class PixelFilter : uint8_t {
-  kOpenCv,     // The very levels of OpenCV's 8-bit INTER_LINEAR.
-  kPillow,     // The very levels of Pillow's BILINEAR, which averages when it shrinks.
-  kUnrounded,  // The levels of ONNX's linear, half-pixel Resize.
+  kOpenCv,     // The exact pixel values of OpenCV's 8-bit INTER_LINEAR.
+  kPillow,     // The exact pixel values of Pillow's BILINEAR, which averages to shrink.
+  kUnrounded,  // The pixel values of ONNX's linear, half-pixel Resize.
 };
 
-// Every level, the padding's too, becomes (level - mean) / deviation.
+// Every pixel value, the padding's too, becomes (value - mean) / deviation.
 struct Normalisation {
   std::array<float, 3> mean, deviation;
   float padding;
 
-  HALFBOX_SHARED float apply(float level, size_t plane) const {
-    return (level - mean[plane]) / deviation[plane];
+  HALFBOX_SHARED float apply(float value, size_t plane) const {
+    return (value - mean[plane]) / deviation[plane];
   }
 };
 
 // A checked letterbox.
 struct LetterboxPlan {
-  LetterboxPlan(const Picture& picture, const Placement& placement,
-                const Normalisation& normalisation);
+  LetterboxPlan(const Image& image, const Placement& placement, const Normalisation& normalisation);
 
-  Shape output_shape() const { return {3, placement.canvas_height, placement.canvas_width}; }
+  Shape output_shape() const { return {3, placement.output_height, placement.output_width}; }
 
-  Picture picture;
+  Image image;
   Placement placement;
   Normalisation normalisation;
 };
 
-// These resize, pad, normalise and write planes, with each of the filters in turn. Pillow's has no
+// These resize, pad, normalise and write NCHW, with each of the filters in turn. Pillow's has no
 // vector code, as the transformers that want it take a hundred times as long.
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 void letterbox_antialiased(const Context& context, const LetterboxPlan& plan, MutableFloats output);

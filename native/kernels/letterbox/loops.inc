@@ -60,8 +60,8 @@ void blend_pixel_rows_into(PixelRowBlend<int32_t> rows, size_t count, T* output)
   for (size_t x = 0; x < count; x += kLanes) {
     const IntVec sum = ((load(rows.first + x) * first_weight) >> kShiftAfterRows) +
                        ((load(rows.second + x) * second_weight) >> kShiftAfterRows);
-    const Vec level = to_floats((sum + one_half) >> kRoundedShift);
-    store_up_to(output + x, (level - mean) / deviation, count - x);
+    const Vec value = to_floats((sum + one_half) >> kRoundedShift);
+    store_up_to(output + x, (value - mean) / deviation, count - x);
   }
 }
 

@@ -1,5 +1,5 @@
-// OpenCV resizes 8-bit pictures in fixed point. Detectors are trained on its levels, so we follow
-// its positions, weights and truncations exactly.
+// OpenCV resizes 8-bit images in fixed point. Detectors are trained on its pixel values, so we
+// follow its positions, weights and truncations exactly.
 #pragma once
 
 #include <cstddef>
@@ -22,13 +22,13 @@ struct alignas(16) PixelTap {
   Weight first_weight, second_weight;
 };
 
-// One resized level, from one colour's bytes.
-HALFBOX_SHARED inline float level_at(const uint8_t* bytes, int64_t row_stride,
-                                     PixelTap<int32_t> row, PixelTap<int32_t> column) {
+// One resized pixel value, from one colour's bytes.
+HALFBOX_SHARED inline float pixel_value_at(const uint8_t* bytes, int64_t row_stride,
+                                           PixelTap<int32_t> row, PixelTap<int32_t> column) {
   const auto weighted_row = [&](int32_t y, int32_t weight) {
-    const uint8_t* levels = bytes + y * row_stride;
+    const uint8_t* values = bytes + y * row_stride;
     const int32_t sum =
-        levels[column.first] * column.first_weight + levels[column.second] * column.second_weight;
+        values[column.first] * column.first_weight + values[column.second] * column.second_weight;
     return ((sum >> kShiftAfterColumns) * weight) >> kShiftAfterRows;
   };
   const int32_t sum =
@@ -36,12 +36,12 @@ HALFBOX_SHARED inline float level_at(const uint8_t* bytes, int64_t row_stride,
   return static_cast<float>((sum + (1 << (kRoundedShift - 1))) >> kRoundedShift);
 }
 
-HALFBOX_SHARED inline float level_at(const uint8_t* bytes, int64_t row_stride, PixelTap<float> row,
-                                     PixelTap<float> column) {
+HALFBOX_SHARED inline float pixel_value_at(const uint8_t* bytes, int64_t row_stride,
+                                           PixelTap<float> row, PixelTap<float> column) {
   const auto along_row = [&](int32_t y) {
-    const uint8_t* levels = bytes + y * row_stride;
-    return static_cast<float>(levels[column.first]) * column.first_weight +
-           static_cast<float>(levels[column.second]) * column.second_weight;
+    const uint8_t* values = bytes + y * row_stride;
+    return static_cast<float>(values[column.first]) * column.first_weight +
+           static_cast<float>(values[column.second]) * column.second_weight;
   };
   return along_row(row.first) * row.first_weight + along_row(row.second) * row.second_weight;
 }

@@ -16,10 +16,10 @@ struct PixelWindow {
 
   size_t first, count, first_weight;
 
-  HALFBOX_SHARED uint8_t blend(const int32_t* weights, const uint8_t* levels, size_t step) const {
+  HALFBOX_SHARED uint8_t blend(const int32_t* weights, const uint8_t* values, size_t step) const {
     int64_t sum = int64_t{1} << (kFractionBits - 1);
     for (size_t i = 0; i < count; ++i)
-      sum += int64_t{levels[(first + i) * step]} * weights[first_weight + i];
+      sum += int64_t{values[(first + i) * step]} * weights[first_weight + i];
     return static_cast<uint8_t>(std::min<int64_t>(sum >> kFractionBits, 255));
   }
 };
@@ -27,8 +27,8 @@ struct PixelWindow {
 struct PixelWindows {
   PixelWindows(int64_t from, int64_t to);
 
-  uint8_t blend(size_t position, const uint8_t* levels, size_t step) const {
-    return windows[position].blend(weights.data(), levels, step);
+  uint8_t blend(size_t position, const uint8_t* values, size_t step) const {
+    return windows[position].blend(weights.data(), values, step);
   }
 
   std::vector<PixelWindow> windows;

@@ -27,7 +27,7 @@ struct NmsInput {
   FloatTensor boxes;   // [batches, boxes, 4]
   FloatTensor scores;  // [batches, classes, boxes]
   // One id per box of every batch. Boxes with different ids never suppress each other, while the
-  // ranking and the cap span all ids.
+  // ranking and the limit span all ids.
   std::optional<ClassIds> class_ids;
 };
 

@@ -35,9 +35,9 @@ class Features {
   size_t end_input() const { return first_input_ + segments_.size(); }
   const std::vector<size_t>& block_channels() const { return block_channels_; }
 
-  // One for each picture.
-  std::vector<Blocked> read(const Call& call) const {
-    std::vector<Blocked> pictures;
+  // One for each image.
+  std::vector<NchwcView> read(const Call& call) const {
+    std::vector<NchwcView> images;
     for (size_t i = 0; i < segments_.size(); ++i) {
       const TensorView tensor = call.input(first_input_ + i);
       const Shape& shape = tensor.shape;
@@ -47,24 +47,23 @@ class Features {
                   end <= static_cast<size_t>(shape[1]),
               "the shape ", shape, " does not hold the blocks up to ", end);
       const Extent extent{static_cast<size_t>(shape[2]), static_cast<size_t>(shape[3])};
-      if (i == 0) pictures.assign(shape[0], {{}, extent});
-      require_alike(pictures, shape[0], extent);
-      for (size_t picture = 0; picture < pictures.size(); ++picture) {
+      if (i == 0) images.assign(shape[0], {{}, extent});
+      require_alike(images, shape[0], extent);
+      for (size_t image = 0; image < images.size(); ++image) {
         for (size_t block = segment.first_block; block < end; ++block) {
-          const size_t offset = (picture * shape[1] + block) * extent.pixels() * kBlock;
-          pictures[picture].blocks.push_back(static_cast<const float*>(tensor.data) + offset);
+          const size_t offset = (image * shape[1] + block) * extent.pixels() * kBlock;
+          images[image].blocks.push_back(static_cast<const float*>(tensor.data) + offset);
         }
       }
     }
-    return pictures;
+    return images;
   }
 
-  static void require_alike(const std::vector<Blocked>& pictures, size_t batch, Extent extent) {
-    const Extent first = pictures[0].extent;
-    require(
-        pictures.size() == batch && first.height == extent.height && first.width == extent.width,
-        "features of ", first.width, " × ", first.height, " and ", extent.width, " × ",
-        extent.height, " cannot be joined or added");
+  static void require_alike(const std::vector<NchwcView>& images, size_t batch, Extent extent) {
+    const Extent first = images[0].extent;
+    require(images.size() == batch && first.height == extent.height && first.width == extent.width,
+            "features of ", first.width, " × ", first.height, " and ", extent.width, " × ",
+            extent.height, " cannot be joined or added");
   }
 
  private:
@@ -79,18 +78,18 @@ Features required_features(const Attributes& attributes) {
   return features;
 }
 
-struct BlockedOutput {
-  BlockedOutput(const Call& call, size_t batch, size_t blocks, Extent extent)
-      : picture_size(blocks * extent.pixels() * kBlock) {
+struct NchwcOutput {
+  NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent extent)
+      : image_size(blocks * extent.pixels() * kBlock) {
     Shape shape;
     for (const size_t length : {batch, blocks, extent.height, extent.width, kBlock})
       shape.push_back(static_cast<int64_t>(length));
     values = static_cast<float*>(call.output(0, shape).data);
   }
 
-  float* of(size_t picture) const { return values + picture * picture_size; }
+  float* of(size_t image) const { return values + image * image_size; }
 
-  size_t picture_size;
+  size_t image_size;
   float* values = nullptr;
 };
 
@@ -99,16 +98,16 @@ Window read_window(const Attributes& attributes) {
           attributes.integer("padding", 0)};
 }
 
-std::vector<ConvInput> read_planes(const TensorView& tensor) {
+std::vector<ConvInput> read_nchw(const TensorView& tensor) {
   const Shape& shape = tensor.shape;
   require(shape.size() == 4 && tensor.count() > 0,
           "expected [batch, channels, height, width]; received ", shape);
-  std::vector<ConvInput> pictures(shape[0]);
-  for (size_t i = 0; i < pictures.size(); ++i) {
-    pictures[i].extent = {static_cast<size_t>(shape[2]), static_cast<size_t>(shape[3])};
-    pictures[i].planes = tensor.floats() + i * (tensor.count() / pictures.size());
+  std::vector<ConvInput> images(shape[0]);
+  for (size_t i = 0; i < images.size(); ++i) {
+    images[i].extent = {static_cast<size_t>(shape[2]), static_cast<size_t>(shape[3])};
+    images[i].nchw = tensor.floats() + i * (tensor.count() / images.size());
   }
-  return pictures;
+  return images;
 }
 
 class ConvKernel {
@@ -132,31 +131,31 @@ class ConvKernel {
                     features_.block_channels(), depthwise_, window_, activation_);
     });
     const Conv& conv = conv_.value();
-    const std::vector<ConvInput> pictures = read_inputs(call, conv);
-    const Extent extent = window_.output(pictures[0].extent);
-    std::vector<Blocked> residual = residual_.read(call);
+    const std::vector<ConvInput> images = read_inputs(call, conv);
+    const Extent extent = window_.output(images[0].extent);
+    std::vector<NchwcView> residual = residual_.read(call);
     if (!residual.empty()) {
-      Features::require_alike(residual, pictures.size(), extent);
+      Features::require_alike(residual, images.size(), extent);
       require(residual[0].blocks.size() == conv.output_blocks, "the residual has other channels");
     }
-    residual.resize(pictures.size());
-    const BlockedOutput output(call, pictures.size(), conv.output_blocks, extent);
-    for (size_t i = 0; i < pictures.size(); ++i)
-      conv.run(call.kernel_context(), pictures[i], {output.of(i), residual[i].blocks});
+    residual.resize(images.size());
+    const NchwcOutput output(call, images.size(), conv.output_blocks, extent);
+    for (size_t i = 0; i < images.size(); ++i)
+      conv.run(call.kernel_context(), images[i], {output.of(i), residual[i].blocks});
   }
 
  private:
   std::vector<ConvInput> read_inputs(const Call& call, const Conv& conv) const {
     if (conv.method == Conv::kFromPlanes) {
-      const TensorView planes = call.input(kFirstFeatures);
-      std::vector<ConvInput> pictures = read_planes(planes);
-      require(static_cast<size_t>(planes.shape[1]) == conv.inputs, "the weights do not fit ",
-              planes.shape);
-      return pictures;
+      const TensorView nchw = call.input(kFirstFeatures);
+      std::vector<ConvInput> images = read_nchw(nchw);
+      require(static_cast<size_t>(nchw.shape[1]) == conv.inputs, "the weights do not fit ",
+              nchw.shape);
+      return images;
     }
-    std::vector<ConvInput> pictures;
-    for (Blocked& picture : features_.read(call)) pictures.push_back({std::move(picture), {}});
-    return pictures;
+    std::vector<ConvInput> images;
+    for (NchwcView& image : features_.read(call)) images.push_back({std::move(image), {}});
+    return images;
   }
 
   Features features_, residual_;
@@ -171,22 +170,22 @@ Kernel create_conv(const Attributes& attributes) {
   return [kernel = std::make_shared<ConvKernel>(attributes)](const Call& call) { (*kernel)(call); };
 }
 
-Kernel create_to_blocks(const Attributes&) {
+Kernel create_to_nchwc(const Attributes&) {
   return [](const Call& call) {
-    const TensorView planes = call.input(0);
-    const std::vector<ConvInput> pictures = read_planes(planes);
-    const auto channels = static_cast<size_t>(planes.shape[1]);
-    const Extent extent = pictures[0].extent;
-    const BlockedOutput output(call, pictures.size(), blocks_for(channels), extent);
-    for (size_t i = 0; i < pictures.size(); ++i) {
-      to_blocks(call.kernel_context(), pictures[i].planes, channels, extent.pixels(), output.of(i));
+    const TensorView nchw = call.input(0);
+    const std::vector<ConvInput> images = read_nchw(nchw);
+    const auto channels = static_cast<size_t>(nchw.shape[1]);
+    const Extent extent = images[0].extent;
+    const NchwcOutput output(call, images.size(), blocks_for(channels), extent);
+    for (size_t i = 0; i < images.size(); ++i) {
+      to_nchwc(call.kernel_context(), images[i].nchw, channels, extent.pixels(), output.of(i));
     }
   };
 }
 
-Kernel create_to_planes(const Attributes& attributes) {
+Kernel create_to_nchw(const Attributes& attributes) {
   return [features = required_features(attributes)](const Call& call) {
-    const std::vector<Blocked> pictures = features.read(call);
+    const std::vector<NchwcView> images = features.read(call);
     Shape shape = call.input(0).shape;
     shape.pop_back();
     shape[1] = 0;
@@ -194,9 +193,9 @@ Kernel create_to_planes(const Attributes& attributes) {
       shape[1] += static_cast<int64_t>(channels);
     for (const size_t port : {0, 1}) {
       const auto output = call.optional_output(port, shape);
-      for (size_t i = 0; output && i < pictures.size(); ++i) {
-        to_planes(call.kernel_context(), pictures[i], features.block_channels(),
-                  output->floats() + i * (output->count() / pictures.size()));
+      for (size_t i = 0; output && i < images.size(); ++i) {
+        to_nchw(call.kernel_context(), images[i], features.block_channels(),
+                output->floats() + i * (output->count() / images.size()));
       }
     }
   };
@@ -206,35 +205,35 @@ Kernel create_max_pool(const Attributes& attributes) {
   const Window window = read_window(attributes);
   require(window.stride == 1, "the stride must be 1");
   return [window, features = required_features(attributes)](const Call& call) {
-    const std::vector<Blocked> pictures = features.read(call);
-    const BlockedOutput output(call, pictures.size(), pictures[0].blocks.size(),
-                               window.output(pictures[0].extent));
-    for (size_t i = 0; i < pictures.size(); ++i)
-      max_pool(call.kernel_context(), pictures[i], window, output.of(i));
+    const std::vector<NchwcView> images = features.read(call);
+    const NchwcOutput output(call, images.size(), images[0].blocks.size(),
+                             window.output(images[0].extent));
+    for (size_t i = 0; i < images.size(); ++i)
+      max_pool(call.kernel_context(), images[i], window, output.of(i));
   };
 }
 
 Kernel create_double(const Attributes& attributes) {
   return [features = required_features(attributes)](const Call& call) {
-    const std::vector<Blocked> pictures = features.read(call);
-    const Extent from = pictures[0].extent;
-    const BlockedOutput output(call, pictures.size(), pictures[0].blocks.size(),
-                               {2 * from.height, 2 * from.width});
-    for (size_t i = 0; i < pictures.size(); ++i)
-      double_size(call.kernel_context(), pictures[i], output.of(i));
+    const std::vector<NchwcView> images = features.read(call);
+    const Extent from = images[0].extent;
+    const NchwcOutput output(call, images.size(), images[0].blocks.size(),
+                             {2 * from.height, 2 * from.width});
+    for (size_t i = 0; i < images.size(); ++i)
+      double_size(call.kernel_context(), images[i], output.of(i));
   };
 }
 
 }  // namespace
 
 std::vector<Signature> blocked_signatures() {
-  const Port features{kFloat32, kVariadic};
+  const Parameter features{kFloat32, kVariadic};
   std::vector<Signature> signatures{
-      {"ToPlanes", {features}, {{kFloat32, kOptional}, {kFloat16, kOptional}}, create_to_planes},
+      {"ToPlanes", {features}, {{kFloat32, kOptional}, {kFloat16, kOptional}}, create_to_nchw},
       {"BlockedMaxPool", {features}, {{kFloat32}}, create_max_pool},
       {"BlockedDouble", {features}, {{kFloat32}}, create_double}};
   for (const ElementType type : {kFloat32, kFloat16}) {
-    signatures.push_back({"ToBlocks", {{type}}, {{kFloat32}}, create_to_blocks});
+    signatures.push_back({"ToBlocks", {{type}}, {{kFloat32}}, create_to_nchwc});
     signatures.push_back(
         {"FirstConv", {{type}, {type, kOptional}, {type}}, {{kFloat32}}, create_conv});
     signatures.push_back(

@@ -11,21 +11,23 @@ namespace halfbox::ort {
 
 using Kernel = std::function<void(const Call&)>;
 
-struct Port {
+// One input or output of an operator.
+struct Parameter {
   ElementType type;
   OrtCustomOpInputOutputCharacteristic presence = kRequired;
   bool on_host = false;
 };
 
 // An input that the adapter reads itself, so that it stays in the host's memory on any provider.
-inline Port setting(ElementType type, OrtCustomOpInputOutputCharacteristic presence = kOptional) {
+inline Parameter setting(ElementType type,
+                         OrtCustomOpInputOutputCharacteristic presence = kOptional) {
   return {type, presence, true};
 }
 
 // One combination of types. An operator has one of these for each combination that it accepts.
 struct Signature {
   const char* name;
-  std::vector<Port> inputs, outputs;
+  std::vector<Parameter> inputs, outputs;
   Kernel (*create_kernel)(const Attributes&);
 };
 

@@ -55,7 +55,7 @@ void CopyingKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
                                MutableFloats output) const {
   Staging device(misaligned_);
   LetterboxPlan staged = plan;
-  staged.picture.bytes = device.in(plan.picture.bytes, plan.picture.byte_count);
+  staged.image.bytes = device.in(plan.image.bytes, plan.image.byte_count);
   device.kernels().letterbox(staged, filter,
                              device.out(output, element_count(plan.output_shape())));
   device.finish();

@@ -186,8 +186,8 @@ const OrtApi* fake_table(uint32_t /*version*/) {
   return reinterpret_cast<const OrtApi*>(table.data());
 }
 
-// The last port takes any further inputs.
-size_t port_of(const OrtCustomOp* op, size_t input) {
+// The last parameter takes any further inputs.
+size_t parameter_of(const OrtCustomOp* op, size_t input) {
   return std::min(input, op->GetInputTypeCount(op) - 1);
 }
 
@@ -199,7 +199,7 @@ const OrtCustomOp* find_operator(const std::string& provider, const test::Node& 
     bool fits = op->GetName(op) == node.op && op->GetExecutionProviderType(op) == provider;
     for (size_t i = 0; fits && i < node.inputs.size(); ++i) {
       const auto& input = node.inputs[i];
-      fits = !input || input->type == op->GetInputType(op, port_of(op, i));
+      fits = !input || input->type == op->GetInputType(op, parameter_of(op, i));
     }
     if (fits) return op;
   }
@@ -208,9 +208,9 @@ const OrtCustomOp* find_operator(const std::string& provider, const test::Node& 
 
 void place_inputs(OrtKernelContext& context) {
   for (const auto& input : context.node.inputs) {
-    const size_t port = port_of(context.op, context.inputs.size());
+    const size_t parameter = parameter_of(context.op, context.inputs.size());
     const bool on_device =
-        context.device && context.op->GetInputMemoryType(context.op, port) != kHostInput;
+        context.device && context.op->GetInputMemoryType(context.op, parameter) != kHostInput;
     context.outcome.placement += !input ? '-' : on_device ? 'd' : 'h';
     auto& value = context.inputs.emplace_back();
     if (!input) continue;

@@ -57,17 +57,17 @@ Node detect_node(FloatType type, int64_t side) {
 }
 
 std::vector<Example> examples(FloatType type) {
-  const HostTensor planes = noise(type, {1, 3, 9, 12}, -5, 5);
+  const HostTensor nchw = noise(type, {1, 3, 9, 12}, -5, 5);
   Node by_id = nms_node(type, 1, 1, 4);
   by_id.inputs[1] = noise(FloatType::kFloat32, {1, 1, 4}, 0.5F, 1);
   by_id.inputs[4].reset();
   by_id.inputs.emplace_back(integers({0, 1, 0, 1}));
   Node half_boxes = detect_node(type, 2);
   half_boxes.outputs = {true, false, false, false, true};
-  return {{{"HardSigmoid", {{"alpha", 0.3F}}, {planes}}, "d"},
-          {{"HardSwish", {}, {planes}}, "d"},
-          {{"Resize", {{"mode", "linear"}}, {planes, numbers({1, 2, 2.5F, 0.5F})}}, "dh"},
-          {{"Resize", {}, {planes, std::nullopt, integers({1, 3, 18, 24})}}, "d-h"},
+  return {{{"HardSigmoid", {{"alpha", 0.3F}}, {nchw}}, "d"},
+          {{"HardSwish", {}, {nchw}}, "d"},
+          {{"Resize", {{"mode", "linear"}}, {nchw, numbers({1, 2, 2.5F, 0.5F})}}, "dh"},
+          {{"Resize", {}, {nchw, std::nullopt, integers({1, 3, 18, 24})}}, "d-h"},
           {nms_node(type, 2, 3, 50), "ddhhh"},
           {by_id, "ddhh-d"},
           {detect_node(type, 4), "hhhhhhhhhdd"},

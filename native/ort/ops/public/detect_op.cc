@@ -12,8 +12,8 @@ enum Input : size_t {
   kMaxDetections,
   kModes,
   kClasses,
-  kPictureShape,
-  kCanvasShape,
+  kImageShape,
+  kNetworkInputShape,
   kMapping,
   kClip,
   kFirstHead,
@@ -37,27 +37,27 @@ Size read_size(const Call& call, Input input, const char* name) {
   return {static_cast<float>(shape[shape.size() - 2]), static_cast<float>(shape.back())};
 }
 
-using Fit = Mapping (*)(Size picture, Size canvas);
+using Fit = Mapping (*)(Size image, Size network_input);
 
-ToPicture read_way_back(const Call& call, Fit fit) {
-  ToPicture way;
-  if (call.optional_input(kPictureShape)) {
-    way.mappings[0] = fit(read_size(call, kPictureShape, "picture_shape"),
-                          read_size(call, kCanvasShape, "canvas_shape"));
+ToImage read_to_image(const Call& call, Fit fit) {
+  ToImage to_image;
+  if (call.optional_input(kImageShape)) {
+    to_image.mappings[0] = fit(read_size(call, kImageShape, "picture_shape"),
+                               read_size(call, kNetworkInputShape, "canvas_shape"));
   }
   if (const auto given = call.values<float>(kMapping, 4, "mapping")) {
-    way.mappings[1] = {(*given)[0], (*given)[1], (*given)[2], (*given)[3]};
+    to_image.mappings[1] = {(*given)[0], (*given)[1], (*given)[2], (*given)[3]};
   }
   if (const auto given = call.values<float>(kClip, 2, "clip")) {
-    way.clips = true;
-    way.picture = {(*given)[0], (*given)[1]};
+    to_image.clips = true;
+    to_image.image = {(*given)[0], (*given)[1]};
   }
-  return way;
+  return to_image;
 }
 
 DetectionArrays allocate_outputs(const Call& call, int64_t count) {
-  const auto floats = [&](Output port, const Shape& shape) {
-    const auto output = call.optional_output(port, shape);
+  const auto floats = [&](Output index, const Shape& shape) {
+    const auto output = call.optional_output(index, shape);
     return output ? output->floats() : MutableFloats{};
   };
   return {static_cast<int64_t*>(call.output(kClassIds, {count}).data), floats(kScores, {count}),
@@ -81,15 +81,15 @@ Kernel create_kernel(const Attributes& attributes) {
                       {{"centred", Mapping::centred}, {"stretched", Mapping::stretched}});
   return [fit, format = read_format(attributes), inclusive = attributes.flag("inclusive_edges"),
           max_candidates = attributes.integer("max_candidates", 0)](const Call& call) {
-    DetectRequest request{{}, format, read_selection(call), read_way_back(call, fit)};
+    DetectRequest request{{}, format, read_selection(call), read_to_image(call, fit)};
     for (size_t i = kFirstHead; i < call.input_count(); ++i) {
       request.heads.push_back(call.input(i).float_tensor());
     }
     if (format.box_format == BoxFormat::kCells) {
-      request.format.canvas = read_size(call, kCanvasShape, "canvas_shape");
+      request.format.network_input = read_size(call, kNetworkInputShape, "canvas_shape");
     }
     request.selection.max_candidates = max_candidates;
-    if (inclusive) request.selection.growth = request.to_picture.pixel();
+    if (inclusive) request.selection.growth = request.to_image.pixel();
     call.kernels()->detect(
         request, [&](size_t count) { return allocate_outputs(call, static_cast<int64_t>(count)); });
   };
@@ -97,7 +97,7 @@ Kernel create_kernel(const Attributes& attributes) {
 
 }  // namespace
 
-// The runtime picks a kernel by input types alone, so each output type has a port of its own.
+// The runtime picks a kernel by input types alone, so each type has an output of its own.
 Signature detect_signature(ElementType heads) {
   return {"Detect",
           {setting(kFloat32, kRequired),

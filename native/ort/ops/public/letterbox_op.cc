@@ -44,7 +44,7 @@ Kernel create_kernel(const Attributes& attributes) {
 
 }  // namespace
 
-// The runtime picks a kernel by input types alone, so each output type has a port of its own.
+// The runtime picks a kernel by input types alone, so each type has an output of its own.
 Signature letterbox_signature() {
   return {"Letterbox",
           {{kUint8}, setting(kInt64, kRequired), setting(kInt64, kRequired)},
