@@ -84,6 +84,16 @@ std::vector<Signature> public_signatures() {
   return signatures;
 }
 
+std::vector<Signature> private_signatures() {
+  std::vector<Signature> signatures{to_nchw_signature(), nchwc_max_pool_signature(),
+                                    nchwc_double_signature()};
+  for (const ElementType type : {kFloat32, kFloat16}) {
+    signatures.insert(signatures.end(), {to_nchwc_signature(type), first_conv_signature(type),
+                                         nchwc_conv_signature(type)});
+  }
+  return signatures;
+}
+
 std::unique_ptr<Kernels> cpu_kernels(const Call& call) {
   return std::make_unique<CpuKernels>(call.kernel_context());
 }
@@ -99,7 +109,7 @@ OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> provider
       check(api().CustomOpDomain_Add(domain, new Operator(signature, provider)));
   };
   for (const Provider* provider : providers) add(public_signatures(), *provider);
-  add(blocked_signatures(), kCpuProvider);
+  add(private_signatures(), kCpuProvider);
   return domain;
 }
 

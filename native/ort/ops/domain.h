@@ -1,5 +1,4 @@
-// The operators of the halfbox domain. docs/operators.md is their specification. Converted models
-// depend on it, so a change of meaning needs a new opset version.
+// The operators of the halfbox domain.
 #pragma once
 
 #include <functional>
@@ -31,13 +30,22 @@ struct Signature {
   Kernel (*create_kernel)(const Attributes&);
 };
 
+// In public/: on every provider. docs/operators.md is their specification. Converted models depend
+// on it, so a change of meaning needs a new opset version.
 Signature nms_signature(ElementType boxes, ElementType scores);
 Signature resize_signature(ElementType type);
 Signature hard_sigmoid_signature(ElementType type);
 Signature hard_swish_signature(ElementType type);
 Signature detect_signature(ElementType heads);
 Signature letterbox_signature();
-std::vector<Signature> blocked_signatures();
+
+// In private/: for the CPU only, and never written to a file, so they are free to change.
+Signature first_conv_signature(ElementType type);
+Signature nchwc_conv_signature(ElementType weights);
+Signature nchwc_max_pool_signature();
+Signature nchwc_double_signature();
+Signature to_nchwc_signature(ElementType type);
+Signature to_nchw_signature();
 
 extern const Provider kCpuProvider;
 
