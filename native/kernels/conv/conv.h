@@ -1,73 +1,35 @@
-// Convolution on blocked features, with its bias, its activation and a residual in one pass.
+// Convolution into NCHWc, with its bias, its activation and a residual in one pass.
 // Unlike the other kernels it uses fused multiply-adds, so instruction sets agree only closely.
 #pragma once
 
-#include <optional>
-#include <string>
-
-#include "base/aligned.h"
-#include "kernels/conv/nchwc.h"
+#include "kernels/conv/algorithms/table.h"
+#include "kernels/conv/spec.h"
 
 namespace halfbox {
 
-struct Activation {
-  enum Kind : uint8_t { kNone, kLeaky, kSilu, kHardSwish } kind = kNone;
-  // Of the leaky one below zero, from 0 to 1.
-  float slope = 0;
+// The first row of the table that supports the layer.
+const ConvAlgorithm& choose_algorithm(const ConvSpec& spec);
 
-  static Activation parse(const std::string& name, float slope);
-  float operator()(float x) const;
+// A layer, with its weights packed for one algorithm.
+class Conv {
+ public:
+  // The algorithm must support the layer.
+  Conv(const ConvSpec& spec, const PlainWeights& plain, const ConvAlgorithm& algorithm);
+
+  const ConvSpec& spec() const { return spec_; }
+
+  // `plain` is what was packed. The scalar reference reads it, and the caller has it anyway, so
+  // this class keeps no copy.
+  void run(const Context& context, const PlainWeights& plain, const ConvInput& input,
+           const ConvOutput& output) const;
+
+ private:
+  ConvSpec spec_;
+  const ConvAlgorithm& algorithm_;
+  PackedWeights packed_;
 };
 
-// The input is blocked, or else it is an image's few nchw.
-struct ConvInput : NchwcView {
-  Floats nchw;
-};
-
-struct ConvOutput {
-  float* values;
-  // Added after the activation. Empty, or one for each block of the output.
-  std::vector<const float*> residual;
-};
-
-// Weights in the order in which one method reads them.
-struct Conv {
-  enum Method : uint8_t { kFromPlanes, kDirect, kDepthwise, kWinograd };
-
-  // `weights` is ONNX's [outputs, inputs, kernel_size, kernel_size]. `block_channels` says how many
-  // of the inputs each block holds, and is empty for nchw.
-  Conv(const FloatTensor& weights, const std::optional<FloatTensor>& bias,
-       const std::vector<size_t>& block_channels, bool depthwise, Window window,
-       Activation activation);
-
-  void run(const Context& context, const ConvInput& input, const ConvOutput& output) const;
-
-  Method method = kDirect;
-  Window window;
-  Activation activation;
-  // Planes, or blocks.
-  size_t inputs = 0;
-  size_t output_blocks = 0;
-  // [output block, input, row, column, channel of the input's block, 16]. Depthwise has no inputs,
-  // and Winograd has [position in a tile, output block, input, channel, 16].
-  AlignedVector<float> weights;
-  AlignedVector<float> bias;
-};
-
-// F(4 × 4, 3 × 3): a tile of 6 × 6 inputs gives 4 × 4 outputs with a quarter of the
-// multiplications.
-constexpr size_t kTileInputs = 6;
-constexpr size_t kTileOutputs = 4;
-constexpr size_t kTilePositions = kTileInputs * kTileInputs;
-
-AlignedVector<float> to_winograd_weights(const AlignedVector<float>& direct, size_t blocks);
-void convolve_winograd(const Context& context, const Conv& conv, const ConvInput& input,
-                       const ConvOutput& output);
-void convolve_direct(const Context& context, const Conv& conv, const ConvInput& input,
-                     const ConvOutput& output);
-void convolve_reference(const Conv& conv, const ConvInput& input, const ConvOutput& output);
-
-// Memory that a thread keeps from one convolution to the next.
-float* conv_scratch(size_t count);
+void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const ConvInput& input,
+                        const ConvOutput& output);
 
 }  // namespace halfbox

@@ -1,7 +1,7 @@
 // The vector loops of convolution.
 #pragma once
 
-#include "kernels/conv/conv.h"
+#include "kernels/conv/spec.h"
 
 namespace halfbox {
 
@@ -20,6 +20,12 @@ struct Product {
   float* output = nullptr;
   size_t output_block_step = 0;
 };
+
+// Winograd's F(4 × 4, 3 × 3): a tile of 6 × 6 inputs gives 4 × 4 outputs with a quarter of the
+// multiplications.
+constexpr size_t kTileInputs = 6;
+constexpr size_t kTileOutputs = 4;
+constexpr size_t kTilePositions = kTileInputs * kTileInputs;
 
 // Up to 4 × 4 pixels of one output block.
 struct TileTarget {

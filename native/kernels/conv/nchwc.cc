@@ -46,11 +46,11 @@ void to_nchwc(const Context& context, Floats nchw, size_t channels, size_t pixel
 void to_nchw(const Context& context, const NchwcView& input, const std::vector<size_t>& channels,
              MutableFloats output) {
   const size_t pixels = input.extent.pixels();
-  std::vector<size_t> first_plane{0};
-  for (const size_t count : channels) first_plane.push_back(first_plane.back() + count);
+  std::vector<size_t> first_channel{0};
+  for (const size_t count : channels) first_channel.push_back(first_channel.back() + count);
   context.split(channels.size(), pixels * kBlock, [&](size_t begin, size_t end) {
     for (size_t block = begin; block < end; ++block) {
-      const MutableFloats nchw = output + first_plane[block] * pixels;
+      const MutableFloats nchw = output + first_channel[block] * pixels;
       const float* source = input.blocks[block];
       size_t pixel = context.loops
                          ? context.loops->conv.block_to_nchw(source, pixels, channels[block], nchw)
@@ -67,26 +67,25 @@ void max_pool(const Context& context, const NchwcView& input, const Window& wind
   const Extent from = input.extent;
   const Extent to = window.output(from);
   const size_t row_size = to.width * kBlock;
-  context.split(input.blocks.size(), from.pixels() * kBlock * window.kernel_size,
-                [&](size_t begin, size_t end) {
-                  std::vector<float> column_highest((from.width + 2 * window.padding) * kBlock);
-                  for (size_t row = begin * to.height; row < end * to.height; ++row) {
-                    std::fill(column_highest.begin(), column_highest.end(), kRemovedScore);
-                    for (size_t tap = 0; tap < window.kernel_size; ++tap) {
-                      // Above the input this wraps around, and so is outside it too.
-                      const size_t y = row % to.height + tap - window.padding;
-                      if (y >= from.height) continue;
-                      raise(context, &column_highest[window.padding * kBlock],
-                            input.blocks[row / to.height] + y * from.width * kBlock,
-                            from.width * kBlock);
-                    }
-                    float* target = output + row * row_size;
-                    std::copy_n(column_highest.begin(), row_size, target);
-                    for (size_t tap = 1; tap < window.kernel_size; ++tap) {
-                      raise(context, target, &column_highest[tap * kBlock], row_size);
-                    }
-                  }
-                });
+  const size_t block_cost = from.pixels() * kBlock * window.kernel_size;
+  context.split(input.blocks.size(), block_cost, [&](size_t begin, size_t end) {
+    std::vector<float> column_highest((from.width + 2 * window.padding) * kBlock);
+    for (size_t row = begin * to.height; row < end * to.height; ++row) {
+      std::fill(column_highest.begin(), column_highest.end(), kRemovedScore);
+      for (size_t tap = 0; tap < window.kernel_size; ++tap) {
+        // Above the input this wraps around, and so is outside it too.
+        const size_t y = row % to.height + tap - window.padding;
+        if (y >= from.height) continue;
+        raise(context, &column_highest[window.padding * kBlock],
+              input.blocks[row / to.height] + y * from.width * kBlock, from.width * kBlock);
+      }
+      float* target = output + row * row_size;
+      std::copy_n(column_highest.begin(), row_size, target);
+      for (size_t tap = 1; tap < window.kernel_size; ++tap) {
+        raise(context, target, &column_highest[tap * kBlock], row_size);
+      }
+    }
+  });
 }
 
 void double_size(const Context& context, const NchwcView& input, float* output) {

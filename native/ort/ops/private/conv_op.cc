@@ -21,34 +21,38 @@ class ConvKernel {
         depthwise_(attributes.flag("depthwise")) {}
 
   void operator()(const Call& call) {
-    // The weights are constants, so the first run arranges them for all.
-    std::call_once(arranged_, [&] {
-      const auto bias = call.optional_input(kBias);
-      conv_.emplace(call.input(kWeights).float_tensor(),
-                    bias ? std::optional(bias->float_tensor()) : std::nullopt,
-                    features_.block_channels(), depthwise_, window_, activation_);
+    const auto bias = call.optional_input(kBias);
+    const PlainWeights plain{call.input(kWeights).float_tensor(),
+                             bias ? std::optional(bias->float_tensor()) : std::nullopt};
+    // The weights are constants, so the first run packs them for all.
+    std::call_once(packed_, [&] {
+      const ConvSpec spec(plain.weights.shape, features_.block_channels(), depthwise_, window_,
+                          activation_);
+      conv_.emplace(spec, plain, choose_algorithm(spec));
     });
     const Conv& conv = conv_.value();
-    const std::vector<ConvInput> images = read_inputs(call, conv);
+    const size_t output_blocks = conv.spec().output_blocks();
+    const std::vector<ConvInput> images = read_inputs(call, conv.spec());
     const Extent extent = window_.output(images[0].extent);
     std::vector<NchwcView> residual = residual_.read(call);
     if (!residual.empty()) {
       require_alike(residual, images.size(), extent);
-      require(residual[0].blocks.size() == conv.output_blocks, "the residual has other channels");
+      require(residual[0].blocks.size() == output_blocks, "the residual has other channels");
     }
     residual.resize(images.size());
-    const NchwcOutput output(call, images.size(), conv.output_blocks, extent);
+    const NchwcOutput output(call, images.size(), output_blocks, extent);
     for (size_t i = 0; i < images.size(); ++i)
-      conv.run(call.kernel_context(), images[i], {output.of(i), residual[i].blocks});
+      conv.run(call.kernel_context(), plain, images[i], {output.of(i), residual[i].blocks});
   }
 
  private:
-  std::vector<ConvInput> read_inputs(const Call& call, const Conv& conv) const {
+  std::vector<ConvInput> read_inputs(const Call& call, const ConvSpec& spec) const {
     std::vector<ConvInput> images;
-    if (conv.method == Conv::kFromPlanes) {
+    if (spec.reads_nchw()) {
       const TensorView tensor = call.input(kFirstFeatures);
       const NchwInput input(tensor);
-      require(input.channels == conv.inputs, "the weights do not fit ", tensor.shape);
+      require(input.channels == spec.channels_per_output(), "the weights do not fit ",
+              tensor.shape);
       for (size_t i = 0; i < input.batch; ++i) images.push_back({{{}, input.extent}, input.of(i)});
       return images;
     }
@@ -60,7 +64,7 @@ class ConvKernel {
   Window window_;
   Activation activation_;
   bool depthwise_;
-  std::once_flag arranged_;
+  std::once_flag packed_;
   std::optional<Conv> conv_;
 };
 

@@ -2,7 +2,8 @@
 // The transforms interpolate at 0, ±1, ±2 and infinity.
 #include <cstring>
 
-#include "kernels/vector_loops.h"
+#include "kernels/conv/algorithms/pack.h"
+#include "kernels/conv/algorithms/runs.h"
 
 namespace halfbox {
 namespace {
@@ -18,26 +19,26 @@ Line spread(double a, double b, double c) {
 // Some tiles of the output, in reading order, on their way through the three steps.
 class TileBatch {
  public:
-  TileBatch(const ConvLoops& loops, const Conv& conv, const ConvInput& input, size_t first,
-            size_t count)
+  TileBatch(const ConvLoops& loops, const ConvJob& job, size_t first, size_t count)
       : loops_(loops),
-        conv_(conv),
-        input_(input),
-        to_(conv.window.output(input.extent)),
+        spec_(job.spec),
+        packed_(job.packed),
+        input_(job.input),
+        to_(job.output_extent),
         columns_((to_.width + kTileOutputs - 1) / kTileOutputs),
         first_(first),
         count_(count),
         // An odd number of cache lines, so that a tile's positions fall in different sets.
-        entered_step_((conv.inputs * count | 1) * kBlock),
-        product_step_((conv.output_blocks * count | 1) * kBlock),
+        entered_step_((spec_.input_blocks() * count | 1) * kBlock),
+        product_step_((spec_.output_blocks() * count | 1) * kBlock),
         entered_(conv_scratch(kTilePositions * (entered_step_ + product_step_))),
         products_(entered_ + kTilePositions * entered_step_) {}
 
   void enter() const {
     const Extent from = input_.extent;
     const size_t row_step = from.width * kBlock;
-    const size_t padding = conv_.window.padding;
-    for (size_t block = 0; block < conv_.inputs; ++block) {
+    const size_t padding = spec_.window.padding;
+    for (size_t block = 0; block < spec_.input_blocks(); ++block) {
       for (size_t i = 0; i < count_; ++i) {
         const auto [y, x] = corner(i);
         float* tile = entered_ + (block * count_ + i) * kBlock;
@@ -56,19 +57,19 @@ class TileBatch {
   }
 
   void multiply() const {
-    std::vector<const float*> rows(conv_.inputs);
-    const size_t position_size = conv_.weights.size() / kTilePositions;
+    std::vector<const float*> rows(spec_.input_blocks());
+    const size_t position_size = packed_.weights.size() / kTilePositions;
     for (size_t position = 0; position < kTilePositions; ++position) {
       for (size_t i = 0; i < rows.size(); ++i)
         rows[i] = entered_ + position * entered_step_ + i * count_ * kBlock;
       loops_.multiply({rows.data(), rows.size(), kBlock, kBlock, count_,
-                       &conv_.weights[position * position_size], nullptr, conv_.output_blocks,
+                       &packed_.weights[position * position_size], nullptr, spec_.output_blocks(),
                        products_ + position * product_step_, count_ * kBlock});
     }
   }
 
   void leave(const ConvOutput& output) const {
-    for (size_t block = 0; block < conv_.output_blocks; ++block) {
+    for (size_t block = 0; block < spec_.output_blocks(); ++block) {
       for (size_t i = 0; i < count_; ++i) {
         const auto [y, x] = corner(i);
         const size_t offset = (y * to_.width + x) * kBlock;
@@ -77,7 +78,7 @@ class TileBatch {
                                 to_.width * kBlock, std::min(kTileOutputs, to_.height - y),
                                 std::min(kTileOutputs, to_.width - x)};
         loops_.leave_tile(products_ + (block * count_ + i) * kBlock, product_step_,
-                          &conv_.bias[block * kBlock], conv_.activation, target);
+                          &packed_.bias[block * kBlock], spec_.activation, target);
       }
     }
   }
@@ -105,7 +106,8 @@ class TileBatch {
   }
 
   const ConvLoops& loops_;
-  const Conv& conv_;
+  const ConvSpec& spec_;
+  const PackedWeights& packed_;
   const ConvInput& input_;
   Extent to_;
   size_t columns_, first_, count_, entered_step_, product_step_;
@@ -113,13 +115,23 @@ class TileBatch {
   float* products_;
 };
 
-}  // namespace
+size_t block_pairs(const ConvSpec& spec) { return spec.input_blocks() * spec.output_blocks(); }
 
-AlignedVector<float> to_winograd_weights(const AlignedVector<float>& direct, size_t blocks) {
+bool supports(const ConvSpec& spec) {
+  // The weights take four times the memory, and past this they no longer stay in a cache.
+  constexpr size_t kMostBlockPairs = 256;
+  return spec.is_dense_nchwc() && spec.window.kernel_size == 3 && spec.window.stride == 1 &&
+         block_pairs(spec) <= kMostBlockPairs;
+}
+
+// [position in a tile, output block, input block, channel of the input block, 16]
+PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
+  PackedWeights direct = pack_by_block(spec, plain);
+  const size_t blocks = block_pairs(spec);
   constexpr size_t kPair = kBlock * kBlock;
   AlignedVector<float> weights(kTilePositions * blocks * kPair);
   for (size_t at = 0; at < blocks * kPair; ++at) {
-    const float* taps = &direct[at / kPair * 9 * kPair + at % kPair];
+    const float* taps = &direct.weights[at / kPair * 9 * kPair + at % kPair];
     std::array<Line, 3> rows;
     for (size_t y = 0; y < 3; ++y)
       rows[y] = spread(taps[3 * y * kPair], taps[(3 * y + 1) * kPair], taps[(3 * y + 2) * kPair]);
@@ -130,26 +142,29 @@ AlignedVector<float> to_winograd_weights(const AlignedVector<float>& direct, siz
       }
     }
   }
-  return weights;
+  return {std::move(weights), std::move(direct.bias)};
 }
 
-void convolve_winograd(const Context& context, const Conv& conv, const ConvInput& input,
-                       const ConvOutput& output) {
-  const Extent to = conv.window.output(input.extent);
+void run(const Context& context, const ConvJob& job) {
+  const Extent to = job.output_extent;
   const auto cover = [](size_t length) { return (length + kTileOutputs - 1) / kTileOutputs; };
   const size_t tiles = cover(to.height) * cover(to.width);
   // Each batch reads all the weights, and holds its own tiles in the cache meanwhile.
-  const size_t batch = conv.inputs * conv.output_blocks <= 4 ? 12 : 24;
+  const size_t batch = block_pairs(job.spec) <= 4 ? 12 : 24;
   const size_t batches = std::max<size_t>((tiles + batch / 2) / batch, 1);
-  context.split(batches, batch * conv.weights.size() / kBlock, [&](size_t begin, size_t end) {
+  context.split(batches, batch * job.packed.weights.size() / kBlock, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       const size_t count = i + 1 < batches ? batch : tiles - i * batch;
-      const TileBatch some(context.loops->conv, conv, input, i * batch, count);
+      const TileBatch some(context.loops->conv, job, i * batch, count);
       some.enter();
       some.multiply();
-      some.leave(output);
+      some.leave(job.output);
     }
   });
 }
+
+}  // namespace
+
+const ConvAlgorithm kWinogradConv{"Winograd", supports, pack, run};
 
 }  // namespace halfbox

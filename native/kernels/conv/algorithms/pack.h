@@ -1,0 +1,14 @@
+// The orders of weights that several algorithms share. A block's 16 output channels always come
+// last, so that they fill vectors. Whatever pads a block is zero.
+#pragma once
+
+#include "kernels/conv/algorithms/table.h"
+
+namespace halfbox {
+
+// [output block, input channel, row, column, 16]
+PackedWeights pack_by_channel(const ConvSpec& spec, const PlainWeights& plain);
+// [output block, input block, row, column, channel of the input block, 16]
+PackedWeights pack_by_block(const ConvSpec& spec, const PlainWeights& plain);
+
+}  // namespace halfbox

@@ -1,0 +1,52 @@
+// The one table of convolution algorithms, which drives both the choice and the tests.
+#pragma once
+
+#include <array>
+
+#include "base/aligned.h"
+#include "kernels/conv/spec.h"
+
+namespace halfbox {
+
+// In the order in which the algorithm that packed them reads them.
+struct PackedWeights {
+  AlignedVector<float> weights;
+  // Padded with zeros to whole blocks.
+  AlignedVector<float> bias;
+};
+
+// One layer on one image.
+struct ConvJob {
+  const ConvSpec& spec;
+  const PackedWeights& packed;
+  const ConvInput& input;
+  const ConvOutput& output;
+  Extent output_extent;
+
+  float* output_at(size_t block, size_t pixel) const {
+    return output.values + (block * output_extent.pixels() + pixel) * kBlock;
+  }
+};
+
+struct ConvAlgorithm {
+  const char* name;
+  bool (*supports)(const ConvSpec& spec);
+  // Once for each layer. The result serves every instruction set, as that can change between runs.
+  PackedWeights (*pack)(const ConvSpec& spec, const PlainWeights& plain);
+  // The context always has vector loops.
+  void (*run)(const Context& context, const ConvJob& job);
+};
+
+// Each is defined in the file named for it.
+extern const ConvAlgorithm kFirstLayerConv;
+extern const ConvAlgorithm kDepthwiseConv;
+extern const ConvAlgorithm kWinogradConv;
+extern const ConvAlgorithm kPointwiseConv;
+extern const ConvAlgorithm kDirectConv;
+
+// The first that supports a layer runs it, so a special case comes before the general one.
+inline constexpr std::array kConvAlgorithms{
+    &kFirstLayerConv, &kDepthwiseConv, &kWinogradConv, &kPointwiseConv, &kDirectConv,
+};
+
+}  // namespace halfbox

@@ -1,0 +1,44 @@
+#include "kernels/conv/spec.h"
+
+#include <numeric>
+
+#include "base/names.h"
+
+namespace halfbox {
+
+Activation Activation::parse(const std::string& name, float slope) {
+  require(slope >= 0 && slope <= 1, "the slope must be from 0 to 1; received ", slope);
+  return {parse_name<Kind>(
+              "the activation", name,
+              {{"none", kNone}, {"leaky", kLeaky}, {"silu", kSilu}, {"hard_swish", kHardSwish}}),
+          slope};
+}
+
+ConvSpec::ConvSpec(const Shape& weight_shape, const std::vector<size_t>& block_channels,
+                   bool depthwise, Window window, Activation activation)
+    : weight_shape(weight_shape),
+      block_channels(block_channels),
+      depthwise(depthwise),
+      window(window),
+      activation(activation) {
+  const auto kernel_size = static_cast<int64_t>(window.kernel_size);
+  require(weight_shape.size() == 4 && element_count(weight_shape) > 0 &&
+              weight_shape[2] == kernel_size && weight_shape[3] == kernel_size,
+          "the weights ", weight_shape, " do not fit a kernel size of ", kernel_size);
+  const size_t channels = std::accumulate(block_channels.begin(), block_channels.end(), size_t{0});
+  // A depthwise channel stays in its lane, so only the last block may be partly filled.
+  require(depthwise ? channels_per_output() == 1 && channels == output_channels() &&
+                          input_blocks() == output_blocks() &&
+                          block_channels.back() == channels - (input_blocks() - 1) * kBlock
+                    : reads_nchw() || channels == channels_per_output(),
+          "the weights ", weight_shape, " do not fit an input of ", channels, " channels");
+}
+
+void ConvSpec::check(const PlainWeights& plain) const {
+  require(plain.weights.shape == weight_shape, "the weights must be ", weight_shape, "; received ",
+          plain.weights.shape);
+  require(!plain.bias || element_count(plain.bias->shape) == output_channels(),
+          "there must be one bias for each output");
+}
+
+}  // namespace halfbox
