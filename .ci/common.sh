@@ -44,9 +44,3 @@ build_native() {
   shift
   npx cmake-js build --silent --out "cmake-build/$name" --parallel "$(nproc)" "$@"
 }
-
-# clang_tidy CHECKS: runs the checks of .clang-tidy, as CHECKS changes them, on the ASan build's files.
-clang_tidy() {
-  git ls-files 'native/*.'{cc,cu} |
-    xargs -P "$(nproc)" -n 4 clang-tidy --quiet -p cmake-build/asan --checks="$1"
-}

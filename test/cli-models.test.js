@@ -28,8 +28,10 @@ describe('halfbox inspect', () => {
   const inspect = (name, ...flags) =>
     JSON.parse(runCli('inspect', scratch(name), '--json', ...flags).stdout);
 
-  it('shows the ports, the family and the labels', () => {
-    const { inputs, outputs, family, labels, stock, changes } = inspect('yolo.onnx');
+  it('shows the inputs and outputs, the family and the labels', () => {
+    const { inputs, outputs, family, familyMatch, labels, stock, changes } = inspect('yolo.onnx');
+    assert.equal(familyMatch.basis, 'shape');
+    assert.match(familyMatch.reasons[0], /one proposal for each grid cell/);
     assert.deepEqual(inputs, [{ name: 'images', type: 'float32', shape: [1, 3, 64, 64] }]);
     assert.deepEqual(outputs, [{ name: 'output0', type: 'float32', shape: [1, 6, 84] }]);
     assert.deepEqual(

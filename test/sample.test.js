@@ -38,7 +38,7 @@ describe('the sample model', () => {
       ),
     );
     const feeds = {
-      image: tensor(
+      picture: tensor(
         'float32',
         Array.from(Buffer.concat(planes), (level) => level / 255),
         [1, 3, 320, 320],

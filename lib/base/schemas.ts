@@ -95,9 +95,15 @@ function parse<T>(schema: Schema<T>, value: unknown, nameOf: (keys: unknown[]) =
   const result = v.safeParse(schema, value, { abortEarly: true });
   if (result.success) return result.output;
   const [{ path = [], message, input }] = result.issues;
+  const last = path.at(-1);
   const keys = path.map(({ key }) => key);
-  const isKey = path.at(-1)?.origin === 'key';
-  throw invalid(isKey ? `a field of ${nameOf(keys.slice(0, -1))}` : nameOf(keys), message, input);
+  const isKey = last?.origin === 'key';
+  const received = last && !isKey ? last.value : input;
+  throw invalid(
+    isKey ? `a field of ${nameOf(keys.slice(0, -1))}` : nameOf(keys),
+    message,
+    received,
+  );
 }
 
 /** Throws INVALID_ARGUMENT for the first fault. */

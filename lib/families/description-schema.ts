@@ -46,9 +46,9 @@ const HEAD = v.pipe(
     activation: v.optional(choice(['sigmoid', 'softmax'])),
     background: v.optional(choice(['first', 'last'])),
   }),
-  v.check(
-    ({ boxFormat, strides }) => boxFormat !== 'cells' || !!strides,
-    "with strides, for boxFormat 'cells'",
+  v.forward(
+    v.check(({ boxFormat, strides }) => boxFormat !== 'cells' || !!strides, STRIDES),
+    ['strides'],
   ),
   v.check(
     ({ layout, scores, activation, background, objectness }) =>

@@ -55,20 +55,21 @@ function refuseOtherTasks({ scope }: Omit<Evidence, 'trusted'>): void {
 export function recognise(
   found: Omit<Evidence, 'trusted'>,
   chosen: string | FamilyDescription | undefined,
+  families = FAMILIES,
 ): Recognised {
   const trusting = { ...found, trusted: true };
   if (typeof chosen === 'object') {
     if (!chosen.head.scores && chosen.head.layout !== 'boxes') refuseOtherTasks(found);
     return match([describedFamily(chosen)], trusting)[0]!;
   }
-  const candidates = FAMILIES.filter(({ name }) => chosen === undefined || name === chosen);
-  if (candidates.length === 0) throw invalid('family', `one of ${listNames(FAMILIES)}`, chosen);
+  const candidates = families.filter(({ name }) => chosen === undefined || name === chosen);
+  if (candidates.length === 0) throw invalid('family', `one of ${listNames(families)}`, chosen);
 
   refuseOtherTasks(found);
   const matches = strongest(match(candidates, { ...found, trusted: chosen !== undefined }));
   if (matches.length === 1) return matches[0]!;
 
-  const possible = (matches.length > 0 ? matches : match(FAMILIES, trusting)).map((m) => m.family);
+  const possible = (matches.length > 0 ? matches : match(families, trusting)).map((m) => m.family);
   const problem = chosen ? `does not have ${chosen}'s head` : 'does not show which family it is';
   const choices = possible.length > 0 ? `Its shapes allow ${listNames(possible)}. ` : '';
   const needsConfig = possible.includes(detr) ? ', or keep its config.json beside it' : '';

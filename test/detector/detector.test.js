@@ -74,6 +74,7 @@ describe('Detector', () => {
       assert.match(instructionSet, /^(avx512|avx2|neon|scalar)$/);
       assert.deepEqual(info, {
         family: 'yolov8',
+        task: 'detect',
         labels: ['cat', 'dog'],
         inputSize: { width: 128, height: 64 },
         precision: 'fp16',

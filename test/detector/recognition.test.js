@@ -1,5 +1,7 @@
 const assert = require('node:assert/strict');
 const { parseNames } = require('../../dist/families/names');
+const { recognise } = require('../../dist/families/recognise');
+const { Scope } = require('../../dist/onnx/scope');
 const { infoOf } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { rawHeadModel } = require('../helpers/raw-heads');
@@ -66,7 +68,23 @@ describe('recognising a model', () => {
     assert.equal((await infoOf(ultralytics(3, { transposed: true }))).labels.length, 3);
   });
 
-  it('counts the classes of a quantised head whose shape is open', async () =>
+  it('takes the family with the strongest evidence, and refuses a tie', () => {
+    const evidence = { scope: new Scope(new Sketch().model) };
+    const among = (...bases) =>
+      recognise(
+        evidence,
+        undefined,
+        bases.map((basis, i) => ({ name: `f${i}`, match: () => ({ basis }) })),
+      );
+    assert.equal(among('shape', 'structure', 'shape').family.name, 'f1');
+    assert.equal(among('structure', 'structure', 'metadata').family.name, 'f2');
+    assert.throws(() => among('structure', 'shape', 'structure'), {
+      ...unknown,
+      message: /'f0', 'f2'/,
+    });
+  });
+
+  it('counts the classes of a quantised head whose shape is dynamic', async () =>
     assert.equal((await infoOf(ultralytics(7, { quantised: true }))).labels.length, 7));
 
   it('never reads keypoints, masks or angles as classes', async () => {

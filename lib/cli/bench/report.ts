@@ -50,7 +50,7 @@ export function formatPipelines(comparison: Comparison): string[] {
   ];
   const pair = ({ p50, p99 }: Percentiles): string => `${p50.toFixed(1)} / ${p99.toFixed(1)}`;
   const table = [
-    row('', ({ pipeline, precision }) => (precision ? `${pipeline} ${precision}` : pipeline)),
+    row('', ({ pipeline, precision }) => (precision ? `${pipeline} ${precision}` : 'baseline')),
     ...Object.keys(results[0]?.stages ?? {}).map((stage) =>
       row(`${stage} ms, p50 / p99`, ({ stages }) => pair(stages[stage]!)),
     ),
