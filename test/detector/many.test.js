@@ -153,7 +153,8 @@ describe('batches', () => {
         const calls = [{}, { scoreThreshold: 0.6 }, {}, controller].map((options) =>
           detector.detect(dim, options),
         );
-        setImmediate(() => controller.abort());
+        // The run has started by then, and cannot yet have reported back.
+        process.nextTick(() => controller.abort());
         await assert.rejects(calls.pop(), { code: 'ABORTED' });
         const [first, strict, third] = await Promise.all(calls);
         assert.deepEqual([first.detections.map(edges), strict.detections], [[[2, 2, 10, 10]], []]);
