@@ -1,14 +1,13 @@
 import { stat } from 'node:fs/promises';
 import { Command } from 'commander';
 import { prepareOneFile } from '../api/prepare-model';
-import { HalfboxError } from '../base/errors';
 import { identityOf, toPath, writeWhole } from '../base/files';
 import { invalid } from '../base/invalid';
 import { printable } from '../base/printable';
 import type { GraphOptions } from '../base/types';
 import { counted } from '../base/words';
+import { ourOperatorsIn } from '../graph/passes/check-our-operators';
 import { decodeModel } from '../onnx/io/decode';
-import { DOMAIN } from '../onnx/ir';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
 import { localModel } from './local-model';
 import { formatChanges, printJson } from './output';
@@ -39,12 +38,7 @@ async function run(model: string, argument: string | undefined, flags: Flags): P
   const source = await localModel(model);
   const prepared = await prepareOneFile(source, flags);
   const { bytes, changes, weightFiles } = prepared;
-  const standard = !(await decodeModel(bytes)).opsets.has(DOMAIN);
-  if (!standard && flags.kernels === 'none') {
-    const message =
-      "The model already has halfbox's operators. Convert the file that it was made from.";
-    throw new HalfboxError('UNSUPPORTED_OPTION', message);
-  }
+  const standard = ourOperatorsIn(await decodeModel(bytes)).length === 0;
   await checkReplaceable(output, [source, ...weightFiles]);
   await tryLoading(prepared);
   await writeWhole(output, bytes);

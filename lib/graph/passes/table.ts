@@ -3,7 +3,7 @@ import { makeNamesUnique } from '../../onnx/unique-names';
 import { blockConvolutions } from './block-convolutions';
 import { castToFp16 } from './cast-to-fp16';
 import { castToFp32 } from './cast-to-fp32';
-import { checkOpset } from './check-opset';
+import { checkOurOperators } from './check-our-operators';
 import { coordinatesToFp32 } from './coordinates-to-fp32';
 import { dropBatchNormSpatial } from './drop-batchnorm-spatial';
 import { freezeWeights } from './freeze-weights';
@@ -29,8 +29,8 @@ const usesKernels: Pass['when'] = ({ kernels }) => kernels !== 'none';
 
 // prettier-ignore
 export const PASSES: readonly Pass[] = [
-  { run: checkOpset, stage: 'unsorted', targets: ALL },
   { run: inlineFunctions, stage: 'unsorted', targets: ALL },
+  { run: checkOurOperators, stage: 'unsorted', targets: ALL },
   { run: sinkStrayCasts, stage: 'unsorted', targets: ALL },
   { run: makeNamesUnique, stage: 'unsorted', targets: ALL },
 
