@@ -9,3 +9,4 @@ export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
 export { hardSigmoid, nms, resize } from './api/kernels';
 export type * from './base/types';
+export type * from './eval/types';

@@ -1,6 +1,15 @@
 import * as v from 'valibot';
 import { copyBytes } from '../base/copy-bytes';
-import { check, checkOptions, choice, fields, integer, number, string } from '../base/schemas';
+import {
+  check,
+  checkOptions,
+  choice,
+  fields,
+  integer,
+  number,
+  optionFields,
+  string,
+} from '../base/schemas';
 import type { Detection, DrawOptions, ImageSource, RawImage } from '../base/types';
 import { inImageWorker } from '../image/client';
 import { takeFile } from '../image/decode';
@@ -20,7 +29,7 @@ const DETECTIONS = v.array(
   "an array, such as a result's",
 );
 
-const DRAW_OPTIONS = fields({
+const DRAW_OPTIONS = optionFields({
   format: v.nullish(choice(['jpeg', 'png', 'webp']), 'jpeg'),
   maxPixels: MAX_PIXELS_FIELD,
 });

@@ -15,6 +15,8 @@ export const GRAPH_FIELDS = {
 
 const GRAPH_OPTIONS = fields(GRAPH_FIELDS);
 
+export const GRAPH_KEYS = Object.keys(GRAPH_FIELDS);
+
 /** Plain data for the worker. */
 export function toPassOptions(options: unknown, target: Target): PassOptions {
   const { precision, kernels, legacyResize, device } = checkOptions(GRAPH_OPTIONS, options);

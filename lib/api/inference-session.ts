@@ -4,13 +4,16 @@ import { HalfboxError } from '../base/errors';
 import { invalid } from '../base/invalid';
 import { check, choice, integer, object } from '../base/schemas';
 import type { Change, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
+import { warnerOfUnknown } from '../base/unknown-options';
 import { inWorker } from '../loader/client';
 import { Session } from '../runtime/session';
-import { toRunSettings, toSessionSetup } from '../runtime/settings';
+import { SESSION_KEYS, toRunSettings, toSessionSetup } from '../runtime/settings';
 import { copyInto, isTensor, toFeed, toMetadata, toTensor } from '../runtime/tensors';
-import { toPassOptions } from './graph-options';
+import { GRAPH_KEYS, toPassOptions } from './graph-options';
 
 type Options = Ort.SessionOptions & GraphOptions & DownloadOptions;
+
+const warnOfUnknown = warnerOfUnknown([...SESSION_KEYS, ...GRAPH_KEYS]);
 
 /** The outputs to compute, each with the tensor to fill if the caller gave one. */
 type Fetches = Map<string, Tensor | null>;
@@ -66,6 +69,7 @@ export class InferenceSession implements Ort {
     }
     const options = (rest.find((argument) => argument !== undefined) ?? {}) as Options;
     const setup = toSessionSetup(options);
+    warnOfUnknown(options);
     const device = setup.provider.name;
     if ('device' in options && options.device !== undefined && options.device !== device) {
       throw new HalfboxError(

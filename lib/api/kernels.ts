@@ -2,7 +2,7 @@
 import { Tensor } from 'onnxruntime-common';
 import * as v from 'valibot';
 import { invalid } from '../base/invalid';
-import { checkOptions, countLimit, fields, integer, number, string } from '../base/schemas';
+import { checkOptions, countLimit, integer, number, optionFields, string } from '../base/schemas';
 import { arrayKind } from '../base/typed-arrays';
 import type { Floats } from '../base/types';
 import { elementCount } from '../onnx/ir';
@@ -14,7 +14,7 @@ type AnyFloats = typeof globalThis extends { Float16Array: { prototype: infer T 
   ? Floats | T
   : Floats;
 
-const NMS_OPTIONS = fields({
+const NMS_OPTIONS = optionFields({
   iouThreshold: number(0, 1),
   scoreThreshold: v.optional(number()),
   maxDetections: v.nullish(countLimit, Infinity),
@@ -24,7 +24,7 @@ const NMS_OPTIONS = fields({
 });
 
 /** The addon checks the names, which it shares with the operator. */
-const RESIZE_OPTIONS = fields({
+const RESIZE_OPTIONS = optionFields({
   height: integer(1),
   width: integer(1),
   mode: v.nullish(string, 'linear'),
@@ -32,7 +32,7 @@ const RESIZE_OPTIONS = fields({
   rounding: v.nullish(string, 'round_prefer_floor'),
 });
 
-const HARD_SIGMOID_OPTIONS = fields({
+const HARD_SIGMOID_OPTIONS = optionFields({
   alpha: v.nullish(number(), 0.2),
   beta: v.nullish(number(), 0.5),
   out: v.unknown(),

@@ -7,13 +7,13 @@ import {
   checkOptions,
   choice,
   countLimit,
-  fields,
   inputSizeSchema,
   integer,
   number,
+  optionFields,
   string,
 } from '../base/schemas';
-import type { SelectionOptions } from '../base/types';
+import type { DetectorOptions, SelectionOptions } from '../base/types';
 import type { CompileOptions } from '../compile/compile';
 import { MAX_BATCH_SIZE } from '../compile/plan';
 import { FAMILY_DESCRIPTION } from '../families/description-schema';
@@ -23,7 +23,10 @@ import { chooseDevice, traitsOf } from '../runtime/providers/device';
 import { SELECTION_FIELDS } from '../tasks/selection-fields';
 import { GRAPH_FIELDS } from './graph-options';
 
-const TILING = fields({ size: v.optional(integer(16)), overlap: v.optional(number(0, 0.9), 0.2) });
+const TILING = optionFields({
+  size: v.optional(integer(16)),
+  overlap: v.optional(number(0, 0.9), 0.2),
+});
 
 const CALL_FIELDS = {
   ...SELECTION_FIELDS,
@@ -45,7 +48,7 @@ const CALL_FIELDS = {
 
 export const MAX_PIXELS_FIELD = v.nullish(countLimit, MAX_PIXELS);
 
-const DETECTOR_OPTIONS = fields({
+const DETECTOR_FIELDS = {
   ...GRAPH_FIELDS,
   ...CALL_FIELDS,
   precision: v.nullish(choice(['auto', 'fp16', 'fp32']), 'auto'),
@@ -61,9 +64,16 @@ const DETECTOR_OPTIONS = fields({
   maxQueue: v.nullish(countLimit, 256),
   maxPixels: MAX_PIXELS_FIELD,
   fullDecode: v.nullish(boolean, false),
-});
+};
 
-const DETECT_OPTIONS = fields({ ...CALL_FIELDS, signal: v.optional(abortSignal) });
+export const DETECTOR_KEYS = Object.keys(DETECTOR_FIELDS);
+const DETECTOR_OPTIONS = optionFields(DETECTOR_FIELDS);
+
+/** For a caller whose own options include a detector's. */
+export const detectorOptionsIn = (options: object): DetectorOptions =>
+  Object.fromEntries(Object.entries(options).filter(([key]) => DETECTOR_KEYS.includes(key)));
+
+const DETECT_OPTIONS = optionFields({ ...CALL_FIELDS, signal: v.optional(abortSignal) });
 
 /** A copy of the options, with their defaults. */
 export type Settings = v.InferOutput<typeof DETECTOR_OPTIONS>;

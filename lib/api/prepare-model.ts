@@ -1,8 +1,12 @@
+import { check, object } from '../base/schemas';
 import type { Change, Device, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
+import { warnerOfUnknown } from '../base/unknown-options';
 import { inWorker } from '../loader/client';
 import type { PreparedModel } from '../loader/jobs';
 import { MAX_INLINED_BYTES, pastLimit } from '../onnx/io/limits';
-import { toPassOptions } from './graph-options';
+import { GRAPH_KEYS, toPassOptions } from './graph-options';
+
+const warnOfUnknown = warnerOfUnknown(GRAPH_KEYS);
 
 /** As prepareModel, with all that the worker found. */
 export async function prepareOneFile(
@@ -19,6 +23,7 @@ export async function prepareModel(
   model: ModelSource,
   options: GraphOptions & DownloadOptions & { device?: Device } = {},
 ): Promise<{ model: Uint8Array; changes: Change[] }> {
+  warnOfUnknown(check('options', object, options));
   const { bytes, changes } = await prepareOneFile(model, options);
   return { model: bytes, changes };
 }

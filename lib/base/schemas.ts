@@ -2,6 +2,7 @@
 import * as v from 'valibot';
 import { definedOnly } from './defined';
 import { describe, invalid } from './invalid';
+import { warnerOfUnknown } from './unknown-options';
 
 export const MAX_INPUT_SIDE = 16384;
 
@@ -67,6 +68,19 @@ export function fields<Entries extends v.ObjectEntries>(entries: Entries): Schem
     v.transform((given) => Object.fromEntries(keys.map((key) => [key, given[key]]))),
     v.object(entries) as v.GenericSchema<Record<string, unknown>, Fields<Entries>>,
     v.transform((checked) => definedOnly(checked) as Fields<Entries>),
+  );
+}
+
+/** The same, where an unknown field gives a warning. `others` are known, and checked elsewhere. */
+export function optionFields<Entries extends v.ObjectEntries>(
+  entries: Entries,
+  others: readonly string[] = [],
+): Schema<Fields<Entries>> {
+  const warn = warnerOfUnknown([...Object.keys(entries), ...others]);
+  return v.pipe(
+    object,
+    v.transform((given) => (warn(given), given)),
+    fields(entries) as v.GenericSchema<Record<string, unknown>, Fields<Entries>>,
   );
 }
 

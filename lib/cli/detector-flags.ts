@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { DetectOptions, DetectorOptions } from '../base/types';
+import { detectorOptionsIn } from '../api/options';
+import type { DetectorOptions } from '../base/types';
 import { readLabels } from '../eval/label-file';
 import { addGraphFlags } from './graph-flags';
 import { parseClasses, parseNumber, parseSize } from './parse';
@@ -34,10 +35,10 @@ export function addDetectorFlags(command: Command): Command {
     .option('--batch-size <count>', 'images in one run, if the model can batch', parseNumber);
 }
 
-export async function toOptions(flags: DetectorFlags): Promise<DetectorOptions & DetectOptions> {
+export async function toOptions(flags: DetectorFlags): Promise<DetectorOptions> {
   const { tile, tileSize: size, tileOverlap: overlap } = flags;
   return {
-    ...flags,
+    ...detectorOptionsIn(flags),
     labels: flags.labels === undefined ? undefined : await readLabels(flags.labels),
     tile: (tile ?? size ?? overlap) !== undefined && { size, overlap },
   };

@@ -1,8 +1,8 @@
 import { Command } from 'commander';
 import { printable } from '../base/printable';
 import { check, choice } from '../base/schemas';
-import type { Evaluation } from '../base/types';
 import { evaluateEach } from '../eval/evaluate';
+import type { Evaluation } from '../eval/types';
 import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
 import { interruptibly } from './interrupt';
 import { localModel } from './local-model';

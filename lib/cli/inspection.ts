@@ -3,7 +3,7 @@ import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { toPassOptions } from '../api/graph-options';
-import { checkDetectorOptions, toCompileOptions } from '../api/options';
+import { checkDetectorOptions, detectorOptionsIn, toCompileOptions } from '../api/options';
 import { HalfboxError, messageOf } from '../base/errors';
 import type { Change, Device, GraphOptions, Size } from '../base/types';
 import type { DetectorPlan } from '../compile/plan';
@@ -134,7 +134,7 @@ async function recognise(file: string, options: InspectOptions): Promise<Recogni
     const { plan } = await inWorker(
       'compile',
       file,
-      toCompileOptions(checkDetectorOptions(options)),
+      toCompileOptions(checkDetectorOptions(detectorOptionsIn(options))),
     );
     const { family, familyMatch, labels, geometry } = plan;
     return { family, familyMatch, labels, inputSize: geometry.inputSize };
@@ -152,7 +152,7 @@ async function recognise(file: string, options: InspectOptions): Promise<Recogni
 
 export async function inspect(file: string, options: InspectOptions): Promise<Inspection> {
   const path = await localModel(file);
-  const prepared = await inWorker('prepare', path, toPassOptions(options, 'file'));
+  const prepared = await inWorker('prepare', path, toPassOptions(options, 'session'));
   const model = await decodeModel(prepared.bytes);
   // Ours loads first, as that is what turns the runtime's telemetry off.
   const [halfbox, runtime] = await loadPrepared(prepared, options.device);

@@ -1,7 +1,7 @@
 // COCO's mean average precision for boxes. Ties and roundings fall as they do in pycocotools.
-import type { Accuracy } from '../base/types';
 import type { Rectangle } from '../geometry/boxes';
 import type { TrueObject } from './truth';
+import type { Accuracy } from './types';
 
 const IOU_LEVELS = Array.from({ length: 10 }, (_, i) =>
   i === 9 ? 0.95 : 0.5 + i * ((0.95 - 0.5) / 9),

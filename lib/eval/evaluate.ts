@@ -1,20 +1,25 @@
 import { stat } from 'node:fs/promises';
 import * as v from 'valibot';
 import { Detector } from '../api/detector';
+import { DETECTOR_KEYS, detectorOptionsIn } from '../api/options';
 import { readError, toPath } from '../base/files';
 import { invalid } from '../base/invalid';
 import { callback, check, object, string } from '../base/schemas';
-import type { EvaluateOptions, Evaluation, ModelInfo, ModelSource } from '../base/types';
+import type { ModelInfo, ModelSource } from '../base/types';
+import { warnerOfUnknown } from '../base/unknown-options';
 import { findImages } from '../image/find-images';
 import { checkSomeMatch } from './categories';
 import { readCocoTruth } from './coco-truth';
 import { EvaluationRun } from './run';
 import type { Truth } from './truth';
+import type { EvaluateOptions, Evaluation } from './types';
 import { readYoloTruth } from './yolo-truth';
 
 /** Average precision needs the unlikely boxes too. */
 const LOW_THRESHOLD = 0.001;
 const IMAGES_PER_TURN = 32;
+
+const warnOfUnknown = warnerOfUnknown([...DETECTOR_KEYS, 'annotations', 'signal', 'onProgress']);
 
 type Location = string | URL;
 
@@ -64,7 +69,9 @@ export async function evaluateEach(
 ): Promise<Evaluation[]> {
   const { annotations, classes, signal, onProgress } = options;
   check('onProgress', v.optional(callback()), onProgress);
-  const detectors = precisions.map((precision) => new Detector(model, { ...options, precision }));
+  const detectors = precisions.map(
+    (precision) => new Detector(model, { ...detectorOptionsIn(options), precision }),
+  );
   try {
     const infos = await Promise.all(detectors.map(({ ready }) => ready));
     const truth = await readTruth(annotations, await listAll(images), infos[0]!);
@@ -98,6 +105,6 @@ export async function evaluate(
   images: Location | readonly Location[],
   options: EvaluateOptions,
 ): Promise<Evaluation> {
-  check('options', object, options);
+  warnOfUnknown(check('options', object, options));
   return (await evaluateEach(model, images, options, [options.precision]))[0]!;
 }

@@ -1,12 +1,13 @@
 // One detector's way through a data set.
 import type { Detector } from '../api/detector';
 import { percentiles } from '../base/percentiles';
-import type { DetectOptions, DetectResult, Evaluation, ModelInfo } from '../base/types';
+import type { DetectOptions, DetectResult, ModelInfo } from '../base/types';
 import { abridged, counted } from '../base/words';
 import { toRectangle } from '../geometry/boxes';
 import { Scorer } from './average-precision';
 import { categoryFinder } from './categories';
 import type { LabelledImage, Truth } from './truth';
+import type { Evaluation } from './types';
 
 export class EvaluationRun {
   readonly #scorer = new Scorer();

@@ -13,6 +13,7 @@ import {
   list,
   object,
   oneOf,
+  optionFields,
   string,
 } from '../base/schemas';
 import type { Target } from '../graph/passes/pass';
@@ -47,7 +48,7 @@ const COMMON = {
   extra: v.nullish(object, {}),
 };
 
-const SESSION_OPTIONS = fields({
+const SESSION_FIELDS = {
   ...COMMON,
   executionProviders: v.optional(list(v.unknown()), []),
   logId: v.optional(string),
@@ -67,9 +68,20 @@ const SESSION_OPTIONS = fields({
     v.transform((given) => ({ ...(given as object) })),
     v.record(string, integer(0)),
   ),
-});
+};
+const SESSION_OPTIONS = fields(SESSION_FIELDS);
 
-const RUN_OPTIONS = fields({ ...COMMON, tag: v.optional(string), terminate: v.optional(boolean) });
+/** All that onnxruntime-node's types have. */
+export const SESSION_KEYS = [
+  ...Object.keys(SESSION_FIELDS),
+  ...['enableProfiling', 'profileFilePrefix', 'externalData', 'epContextDataRead'],
+  ...['preferredOutputLocation', 'enableGraphCapture'],
+];
+
+const RUN_OPTIONS = optionFields(
+  { ...COMMON, tag: v.optional(string), terminate: v.optional(boolean) },
+  ['activeLoraAdapters'],
+);
 
 /** In the table's order, as in onnxruntime-node CUDA comes first wherever it stands. */
 function listedProviders(entries: unknown[]): [Provider, object][] {

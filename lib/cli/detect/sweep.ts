@@ -38,7 +38,7 @@ export async function* sweep(
     try {
       for await (const outcome of detector.detectMany(
         readVideo(file, options.maxPixels, options.signal),
-        options,
+        { signal: options.signal },
       )) {
         const { image, index: frame } = outcome;
         expected = others + Math.max(++frames, image.expectedFrames || 0);
@@ -60,7 +60,7 @@ export async function* sweep(
   for (let start = 0, end: number; start < files.length; start = end + 1) {
     for (end = start; end < files.length && !isVideo(files[end]!);) end++;
     const images = files.slice(start, end).map((file) => (file === STDIN && piped) || file);
-    for await (const outcome of detector.detectMany(images, options)) {
+    for await (const outcome of detector.detectMany(images, { signal: options.signal })) {
       const input = start + outcome.index;
       yield {
         entry: toEntry({ file: files[input]! }, outcome),
