@@ -1,7 +1,7 @@
 // What Detector fuses must give the boxes of the file's own nodes.
 const assert = require('node:assert/strict');
 const { assertMatches, edges, EXACT } = require('../helpers/boxes');
-const { noisyImage, withDetector } = require('../helpers/detect');
+const { infoOf, noisyImage, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { noise, numbers } = require('../helpers/tensors');
 const { yolortSketch } = require('../helpers/yolort');
@@ -19,10 +19,18 @@ function conv(g, input, [outputs, inputs], stride, seed) {
   return g.op('Conv', [input, weights], { strides: [stride, stride] });
 }
 
+const same = (_, value) => value;
+
 /** Ultralytics' head. `offset` is where a cell's centre lies in it. */
-function distanceHead({ bins = 4, offset = 0.5 } = {}) {
+function distanceHead({
+  bins = 4,
+  offset = 0.5,
+  batch = 1,
+  alterBoxes = same,
+  alterScores = same,
+} = {}) {
   const g = new Sketch();
-  const image = g.input('images', 'float32', [1, 3, ...SIZE]);
+  const image = g.input('images', 'float32', [batch, 3, ...SIZE]);
   const cells = [8, 16].flatMap((stride) => {
     const width = SIZE[1] / stride;
     return Array.from({ length: (SIZE[0] / stride) * width }, (_, i) => [
@@ -43,20 +51,20 @@ function distanceHead({ bins = 4, offset = 0.5 } = {}) {
       [8, 16].map((stride) =>
         g.op('Reshape', [
           conv(g, image, [channels, 3], stride, stride + channels),
-          g.int64([1, channels, -1]),
+          g.int64([batch, channels, -1]),
         ]),
       ),
       { axis: 2 },
     );
-  const percentiles = g.op(
+  const byBin = g.op(
     'Transpose',
-    [g.op('Reshape', [branch(4 * bins), g.int64([1, 4, bins, -1])])],
+    [g.op('Reshape', [branch(4 * bins), g.int64([batch, 4, bins, -1])])],
     { perm: [0, 2, 1, 3] },
   );
   const steps = g.constant('float32', [...Array(bins).keys()], [1, bins, 1, 1]);
   const distances = g.op('Reshape', [
-    g.op('Conv', [g.op('Softmax', [percentiles], { axis: 1 }), steps]),
-    g.int64([1, 4, -1]),
+    g.op('Conv', [g.op('Softmax', [byBin], { axis: 1 }), steps]),
+    g.int64([batch, 4, -1]),
   ]);
   const corners = ['Sub', 'Add'].map((op, i) =>
     g.op(op, [column(0, 1), g.slice(distances, 2 * i, 2 * i + 2, 1)]),
@@ -65,8 +73,10 @@ function distanceHead({ bins = 4, offset = 0.5 } = {}) {
   return g.output(
     'y',
     'float32',
-    g.op('Concat', [boxes, g.op('Sigmoid', [branch(3)])], { axis: 1 }),
-    [1, 7, cells.length],
+    g.op('Concat', [alterBoxes(g, boxes), alterScores(g, g.op('Sigmoid', [branch(3)]))], {
+      axis: 1,
+    }),
+    [batch, 7, cells.length],
   );
 }
 
@@ -116,6 +126,28 @@ describe("Detector's fusions", () => {
       stage === 'growth' ? g.op('Add', [value, g.constant('float32', 0.01)]) : undefined;
     for (const sketch of [distanceHead({ offset: 0.51 }), anchorHead(shifted)]) {
       assert.ok(!(await fusedCodes(sketch)).includes('FUSE_HEAD'));
+    }
+  });
+
+  it('leave a head that differs in one score, or for one image of its batch', async () => {
+    const weighted = (dims, index) => (g, value) => {
+      const weights = Array(dims.reduce((a, b) => a * b))
+        .fill(1)
+        .with(index, 0.5);
+      return g.op('Mul', [value, g.constant('float32', weights, dims)]);
+    };
+    const codesOf = async (sketch) =>
+      (
+        await infoOf(sketch.bytes(), {
+          family: { head: { layout: 'columns', boxFormat: 'corners' } },
+        })
+      ).changes.map(({ code }) => code);
+    assert.ok((await codesOf(distanceHead({ batch: 2 }))).includes('FUSE_HEAD'));
+    for (const options of [
+      { alterScores: weighted([3, 40], 2 * 40 + 1) },
+      { batch: 2, alterBoxes: weighted([2, 4, 40], 201) },
+    ]) {
+      assert.ok(!(await codesOf(distanceHead(options))).includes('FUSE_HEAD'));
     }
   });
 

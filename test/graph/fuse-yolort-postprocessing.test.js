@@ -9,7 +9,9 @@ const { yolortSketch } = require('../helpers/yolort');
 const photo = (options, type = 'float32') =>
   noise(
     type,
-    options.preprocess ? [3, ...(options.fixed ?? [50, 90])] : [1, 3, 48, 64],
+    options.preprocess
+      ? [3, ...(options.fixed ?? [50, 90])]
+      : [1, 3, ...(options.fixed ?? [48, 64])],
     7,
     [-1, 1],
   );
@@ -99,7 +101,77 @@ describe("fusing yolort's postprocessing", () => {
       },
     },
     'a weight on one class': { alter: at('scores', apply('Mul', [1, 1, 0.9, 1])) },
-    'a limit that no probe reaches': { alter: at('corners', apply('Min', 1e6)) },
+    'a mask on one score': {
+      fixed: [16, 16],
+      alter: at('scores', (g, all) =>
+        g.op('Mul', [
+          all,
+          g.constant(
+            'float32',
+            Array(15 * 4)
+              .fill(1)
+              .with(6, 0),
+            [15, 4],
+          ),
+        ]),
+      ),
+    },
+    'one score taken out by a row and a column': {
+      fixed: [16, 16],
+      alter: at('scores', (g, all) => {
+        const oneHot = (dims, index) =>
+          g.constant(
+            'float32',
+            Array(dims[0] * dims[1])
+              .fill(0)
+              .with(index, 1),
+            dims,
+          );
+        return g.op('Sub', [
+          all,
+          g.op('Mul', [g.op('Mul', [all, oneHot([15, 1], 1)]), oneHot([1, 4], 2)]),
+        ]);
+      }),
+    },
+    'two scores swapped by a table': {
+      fixed: [16, 16],
+      alter: at('scores', (g, all) => {
+        const order = [...Array(60).keys()].with(6, 7).with(7, 6);
+        return g.op('Reshape', [
+          g.gather(g.op('Reshape', [all, g.int64([-1])]), order),
+          g.int64([15, 4]),
+        ]);
+      }),
+    },
+    'one score spliced in': {
+      fixed: [16, 16],
+      alter: at('scores', (g, all) => {
+        const flat = g.op('Reshape', [all, g.int64([-1])]);
+        const parts = [
+          [0, 6],
+          [0, 1],
+          [7, 60],
+        ].map(([start, end]) => g.slice(flat, start, end, 0));
+        return g.op('Reshape', [g.op('Concat', parts, { axis: 0 }), g.int64([15, 4])]);
+      }),
+    },
+    'a step beyond the logits that are tried': {
+      alter: at('corners', (g, corners) =>
+        g.op('Add', [corners, g.op('Sigmoid', [apply('Sub', 1e5)(g, corners)])]),
+      ),
+    },
+    'a power that shows only near 1': {
+      alter: at('offset', (g, offset) =>
+        g.op('Add', [offset, apply('Pow', 1000)(g, apply('Div', 1.5)(g, offset))]),
+      ),
+    },
+    'a grid that changes at one size': {
+      alter: at('grid', (g, grid) => {
+        const isThatSize = g.op('Equal', [g.gather(g.op('Shape', [grid]), 0), g.int64(40)]);
+        return g.op('Add', [grid, g.cast(isThatSize, 'float32')]);
+      }),
+    },
+    'a limit that no test value reaches': { alter: at('corners', apply('Min', 1e6)) },
     'clipped boxes': { alter: at('boxes', apply('Max', 0)) },
     'a gain that never enlarges': { preprocess: 64, alter: at('gain', apply('Min', 1)) },
     'boxes in another order': {

@@ -35,15 +35,24 @@ export function matchAnchorHead(raw: RawHead): LogitHead {
   const decoding: Decoding = { ...readAnchors(planes, (row) => zeros.box(row)), batchIndex: 0 };
   raw.sizes.forEach((_, round) => {
     const [table, geometry] = testRun(round, noise);
-    const expectScore = (row: number, classId: number): void =>
-      expectClose(table.at(row, 4) * table.at(row, 5 + classId), geometry.score(row, classId, 0));
-    for (let row = 0; row < geometry.rows; row++) {
-      expectBox(table.box(row), geometry.box(row, decoding));
-      expectScore(row, row % geometry.classes);
+    const { rows, classes } = geometry;
+    for (let batchIndex = 0; batchIndex < raw.batch; batchIndex++) {
+      const first = batchIndex * rows;
+      const expectScore = (row: number, classId: number): void =>
+        expectClose(
+          table.score(first + row, 4, 5 + classId),
+          geometry.score(row, classId, batchIndex),
+        );
+      const ofImage = { ...decoding, batchIndex };
+      for (let row = 0; row < rows; row++) {
+        expectBox(table.box(first + row), geometry.box(row, ofImage));
+        expectScore(row, row % classes);
+      }
+      for (const { firstRow } of geometry.planes) {
+        for (let classId = 0; classId < classes; classId++) expectScore(firstRow, classId);
+      }
     }
-    for (const { firstRow } of geometry.planes) {
-      for (let classId = 0; classId < geometry.classes; classId++) expectScore(firstRow, classId);
-    }
+    table.expectCovered();
   });
   return {
     heads: heads.map(({ output }) => output),

@@ -14,6 +14,7 @@ function isLayer(scope: Scope, node: Node): boolean {
   return isStandard(node, 'Conv') && !isStandard(source, 'Softmax', 'Transpose');
 }
 
+/** `edge` counts on from one image of the batch to the next. */
 function distance(level: number, bins: number, cells: number, cell: number, edge: number): number {
   const logits = Array.from({ length: bins }, (_, bin) =>
     noise(2 * level, (edge * bins + bin) * cells + cell),
@@ -46,24 +47,28 @@ function check(raw: RawHead, heads: HeadConv[], strides: number[], networkInput:
   );
 
   let row = 0;
-  grids.forEach(({ height, width }, level) => {
-    const cells = height * width;
-    const expectScore = (cell: number, classId: number): void =>
-      expectClose(
-        table.at(row, 4 + classId),
-        sigmoid(noise(2 * level + 1, classId * cells + cell)),
-      );
-    for (let classId = 0; classId < classes; classId++) expectScore(0, classId);
-    for (let cell = 0; cell < cells; cell++, row++) {
-      const centre = [(cell % width) + 0.5, Math.floor(cell / width) + 0.5];
-      const box = [-1, -1, 1, 1].map(
-        (sign, edge) =>
-          (centre[edge % 2]! + sign * distance(level, bins, cells, cell, edge)) * strides[level]!,
-      );
-      expectBox(table.box(row), box);
-      expectScore(cell, cell % classes);
-    }
-  });
+  for (let image = 0; image < raw.batch; image++) {
+    grids.forEach(({ height, width }, level) => {
+      const cells = height * width;
+      const expectScore = (cell: number, classId: number): void =>
+        expectClose(
+          table.score(row, 4 + classId),
+          sigmoid(noise(2 * level + 1, (image * classes + classId) * cells + cell)),
+        );
+      for (let classId = 0; classId < classes; classId++) expectScore(0, classId);
+      for (let cell = 0; cell < cells; cell++, row++) {
+        const centre = [(cell % width) + 0.5, Math.floor(cell / width) + 0.5];
+        const box = [-1, -1, 1, 1].map(
+          (sign, edge) =>
+            (centre[edge % 2]! + sign * distance(level, bins, cells, cell, 4 * image + edge)) *
+            strides[level]!,
+        );
+        expectBox(table.box(row), box);
+        expectScore(cell, cell % classes);
+      }
+    });
+  }
+  table.expectCovered();
 }
 
 export function matchDistanceHead(raw: RawHead): LogitHead {

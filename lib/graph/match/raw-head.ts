@@ -4,8 +4,9 @@ import type { Size } from '../../base/types';
 import type { Attributes } from '../../onnx/build';
 import { isHalfOrSingle } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
+import { Audit } from '../symbolic/audit';
 import { Evaluator } from '../symbolic/evaluator';
-import { expect, expectDims, type LazyTensor } from '../symbolic/lazy-tensor';
+import { expect, expectDims } from '../symbolic/lazy-tensor';
 import { bindHeads, type Grid, type HeadConv } from './head-convs';
 
 const MAX_ROWS = 2 ** 20;
@@ -31,9 +32,12 @@ export type Logits = (head: number, index: number) => number;
 
 export interface Table {
   values: number;
-  at(row: number, value: number): number;
+  /** The product of some of a row's values. Rows run on from one image of the batch to the next. */
+  score(row: number, ...values: number[]): number;
   /** x1, y1, x2, y2. */
   box(row: number): number[];
+  /** To be called once the rows have been checked. */
+  expectCovered(): void;
 }
 
 export function expectHeads({ scope }: RawHead, heads: readonly HeadConv[]): void {
@@ -41,7 +45,7 @@ export function expectHeads({ scope }: RawHead, heads: readonly HeadConv[]): voi
   expect(isHalfOrSingle(type) && others.length === 0 && heads.length <= MAX_HEADS);
 }
 
-/** The first image's proposals, of which there must be `rows`. */
+/** The proposals, of which there must be `rows` for each image. */
 export function evaluate(
   raw: RawHead,
   heads: readonly HeadConv[],
@@ -50,17 +54,24 @@ export function evaluate(
   rows: (values: number) => number,
 ): Table {
   const bindings = bindHeads(raw.scope, heads, raw.batch, grids, logits);
-  const tensor: LazyTensor = new Evaluator(bindings).value(raw.scope, raw.name);
+  const audit = new Audit();
+  const tensor = new Evaluator(bindings, audit).value(raw.scope, raw.name);
   const byRow = raw.layout === 'rows';
   const values = tensor.dims[byRow ? 2 : 1] ?? 0;
   const count = rows(values);
-  expect(count <= MAX_ROWS && values <= MAX_ROWS);
+  expect(raw.batch * count <= MAX_ROWS && values <= MAX_ROWS);
   expectDims(tensor, byRow ? [raw.batch, count, values] : [raw.batch, values, count]);
-  const at: Table['at'] = (row, value) =>
-    tensor.at(byRow ? row * values + value : value * count + row);
+  const at = (row: number, value: number): number =>
+    tensor.at(
+      byRow
+        ? row * values + value
+        : (Math.floor(row / count) * values + value) * count + (row % count),
+    );
   const box: Table['box'] = (row) => {
     const [a = 0, b = 0, c = 0, d = 0] = [0, 1, 2, 3].map((value) => at(row, value));
     return raw.corners ? [a, b, c, d] : [a - c / 2, b - d / 2, a + c / 2, b + d / 2];
   };
-  return { values, at, box };
+  const score: Table['score'] = (row, ...parts) =>
+    audit.score(() => parts.reduce((product, value) => product * at(row, value), 1));
+  return { values, score, box, expectCovered: () => audit.expectEveryPartRead() };
 }

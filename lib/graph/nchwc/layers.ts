@@ -4,6 +4,7 @@ import { attribute, isHalfOrSingle, isOurs, isStandard, type Node } from '../../
 import type { Scope } from '../../onnx/scope';
 import type { Flow } from '../analysis/flow';
 import { keepsExtent, readWindow, type Window } from '../analysis/window';
+import { Audit } from '../symbolic/audit';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../symbolic/lazy-tensor';
 import type { Extent } from './features';
@@ -85,7 +86,9 @@ function doublesSides(scope: Scope, node: Node, position: number, { sides }: Ext
     const input = shapeOnly([NaN, NaN, ...dims]);
     const names = [node.inputs[0]!, scope.beforeCasts(node.inputs[0])!];
     return attempt(() =>
-      valuesOf(new Evaluator(new Map(names.map((each) => [each, input]))).value(scope, name)),
+      valuesOf(
+        new Evaluator(new Map(names.map((each) => [each, input])), new Audit()).value(scope, name),
+      ),
     );
   };
   if (!sizes)

@@ -1,5 +1,5 @@
-// Operators that compute. Only smooth ones may touch values that vary: two smooth formulas that
-// agree at random points agree everywhere, which does not hold once a Clip or a Max is involved.
+// Operators that compute. Only smooth ones may touch values that vary: a Clip or a Max could
+// agree with a formula at every point that is tried. audit.ts has the further rules.
 import { attribute, DataType, isFloat } from '../../onnx/ir';
 import { broadcast, broadcastDims, expect, fixed, type LazyTensor, valuesOf } from './lazy-tensor';
 import type { Operator } from './movement';

@@ -2,6 +2,7 @@ import { attribute, elementCount, isFloat, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { numbersOf } from '../../onnx/stored-tensor';
 import { ARITHMETIC } from './arithmetic';
+import { Audit } from './audit';
 import { DISTRIBUTION } from './distribution';
 import { expect, fixed, type LazyTensor, valuesOf } from './lazy-tensor';
 import { MOVEMENT } from './movement';
@@ -22,7 +23,11 @@ export class Evaluator {
   readonly #results = new Map<Node, LazyTensor[]>();
   #depth = 0;
 
-  constructor(bindings: Bindings) {
+  /** Without an audit, a result says nothing about other values or sizes, and justifies no rewrite. */
+  constructor(
+    bindings: Bindings,
+    readonly audit?: Audit,
+  ) {
     this.#bindings = bindings;
   }
 
@@ -41,7 +46,7 @@ export class Evaluator {
     expect(node);
     if (!this.#results.has(node)) {
       expect(++this.#depth <= MAX_DEPTH);
-      this.#results.set(node, this.#run(scope.owner(name)!, node).map(settle));
+      this.#results.set(node, this.#run(scope.owner(name)!, node));
       this.#depth--;
     }
     const result = this.#results.get(node)?.[node.outputs.indexOf(name)];
@@ -61,7 +66,11 @@ export class Evaluator {
     expect(
       !isOldSoftmax || [-1, first.dims.length - 1].includes(attribute(node, 'axis', 'int') ?? 1),
     );
-    if (operator) return [operator(node, first, ...rest)].flat();
+    if (operator) {
+      const compute = ([input, ...others]: (LazyTensor | undefined)[]): LazyTensor[] =>
+        [operator(node, input!, ...others)].flat().map(settle);
+      return this.audit?.run(node, [first, ...rest], compute) ?? compute([first, ...rest]);
+    }
     const branch = attribute(node, valuesOf(first)[0] ? 'then_branch' : 'else_branch', 'graph');
     expect(branch);
     return branch.outputs.map(({ name }) => this.value(scope.child(branch), name));

@@ -2,6 +2,7 @@
 import type { Node } from '../../../onnx/ir';
 import type { Scope } from '../../../onnx/scope';
 import type { Threshold } from '../../analysis/selection-nodes';
+import { Audit } from '../../symbolic/audit';
 import { Evaluator } from '../../symbolic/evaluator';
 import {
   expect,
@@ -42,6 +43,7 @@ export class TestRun {
   readonly scores: LazyTensor;
   /** The candidates repeat after this many. By then every row and every class has had a turn. */
   readonly distinctCandidates: number;
+  readonly audit = new Audit();
   readonly #site: Site;
   readonly #evaluator: Evaluator;
 
@@ -60,7 +62,7 @@ export class TestRun {
     bindings.set(site.nms, variable([kept, 3], selected, true));
 
     this.#site = site;
-    this.#evaluator = new Evaluator(bindings);
+    this.#evaluator = new Evaluator(bindings, this.audit);
     this.scores = this.#evaluator.value(site.scope, threshold.greater.inputs[0]);
     const classes = this.scores.dims[1] ?? 0;
     const anchors = heads[0]!.channels / (5 + classes);

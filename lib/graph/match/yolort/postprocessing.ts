@@ -96,8 +96,14 @@ function checkCandidates(testRun: TestRun, decoding: Decoding): void {
   for (let position = 0; position < testRun.distinctCandidates; position++) {
     const [row, classId] = testRun.candidate(position);
     const score = geometry.score(row, classId, decoding.batchIndex);
-    expectClose(testRun.scores.at(row * geometry.classes + classId), score);
-    expectClose(scores!.at(position), score);
+    expectClose(
+      testRun.audit.score(() => testRun.scores.at(row * geometry.classes + classId)),
+      score,
+    );
+    expectClose(
+      testRun.audit.score(() => scores!.at(position)),
+      score,
+    );
     expectClose(classIds!.at(position), classId);
     expectBox(boxAt(boxes!, position), geometry.box(row, decoding));
   }
@@ -112,7 +118,10 @@ function checkOutputs(testRun: TestRun, outputs: Outputs, count: number, mapping
   expectDims(boxes, [count, 4]);
   for (let rank = 0; rank < Math.min(count, 1000); rank++) {
     const position = testRun.keptAt(rank);
-    expectClose(scores.at(rank), testRun.nmsInput(1).at(position));
+    expectClose(
+      testRun.audit.score(() => scores.at(rank)),
+      testRun.nmsInput(1).at(position),
+    );
     expectClose(classIds.at(rank), testRun.nmsInput(5).at(position));
     expectBox(boxAt(boxes, rank), applyMapping(boxAt(testRun.nmsInput(0), position), mapping));
   }
@@ -186,6 +195,7 @@ function match(site: Site, fit: Measured['kind']): Postprocessing {
     const mapping = measured ? measuredMapping(measured, sizes) : fixedMapping;
     if (round === 0 || sizeIsDynamic) checkCandidates(testRun, decoding);
     checkOutputs(testRun, outputs, limit, mapping);
+    if (round === 0 || sizeIsDynamic) testRun.audit.expectEveryPartRead();
     checkOutputs(new TestRun(site, { ...options(round), passed: 1, kept: 1 }), outputs, 1, mapping);
   });
   const empty = new TestRun(site, { ...options(0), passed: 0, kept: 0 });
