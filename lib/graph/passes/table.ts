@@ -4,6 +4,7 @@ import { blockConvolutions } from './block-convolutions';
 import { castToFp16 } from './cast-to-fp16';
 import { castToFp32 } from './cast-to-fp32';
 import { checkOurOperators } from './check-our-operators';
+import { checkWeights } from './check-weights';
 import { coordinatesToFp32 } from './coordinates-to-fp32';
 import { dropBatchNormSpatial } from './drop-batchnorm-spatial';
 import { freezeWeights } from './freeze-weights';
@@ -35,6 +36,7 @@ export const PASSES: readonly Pass[] = [
   { run: makeNamesUnique, stage: 'unsorted', targets: ALL },
 
   { run: sortNodes, stage: 'model', targets: ALL },
+  { run: checkWeights, stage: 'model', targets: DETECTOR },
   { run: freezeWeights, stage: 'model', targets: ALL },
   { run: dropBatchNormSpatial, stage: 'model', targets: ALL },
   { run: repairTypes, stage: 'model', targets: ALL },
