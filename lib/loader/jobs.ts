@@ -16,7 +16,7 @@ export interface PreparedModel {
 
 async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promise<PreparedModel> {
   const { model, weights } = file;
-  const bytes = isNew || weights.paths.length > 0 ? await encodeModel(model) : file.bytes;
+  const bytes = isNew || weights.changedModel ? await encodeModel(model) : file.bytes;
   const folder = weights.inlined ? undefined : file.folder;
   return { bytes, changes, weightFiles: weights.paths, folder };
 }

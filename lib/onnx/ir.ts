@@ -99,6 +99,8 @@ export interface LocalFunction {
   defaults: ReadonlyMap<string, Attribute>;
   /** A copy of its nodes, for a call nested this deep. */
   newBody(depth: number): Node[];
+  /** The whole message. Changes to it show in `bytes` and in later bodies. */
+  editable(): Proto.FunctionProto;
 }
 
 export interface Model {

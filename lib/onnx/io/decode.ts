@@ -12,7 +12,7 @@ import {
 } from '../ir';
 import { refuseForeignFile } from './foreign-files';
 import { checkModelSize, MAX_NESTING, MAX_NODES, pastLimit } from './limits';
-import { AttributeType, loadProtobuf, type Protobuf } from './protobuf';
+import { AttributeType, isExternal, loadProtobuf, type Protobuf } from './protobuf';
 import { Field, joinViews, splitMessage, Truncated, unpackHalves } from './wire';
 
 function packTypedFields(tensor: Proto.TensorProto): ArrayBufferView | undefined {
@@ -72,11 +72,13 @@ function toValue(source: Proto.ValueInfoProto): Value {
 class Decoder {
   readonly #onnx: Protobuf['onnx'];
   readonly #parse: Protobuf['protobuf']['fromBinary'];
+  readonly #write: Protobuf['protobuf']['toBinary'];
   #nodeCount = 0;
 
   constructor({ onnx, protobuf }: Protobuf) {
     this.#onnx = onnx;
     this.#parse = protobuf.fromBinary;
+    this.#write = protobuf.toBinary;
   }
 
   model(bytes: Uint8Array): Model {
@@ -100,12 +102,19 @@ class Decoder {
     const { rest, nodes } = splitMessage(bytes, Field.function);
     const source = this.#parse(this.#onnx.FunctionProtoSchema, rest);
     const defaults = source.attributeProto.map((a) => [a.name, toPlainAttribute(a)] as const);
+    const schema = this.#onnx.FunctionProtoSchema;
+    let whole: Proto.FunctionProto | undefined;
+    const current = (): Uint8Array => (whole ? this.#write(schema, whole) : bytes);
     return {
       source,
-      bytes,
+      get bytes() {
+        return current();
+      },
       opsets: toOpsets(source.opsetImport),
       defaults: new Map(defaults),
-      newBody: (depth) => this.#nodes(nodes, depth),
+      newBody: (depth) =>
+        this.#nodes(whole ? splitMessage(current(), Field.function).nodes : nodes, depth),
+      editable: () => (whole ??= this.#parse(schema, bytes)),
     };
   }
 
@@ -156,9 +165,9 @@ class Decoder {
   #tensor(encoded: Uint8Array): StoredTensor {
     const { rest, raw, floats, int32s } = splitMessage(encoded, Field.tensor);
     let source = this.#parse(this.#onnx.TensorProtoSchema, rest);
-    const { dataType: type, externalData } = source;
+    const { dataType: type } = source;
     let bytes = raw.at(-1);
-    if (externalData.length > 0) bytes = undefined;
+    if (isExternal(source)) bytes = undefined;
     else if (type === DataType.float32 && floats[0]) bytes = joinViews(floats);
     else if (type === DataType.float16 && int32s[0]) {
       bytes = new Uint8Array(unpackHalves(joinViews(int32s)).buffer);

@@ -22,3 +22,7 @@ export async function loadProtobuf(): Promise<Protobuf> {
   const [onnx, protobuf] = await Promise.all([import('onnx-buf'), import('@bufbuild/protobuf')]);
   return { onnx, protobuf };
 }
+
+/** Entries of `external_data` count only where `data_location` is EXTERNAL. */
+export const isExternal = ({ dataLocation }: Onnx.TensorProto): boolean =>
+  (dataLocation as number) === 1;

@@ -37,6 +37,9 @@ export async function readModel(source: Source): Promise<ModelFile> {
       ? { bytes: await readWithinLimit(source), folder: dirname(source) }
       : source;
   const model = await decodeModel(bytes);
-  const weights = await inlineExternalWeights(model, bytes.length, folder);
+  const weights = await inlineExternalWeights(model, bytes.length, {
+    folder,
+    path: typeof source === 'string' ? source : undefined,
+  });
   return { model, bytes, folder, weights };
 }
