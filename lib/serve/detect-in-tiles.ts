@@ -3,6 +3,7 @@ import type { Box, SelectionOptions } from '../base/types';
 import { networkScale } from '../geometry/placement';
 import { layTiles, type Tiling } from '../geometry/tiles';
 import type { Decoded } from '../image/pixels';
+import { NO_LIMIT } from '../tasks/selection';
 import { TASKS } from '../tasks/table';
 import type { Job } from './feeds';
 import { merge, type View } from './merge-tiles';
@@ -35,10 +36,13 @@ export async function detectInTiles(
   if (regions.length === 1) return runner.run({ pixels, selection }, signal);
 
   const scoreThreshold = VOTING_SHARE * selection.scoreThreshold;
+  // A lower limit would change the votes, and the result would no longer be the best of the whole.
+  const usual = runner.plan.defaults.maxDetections;
+  const maxDetections = selection.maxDetections > usual ? NO_LIMIT : usual;
   let milliseconds = 0;
   const look = async (region: Box, _: number, stop: AbortSignal): Promise<View> => {
     const found = await runner.run(
-      { pixels: crop(pixels, region), selection: { ...selection, scoreThreshold } },
+      { pixels: crop(pixels, region), selection: { ...selection, scoreThreshold, maxDetections } },
       stop,
     );
     milliseconds += found.milliseconds;
@@ -51,6 +55,7 @@ export async function detectInTiles(
   for await (const view of mapInOrder([image, ...regions], 2 * runner.capacity, look, signal))
     views.push(view);
 
+  const mergeStart = performance.now();
   // A threshold that the graph hides is NaN.
   const merged = await merge(views.slice(1), views[0]!, {
     scoreThreshold: selection.scoreThreshold || 0,
@@ -58,6 +63,8 @@ export async function detectInTiles(
     classAgnostic: selection.classAgnostic,
     overlap: (a, b) => task.overlap(a, b),
     wholeScale: networkScale(pixels, geometry),
+    signal,
   });
+  milliseconds += performance.now() - mergeStart;
   return { detections: merged.slice(0, given.maxDetections), milliseconds };
 }

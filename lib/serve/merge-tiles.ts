@@ -1,5 +1,5 @@
 // From what each tile and the whole image saw to one box for each object.
-import { setImmediate } from 'node:timers/promises';
+import { inTurns } from '../base/in-turns';
 import type { Box, Detection } from '../base/types';
 import { hull, intersection, iou, shareInside, touches } from '../geometry/boxes';
 import type { Task } from '../tasks/task';
@@ -27,6 +27,7 @@ export interface MergeOptions {
   /** By how much the whole image was scaled on its way into the network. */
   wholeScale: number;
   overlap: Task['overlap'];
+  signal?: AbortSignal;
 }
 
 interface TileDetection extends Detection {
@@ -81,20 +82,16 @@ class Neighbours {
   }
 }
 
-/** Leaves the event loop free, as a low threshold on a huge image gives very many boxes. */
-async function inTurns<T>(items: readonly T[], visit: (item: T) => void): Promise<void> {
-  for (const [i, item] of items.entries()) {
-    if (i % 256 === 255) await setImmediate();
-    visit(item);
-  }
-}
-
 /** An uncut box stands for its object. Where there is none, the pieces are joined. */
-async function gather(members: TileDetection[], views: readonly View[]): Promise<Cluster[]> {
+async function gather(
+  members: TileDetection[],
+  views: readonly View[],
+  signal: AbortSignal | undefined,
+): Promise<Cluster[]> {
   const clusters: Cluster[] = [];
   const neighbours = new Neighbours(views);
   members.sort((a, b) => Number(a.isCut) - Number(b.isCut) || b.score - a.score);
-  await inTurns(members, (member) => {
+  await inTurns(members, signal, (member) => {
     const { classId, score, box, isCut, view, reach } = member;
     let [match, best]: [Cluster | undefined, number] = [undefined, SAME_OBJECT_IOU];
     for (const cluster of neighbours.in(view)) {
@@ -150,7 +147,7 @@ async function suppress(
   const kept = new Map<Cluster, Detection>();
   const neighbours = new Neighbours(tiles);
   clusters.sort((a, b) => b.score - a.score);
-  await inTurns(clusters, (cluster) => {
+  await inTurns(clusters, options.signal, (cluster) => {
     const { classId, box, isCut } = cluster;
     const detection = toDetection(cluster);
     for (const tile of tiles.filter(({ region }) => touches(region, box))) {
@@ -173,13 +170,16 @@ export async function merge(
 ): Promise<Detection[]> {
   const isLarge = ({ box }: { box: Box }): boolean =>
     Math.max(box.x2 - box.x1, box.y2 - box.y1) * options.wholeScale > LEAST_SIDE_IN_WHOLE;
-  const members = [
-    ...tiles.flatMap((tile) => toTileDetections(tile, whole.region)),
-    ...toTileDetections(whole, whole.region).filter(isLarge),
-  ];
-  const clusters = await gather(members, [...tiles, whole]);
+  // A low threshold on a huge image gives very many boxes, so every step takes turns.
+  const members: TileDetection[] = [];
+  await inTurns([...tiles, whole], options.signal, (view) => {
+    for (const member of toTileDetections(view, whole.region))
+      if (view !== whole || isLarge(member)) members.push(member);
+  });
+  const clusters = await gather(members, [...tiles, whole], options.signal);
   await inTurns(
     clusters,
+    options.signal,
     (cluster) => (cluster.score = vote(cluster, tiles, whole, isLarge(cluster))),
   );
   return suppress(

@@ -61,6 +61,30 @@ describe('tiles', () => {
     });
   });
 
+  it('give the best of the whole result under a limit, though each tile holds several objects', () =>
+    withDetector(SAMPLE_MODEL, { tile: { size: 600 } }, async (detector) => {
+      const found = async (maxDetections) =>
+        (await detector.detect(SAMPLE_IMAGE, { maxDetections })).detections;
+      const all = await found(Infinity);
+      assert.ok(all.length >= 3);
+      for (const limit of [0, 1, 2]) assert.deepEqual(await found(limit), all.slice(0, limit));
+    }));
+
+  it('stop merging when the call is aborted', async () => {
+    const region = { x1: 0, y1: 0, x2: 1e6, y2: 9 };
+    const detections = Array.from({ length: 1e5 }, (_, i) => ({
+      classId: 0,
+      score: 0.5,
+      box: { x1: 10 * i, y1: 0, x2: 10 * i + 9, y2: 9 },
+    }));
+    const controller = new AbortController();
+    setImmediate(() => controller.abort());
+    const options = { scoreThreshold: 0, overlap: TASKS.detect.overlap, signal: controller.signal };
+    await assert.rejects(merge([{ region, detections }], { region, detections: [] }, options), {
+      code: 'ABORTED',
+    });
+  });
+
   it('find in a large JPEG what the whole image is too small to show', () =>
     withDetector(SAMPLE_MODEL, {}, async (detector) => {
       const large = await sharp(SAMPLE_IMAGE)
