@@ -14,6 +14,7 @@ import type {
   ModelSource,
   RawImage,
 } from '../base/types';
+import { MAX_BATCH_SIZE } from '../compile/plan';
 import { inImageWorker } from '../image/client';
 import { takeFile } from '../image/decode';
 import { checkPixelCount, type Decoded, isRawImage, toPixels } from '../image/pixels';
@@ -43,6 +44,9 @@ export class Detector implements AsyncDisposable {
   #holdingFiles: Semaphore | undefined;
   readonly #frames = new FramePool();
   readonly #pending = new Set<Promise<unknown>>();
+  /** The pending calls of `detect`. What `detectMany` reads ahead has a limit of its own. */
+  #admitted = 0;
+  #batchSize = MAX_BATCH_SIZE;
   #closing: Promise<void> | undefined;
 
   /** Returns at once and loads in the background. */
@@ -54,7 +58,9 @@ export class Detector implements AsyncDisposable {
 
   async #load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
     this.#settings = checkDetectorOptions(options);
-    return load(model, this.#settings);
+    const loaded = await load(model, this.#settings);
+    this.#batchSize = loaded.info.batchSize;
+    return loaded;
   }
 
   /** The calls that are running or waiting. */
@@ -67,28 +73,48 @@ export class Detector implements AsyncDisposable {
     this.#checkOpen();
     const call = checkCall(options, this.#settings);
     throwIfAborted(call.signal);
-    const { concurrency, maxQueue } = this.#settings;
-    if (this.pending >= concurrency + maxQueue) {
-      const message = `The detector is busy, and its queue of ${maxQueue} is full.`;
-      throw new HalfboxError('QUEUE_FULL', `${message} Try again later, or raise maxQueue.`);
+    const ahead = this.#admitted;
+    this.#checkRoom(ahead);
+    this.#admitted++;
+    try {
+      return await this.#whilePending(this.#detect(image, call, ahead));
+    } finally {
+      this.#admitted--;
     }
-    return this.#whilePending(this.#detect(image, call));
+  }
+
+  /** Until the model is loaded, its batch may have any size. */
+  #checkRoom(ahead: number): void {
+    const { concurrency, maxQueue, batchSize = this.#batchSize } = this.#settings;
+    if (ahead < concurrency * batchSize + maxQueue) return;
+    const message = `The detector is busy, and its queue of ${maxQueue} is full.`;
+    throw new HalfboxError('QUEUE_FULL', `${message} Try again later, or raise maxQueue.`);
   }
 
   /**
    * Yields a result or an error for each image, in order, and reads only a few ahead. It throws
    * what concerns them all: a failed load, a bad option, an abort, or an error of the source.
    */
-  async *detectMany<Image extends ImageSource>(
+  detectMany<Image extends ImageSource>(
     source: Iterable<Image | PromiseLike<Image>> | AsyncIterable<Image>,
     options: DetectOptions = {},
+  ): AsyncGenerator<DetectOutcome<Image>, void, undefined> {
+    // The options are read now, though a generator starts, and so fails, only at its first item.
+    const call = new Promise<Call>((resolve) => resolve(checkCall(options, this.#settings)));
+    call.catch(() => undefined);
+    return this.#detectMany(source, call);
+  }
+
+  async *#detectMany<Image extends ImageSource>(
+    source: Iterable<Image | PromiseLike<Image>> | AsyncIterable<Image>,
+    checking: Promise<Call>,
   ): AsyncGenerator<DetectOutcome<Image>, void, undefined> {
     this.#checkOpen();
     const isIterable =
       Object(source) === source && (Symbol.iterator in source || Symbol.asyncIterator in source);
     if (!isIterable || isUint8Array(source))
       throw invalid('the source', 'an iterable of images', source);
-    const call = checkCall(options, this.#settings);
+    const call = await checking;
     const loaded = await unlessAborted(this.#loading, call.signal);
     resolveSelection(loaded.runner.plan, loaded.selection, call.chosen);
 
@@ -127,11 +153,12 @@ export class Detector implements AsyncDisposable {
     }
   }
 
-  async #detect(image: ImageSource, call: Call): Promise<DetectResult> {
+  async #detect(image: ImageSource, call: Call, ahead = 0): Promise<DetectResult> {
     const start = performance.now();
     const { chosen, tiling, signal } = call;
     const supply = isRawImage(image) ? this.#takeFrame(image) : this.#takeFile(image, call);
     const loaded = await unlessAborted(this.#loading, signal);
+    this.#checkRoom(ahead);
     const { runner } = loaded;
     const selection = resolveSelection(runner.plan, loaded.selection, chosen);
 

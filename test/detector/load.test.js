@@ -6,6 +6,7 @@ const { setTimeout } = require('node:timers/promises');
 const { promisify } = require('node:util');
 const { Detector } = require('../..');
 const { decodeImage } = require('../../dist/image/decode');
+const { BLOB_OPTIONS, blobModel } = require('../helpers/blobs');
 const { noisyImage, withDetector } = require('../helpers/detect');
 const { BLACK, ENDLESS_OPTIONS, endlessModel, WHITE } = require('../helpers/endless');
 const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
@@ -63,6 +64,29 @@ describe('Detector under load', () => {
       await running();
       assert.deepEqual((await accepted).detections, []);
       assert.equal(detector.pending, 0);
+    }));
+
+  it('admits a whole batch beside its queue, while it loads and afterwards', () =>
+    withDetector(blobModel({ batch: 4 }), { ...BLOB_OPTIONS, maxQueue: 1 }, async (detector) => {
+      for (let round = 0; round < 2; round++) {
+        const calls = await Promise.allSettled(
+          Array.from({ length: 6 }, () => detector.detect(BLACK)),
+        );
+        assert.deepEqual(
+          calls.map(({ reason }) => reason?.code),
+          [...Array(5), 'QUEUE_FULL'],
+        );
+      }
+    }));
+
+  it("leaves what detectMany reads ahead out of the queue's limit", () =>
+    withEndless({ maxQueue: 0, concurrency: 2 }, async (detector) => {
+      const controller = new AbortController();
+      const stuck = detector.detectMany([WHITE, WHITE, WHITE, WHITE], controller).next();
+      while (detector.pending < 4) await setTimeout(1);
+      const admitted = detector.detect(BLACK);
+      controller.abort();
+      await Promise.all([admitted, assert.rejects(stuck, { code: 'ABORTED' })]);
     }));
 
   it('takes one call after another with no queue at all', () =>

@@ -28,6 +28,15 @@ async function assertOwnBoxes(detector, source = images(11)) {
 }
 
 describe('detectMany', () => {
+  it('keeps the options that it was called with', () =>
+    withBlobDetector(async (detector) => {
+      const options = { classes: [0] };
+      const outcomes = detector.detectMany(images(1), options);
+      options.classes.pop();
+      options.scoreThreshold = 1;
+      assert.equal((await collect(outcomes))[0].detections.length, 1);
+    }));
+
   it('yields in order, with an error in the place of a bad item, and is never refused by the queue', () =>
     withDetector(SAMPLE_MODEL, { maxQueue: 0 }, async (detector) => {
       const source = [SAMPLE_IMAGE, BLACK, 'gone.jpg', 7, Promise.resolve(SAMPLE_IMAGE)];
