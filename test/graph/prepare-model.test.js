@@ -53,6 +53,7 @@ describe('prepareModel', () => {
   it('refuses what is not a model, with a code', async () => {
     const bytes = await chain().bytes();
     const newer = chain();
+    newer.op('halfbox.HardSwish', ['x']);
     newer.model.opsets.set('halfbox', 2);
     for (const [model, options, code] of [
       [scratch('missing.onnx'), {}, 'FILE_NOT_FOUND'],
