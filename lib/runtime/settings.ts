@@ -18,6 +18,7 @@ import {
 } from '../base/schemas';
 import type { Target } from '../graph/passes/pass';
 import type { RunSettings, SessionSettings } from './addon';
+import { defaultThreads } from './default-threads';
 import { cpu } from './providers/cpu';
 import type { Provider } from './providers/provider';
 import { PROVIDERS } from './providers/table';
@@ -112,17 +113,19 @@ export function toSessionSetup(given: SessionOptions, target: Target = 'session'
   refuse('externalData', given.externalData);
   refuse('epContextDataRead', given.epContextDataRead);
   const listed = listedProviders(options.executionProviders);
+  const parallel = options.executionMode === 'parallel';
   const settings: SessionSettings = {
     logSeverity: options.logSeverityLevel,
     logVerbosity: options.logVerbosityLevel,
     config: flatten(options.extra),
     logName: options.logId,
-    intraOpThreads: options.intraOpNumThreads,
-    interOpThreads: options.interOpNumThreads,
+    // Zero asks for the default too.
+    intraOpThreads: options.intraOpNumThreads || defaultThreads(),
+    interOpThreads: options.interOpNumThreads || (parallel ? defaultThreads() : undefined),
     optimizationLevel: OPTIMIZATION_LEVELS[options.graphOptimizationLevel],
     memoryArena: true,
     memoryPattern: options.enableMemPattern,
-    parallel: options.executionMode === 'parallel',
+    parallel,
     optimizedModelPath: options.optimizedModelFilePath,
     profilePrefix: given.enableProfiling
       ? check('profileFilePrefix', string, given.profileFilePrefix ?? 'onnxruntime_profile_')
