@@ -1,3 +1,4 @@
+import { join } from 'node:path';
 import { isInArchive } from '../base/asar';
 import { codeOf, type ErrorCode, HalfboxError, messageOf } from '../base/errors';
 import type { Floats } from '../base/types';
@@ -124,9 +125,9 @@ let loaded: Addon | undefined;
 export function addon(): Addon {
   if (loaded) return loaded;
   try {
+    // File tracers, such as that of Next.js, find the addon only if this is one expression.
     // eslint-disable-next-line @typescript-eslint/no-require-imports -- it ships no types
-    const load = require('node-gyp-build') as (packageRoot: string) => Addon;
-    loaded = load(PACKAGE_ROOT);
+    loaded = (require('node-gyp-build') as (root: string) => Addon)(join(__dirname, '..', '..'));
   } catch (cause) {
     throw new HalfboxError(
       'ADDON_UNAVAILABLE',
