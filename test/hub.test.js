@@ -1,91 +1,51 @@
-// hf: models, from a mock of the Hub on this machine.
+// hf: models, from a mock of the Hub on this machine. The network's part is in hub-transfer.test.js.
 const assert = require('node:assert/strict');
-const { spawn } = require('node:child_process');
+const { execFile, spawn } = require('node:child_process');
 const { once } = require('node:events');
-const { existsSync, readdirSync, readFileSync, rmSync } = require('node:fs');
-const { createServer } = require('node:http');
+const { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { dirname, join } = require('node:path');
+const { promisify } = require('node:util');
 const { InferenceSession, prepareModel } = require('..');
-const { scratchFolder } = require('./helpers/data');
+const { offlineVariable } = require('../dist/hub/environment');
+const { fetchModel } = require('../dist/hub/fetch-model');
+const { locateOnHub } = require('../dist/hub/location');
+const { inWorker } = require('../dist/loader/client');
 const { infoOf, withDetector } = require('./helpers/detect');
+const { breakAfter, mockHub, NAME, serve, stallAfter } = require('./helpers/hub');
 const { ROOT } = require('./helpers/process');
 const { withExternalWeights } = require('./helpers/protobuf');
 const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('./helpers/sample');
 
 const model = readFileSync(SAMPLE_MODEL);
 const sketch = { bytes: () => model };
-const NAME = 'hf:acme/codes/onnx/model.onnx';
 
 describe('a model on Hugging Face', () => {
-  const scratch = scratchFolder();
-  const environment = { ...process.env };
-  let files, requests, sendBody;
-  const server = createServer((request, response) => {
-    requests.push(request);
-    const file = files[request.url];
-    if (!file) return response.writeHead(404, { 'x-error-code': 'EntryNotFound' }).end();
-    const [start, end] = (request.headers.range ?? `0-${file.length - 1}`)
-      .match(/\d+/g)
-      .map(Number);
-    const body = file.subarray(start, end + 1);
-    response.writeHead(206, {
-      // Some mirrors send none.
-      ...(request.url.includes('/main/') && { etag: '"1"' }),
-      'content-length': body.length,
-      'content-range': `bytes ${start}-${end}/${file.length}`,
-    });
-    return body.length > 1000 ? sendBody(response, body) : response.end(body);
-  });
-  const stored = () =>
-    existsSync(scratch('home')) ? readdirSync(scratch('home'), { recursive: true }) : [];
+  const hub = mockHub(model);
+  const stored = () => (existsSync(hub.home()) ? readdirSync(hub.home(), { recursive: true }) : []);
+  const modelRequests = () => hub.requests.filter(({ url }) => url.endsWith('.onnx')).length;
 
-  before(() => once(server.listen(0, '127.0.0.1'), 'listening'));
-  beforeEach(() => {
-    rmSync(scratch('home'), { recursive: true, force: true });
-    Object.assign(process.env, {
-      HF_ENDPOINT: `http://127.0.0.1:${server.address().port}`,
-      HF_HOME: scratch('home'),
-      HF_TOKEN: '',
-    });
-    [files, requests] = [{ '/acme/codes/resolve/main/onnx/model.onnx': model }, []];
-    sendBody = (response, body) => response.end(body);
-  });
-  after(() => {
-    for (const key of ['HF_ENDPOINT', 'HF_HOME', 'HF_TOKEN']) {
-      if (key in environment) process.env[key] = environment[key];
-      else delete process.env[key];
-    }
-    server.closeAllConnections();
-    server.close();
-  });
-
-  it('is downloaded once, with progress, and then needs no network', async () => {
-    const reports = [];
-    const onDownload = (progress) => reports.push(progress);
+  it('is downloaded once, with progress for each caller, and then needs no network', async () => {
+    const reports = [[], []];
+    const [first, second] = reports.map((list) => ({ onDownload: (each) => list.push(each) }));
     await Promise.all([
-      withDetector(NAME, { onDownload }, async (d) =>
+      withDetector(NAME, first, async (d) =>
         assertFindsCodes((await d.detect(SAMPLE_IMAGE)).detections),
       ),
-      infoOf(NAME),
+      infoOf(NAME, second),
     ]);
-    assert.deepEqual(reports.at(-1), {
-      file: 'onnx/model.onnx',
-      loaded: model.length,
-      total: model.length,
-    });
-    assert.equal(
-      requests.filter(({ url }) => url.endsWith('.onnx')).length,
-      2,
-      'its size, and its bytes',
-    );
-    requests = [];
+    const whole = { file: 'onnx/model.onnx', loaded: model.length, total: model.length };
+    assert.deepEqual([reports[0].at(-1), reports[1].at(-1)], [whole, whole]);
+    assert.equal(modelRequests(), 1);
+    hub.requests = [];
+    process.env.HF_HUB_OFFLINE = '1';
     await (await InferenceSession.create(NAME)).release();
-    assert.equal(requests.length, 0);
+    assert.equal(hub.requests.length, 0);
   });
 
   it('comes with its weights and configuration, at a revision, with a token', async () => {
     const { model: bytes, weights } = await withExternalWeights(sketch, 'model.onnx_data');
     process.env.HF_TOKEN = 'hf_test';
-    files = {
+    hub.files = {
       '/acme/codes/resolve/v2/onnx/model.onnx': bytes,
       '/acme/codes/resolve/v2/onnx/model.onnx_data': weights,
       '/acme/codes/resolve/v2/config.json': Buffer.from('{}'),
@@ -93,32 +53,135 @@ describe('a model on Hugging Face', () => {
     await withDetector('hf:acme/codes@v2/onnx/model.onnx', {}, async (d) =>
       assertFindsCodes((await d.detect(SAMPLE_IMAGE)).detections),
     );
-    assert.ok(existsSync(scratch('home/halfbox/acme/codes/v2/config.json')));
-    assert.ok(requests.every(({ headers }) => headers.authorization === 'Bearer hf_test'));
+    assert.ok(existsSync(hub.home('halfbox/acme/codes/v2/config.json')));
+    assert.ok(hub.requests.every(({ headers }) => headers.authorization === 'Bearer hf_test'));
   });
 
-  it('leaves nothing behind when the connection breaks, and can be tried again', async () => {
-    sendBody = (response, body) =>
-      response.write(body.subarray(0, 300_000), () => response.destroy());
+  it('leaves nothing behind when the download fails, and can be tried again', async () => {
+    hub.script = [breakAfter(1000), (_, response) => response.writeHead(400).end()];
     await assert.rejects(prepareModel(NAME), { code: 'DOWNLOAD_FAILED' });
     assert.deepEqual(stored(), []);
-    sendBody = (response, body) => response.end(body);
-    await prepareModel(NAME);
+    assert.deepEqual(readFileSync(await fetchModel(NAME, {})), model);
   });
 
   it('leaves nothing behind when the process is killed', async () => {
     const child = spawn(process.execPath, ['bin/halfbox.js', 'inspect', NAME], { cwd: ROOT });
-    sendBody = (response, body) =>
-      response.write(body.subarray(0, 300_000), () => setTimeout(() => child.kill('SIGKILL'), 100));
+    hub.script = [stallAfter(300_000, () => child.kill('SIGKILL'))];
     assert.deepEqual(await once(child, 'exit'), [null, 'SIGKILL']);
     assert.deepEqual(stored(), []);
   });
 
+  it('outlives callbacks that throw or reject, and lets an abort end the process', async () => {
+    hub.files['/acme/codes/resolve/main/stalls.onnx'] = model;
+    hub.script = [serve];
+    hub.answer = stallAfter(1000);
+    process.env.HF_HUB_DOWNLOAD_TIMEOUT = '1000';
+    const script = `
+      const { fetchModel } = require('./dist/hub/fetch-model');
+      const { inWorker } = require('./dist/loader/client');
+      const callbacks = [() => { throw new Error('thrown'); }, () => Promise.reject(Object.create(null))];
+      Promise.all(callbacks.map((onDownload) => fetchModel('${NAME}', { onDownload }))).then(() => {
+        const controller = new AbortController();
+        const options = { signal: controller.signal, onDownload: () => controller.abort() };
+        return inWorker('prepare', 'hf:acme/codes/stalls.onnx', {}, options);
+      }).catch(({ code }) => console.log(code));`;
+    const { stdout, stderr } = await promisify(execFile)(process.execPath, ['-e', script], {
+      cwd: ROOT,
+    });
+    assert.equal(stdout, 'ABORTED\n');
+    assert.deepEqual(
+      stderr.match(/(?<=^\(node:\d+\) )\S+/gm),
+      Array(2).fill('[HALFBOX_CALLBACK_FAILED]'),
+    );
+    assert.deepEqual(
+      stored().filter((path) => path.endsWith('.onnx')),
+      [join('halfbox/acme/codes/main/onnx/model.onnx')],
+    );
+  });
+
+  it('goes on for a late caller when the first one aborts', async () => {
+    let finish, second;
+    hub.script = [
+      stallAfter(1000, (response) => (finish = () => response.end(model.subarray(1000)))),
+    ];
+    const controller = new AbortController();
+    const reports = [];
+    const first = inWorker(
+      'prepare',
+      NAME,
+      {},
+      {
+        signal: controller.signal,
+        onDownload() {
+          second = fetchModel(NAME, { onDownload: ({ loaded }) => reports.push(loaded) });
+          controller.abort();
+        },
+      },
+    );
+    await assert.rejects(first, { code: 'ABORTED' });
+    assert.deepEqual(reports, [1000]);
+    finish();
+    assert.deepEqual(readFileSync(await second), model);
+    assert.equal(modelRequests(), 1);
+  });
+
+  it('is cancelled when the last caller aborts, and can be asked for again at once', async () => {
+    const controller = new AbortController();
+    let closed;
+    hub.script = [
+      (_, response) => {
+        closed = once(response, 'close');
+        controller.abort();
+      },
+    ];
+    process.env.HF_HUB_DOWNLOAD_TIMEOUT = '1000';
+    await assert.rejects(inWorker('prepare', NAME, {}, controller), { code: 'ABORTED' });
+    const [path] = await Promise.all([fetchModel(NAME, {}), closed]);
+    assert.deepEqual(readFileSync(path), model);
+  });
+
+  it('is refused without a request when a variable says to stay offline', async () => {
+    const settings = ['1', 'true', 'ON', 'Yes'].map((value) => ['HF_HUB_OFFLINE', value]);
+    for (const [name, value] of [...settings, ['TRANSFORMERS_OFFLINE', '1']]) {
+      Object.assign(process.env, { HF_HUB_OFFLINE: '', [name]: value });
+      await assert.rejects(prepareModel(NAME), { code: 'DOWNLOAD_FAILED', message: RegExp(name) });
+    }
+    assert.equal(hub.requests.length, 0);
+    for (const value of ['0', 'false', 'off']) {
+      process.env.HF_HUB_OFFLINE = value;
+      assert.equal(offlineVariable(), undefined);
+    }
+  });
+
+  it('is kept under HF_HOME or XDG_CACHE_HOME, with ~ and variables expanded', () => {
+    process.env.HF_TEST_DISK = hub.home('$&');
+    for (const [HF_HOME, XDG_CACHE_HOME, expected] of [
+      ['~/hf', '', hub.home('hf')],
+      ['~', '', hub.home()],
+      ['$HF_TEST_DISK/a', '', hub.home('$&/a')],
+      ['${HF_TEST_DISK}b', '', hub.home('$&b')],
+      [hub.home('$HF_UNSET/~'), '', hub.home('$HF_UNSET/~')],
+      ['', '~/cache', hub.home('cache/huggingface')],
+      ['', '', hub.home('.cache/huggingface')],
+    ]) {
+      Object.assign(process.env, { HF_HOME, XDG_CACHE_HOME });
+      assert.equal(locateOnHub(NAME).folder, join(expected, 'halfbox/acme/codes/main'));
+    }
+  });
+
+  it('is still found where an earlier version put it without expanding', async () => {
+    Object.assign(process.env, { HF_HOME: hub.home('$HF_TEST_DISK'), HF_TEST_DISK: 'disk' });
+    const path = hub.home('$HF_TEST_DISK/halfbox/acme/codes/main/onnx/model.onnx');
+    mkdirSync(dirname(path), { recursive: true });
+    writeFileSync(path, model);
+    assert.equal(await fetchModel(NAME, {}), path);
+  });
+
   it('stores nothing that is absent, no model, or outside its folder', async () => {
-    files['/acme/codes/resolve/main/page.onnx'] = Buffer.from(
+    hub.files['/acme/codes/resolve/main/page.onnx'] = Buffer.from(
       '<!DOCTYPE html><html>Sign in</html>',
     );
-    files['/acme/codes/resolve/main/sly.onnx'] = (
+    hub.files['/acme/codes/resolve/main/sly.onnx'] = (
       await withExternalWeights(sketch, '../weights')
     ).model;
     for (const [name, code] of [

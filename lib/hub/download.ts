@@ -2,104 +2,99 @@
 // half of a download. The model is written last, and so marks the rest as complete.
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
-import { downloadFile, HubApiError } from '@huggingface/hub';
-import { HalfboxError, messageOf } from '../base/errors';
+import { HalfboxError } from '../base/errors';
 import { writeWhole } from '../base/files';
-import type { DownloadProgress } from '../base/types';
 import { CONFIG_FILES } from '../families/transformers-config';
 import { decodeModel } from '../onnx/io/decode';
 import { weightLocations } from '../onnx/io/external-weights';
-import { checkModelSize } from '../onnx/io/limits';
+import { MAX_MODEL_BYTES } from '../onnx/io/limits';
+import { fetchFile, type FetchedFile, type Report } from './fetch-file';
 import { type HubModel, staysInside } from './location';
+import type { SizeLimit } from './partial-file';
+import { proxyDispatcher } from './proxy';
+import type { Connection } from './request';
+import { findToken } from './token';
 
-type Report = (progress: DownloadProgress) => void;
+/** By their paths in the repository, in the order in which to write them. */
+type Files = Map<string, FetchedFile>;
+type FoundFile = FetchedFile & { bytes: Uint8Array };
 
-const REPORT_MS = 100;
+const MODEL_LIMIT = { bytes: MAX_MODEL_BYTES, of: 'a model' };
+/** That of ImageNet-21k, with all of its labels, takes about 2 MB. */
+const CONFIG_LIMIT = { bytes: 16 * 2 ** 20, of: 'a configuration' };
+/** Node 20's largest array. */
+const MAX_WEIGHTS_FILE_BYTES = 2 ** 32;
+const MAX_WEIGHTS_BYTES = 2 ** 34;
 
-/** The client insists on an ETag, which nothing here uses and which some mirrors leave out. */
-const fetchWithEtag: typeof fetch = async (url, init) => {
-  const response = await fetch(url, init);
-  if (!response.ok || response.headers.has('etag')) return response;
-  const headers = [...response.headers, ['etag', 'none'] as [string, string]];
-  return new Response(response.body, { status: response.status, headers });
-};
-
-async function receive(file: string, blob: Blob, report: Report): Promise<Uint8Array> {
-  const bytes = new Uint8Array(blob.size);
-  let [loaded, reported] = [0, -Infinity];
-  for await (const chunk of blob.stream() as AsyncIterable<Uint8Array>) {
-    bytes.set(chunk, loaded);
-    loaded += chunk.length;
-    if (loaded < bytes.length && performance.now() < reported + REPORT_MS) continue;
-    reported = performance.now();
-    report({ file, loaded, total: bytes.length });
-  }
-  if (loaded < bytes.length) throw new Error(`it ended after ${loaded} of ${bytes.length} bytes`);
-  return bytes;
+function weightsLimit(received: number): SizeLimit {
+  const left = MAX_WEIGHTS_BYTES - received;
+  return left < MAX_WEIGHTS_FILE_BYTES
+    ? { bytes: left, of: 'the rest of the weights' }
+    : { bytes: MAX_WEIGHTS_FILE_BYTES, of: 'a weights file' };
 }
 
-/** Gives nothing for a file that is absent or forbidden, which the Hub does not always tell apart. */
-async function fetchFile(
-  model: HubModel,
-  path: string,
-  report: Report,
-): Promise<Uint8Array | undefined> {
-  const { HF_ENDPOINT, HF_TOKEN } = process.env;
-  const { repo, revision } = model;
-  try {
-    const hubUrl = HF_ENDPOINT?.replace(/\/$/, '') || undefined;
-    const blob = await downloadFile({
-      repo,
-      revision,
-      path,
-      hubUrl,
-      fetch: fetchWithEtag,
-      accessToken: HF_TOKEN || undefined,
-    });
-    if (blob && path === model.path) checkModelSize(blob.size);
-    return blob ? await receive(path, blob, report) : undefined;
-  } catch (error) {
-    if (error instanceof HalfboxError) throw error;
-    if (error instanceof HubApiError && [401, 403, 404].includes(error.statusCode))
-      return undefined;
-    const reason = messageOf((error as Error).cause ?? error);
-    throw new HalfboxError(
-      'DOWNLOAD_FAILED',
-      `Cannot download ${path} from ${repo}: ${reason}. Check the connection, and try again.`,
-    );
-  }
+function notFound(model: HubModel, path: string, { token }: Connection, isGated = false): Error {
+  const fault = isGated
+    ? `${model.repo} is gated. Accept its terms on its page at Hugging Face, and`
+    : `Hugging Face has no ${path} in ${model.repo} at ${model.revision}. ` +
+      'Check the name. If the model is private,';
+  const remedy = token
+    ? `check that the token in ${token.source} is valid and may read it.`
+    : 'set HF_TOKEN or run "hf auth login".';
+  return new HalfboxError('FILE_NOT_FOUND', `${fault} ${remedy}`);
 }
 
-export async function download(model: HubModel, report: Report): Promise<void> {
-  const required = async (path: string): Promise<Uint8Array> => {
-    const bytes = staysInside(path) && (await fetchFile(model, path, report));
-    if (bytes) return bytes;
-    const message = `Hugging Face has no ${path} in ${model.repo} at ${model.revision}.`;
-    throw new HalfboxError(
-      'FILE_NOT_FOUND',
-      `${message} Check the name, or set HF_TOKEN for a private model.`,
-    );
+async function fetchAll(connection: Connection, model: HubModel, report: Report): Promise<Files> {
+  const required = async (path: string, limit: SizeLimit): Promise<FoundFile> => {
+    const file = staysInside(path)
+      ? await fetchFile(connection, model, path, limit, report)
+      : undefined;
+    if (file?.bytes) return { bytes: file.bytes, commit: file.commit };
+    throw notFound(model, path, connection, file?.isGated);
   };
-  const bytes = await required(model.path);
-  const files = new Map<string, Uint8Array | undefined>();
+  const main = await required(model.path, MODEL_LIMIT);
+  const files: Files = new Map();
   const folder = posix.dirname(model.path);
-  for (const location of weightLocations(await decodeModel(bytes))) {
+  let received = 0;
+  for (const location of weightLocations(await decodeModel(main.bytes))) {
     const path = posix.join(folder, location);
-    files.set(path, await required(path));
+    if (files.has(path) || path === model.path) continue;
+    const weights = await required(path, weightsLimit(received));
+    received += weights.bytes.length;
+    files.set(path, weights);
   }
-  for (const each of posix.basename(folder) === 'onnx'
-    ? [folder, posix.dirname(folder)]
-    : [folder]) {
-    for (const path of CONFIG_FILES.map((name) => posix.join(each, name))) {
-      files.set(path, await fetchFile(model, path, () => undefined));
-    }
+  const folders = posix.basename(folder) === 'onnx' ? [folder, posix.dirname(folder)] : [folder];
+  for (const path of folders.flatMap((each) =>
+    CONFIG_FILES.map((name) => posix.join(each, name)),
+  )) {
+    if (files.has(path) || path === model.path) continue;
+    files.set(path, await fetchFile(connection, model, path, CONFIG_LIMIT));
   }
-  files.delete(model.path);
-  for (const [path, contents] of files.set(model.path, bytes)) {
-    if (!contents) continue;
+  return files.set(model.path, main);
+}
+
+const isOneCommit = (files: Files): boolean =>
+  new Set([...files.values()].flatMap(({ bytes, commit }) => (bytes && commit) ?? [])).size <= 1;
+
+export async function download(model: HubModel, report: Report): Promise<Files> {
+  const connection = { dispatcher: proxyDispatcher(), token: await findToken() };
+  // A push during the download could pair a model with the weights or labels of another.
+  for (let tries = 0; tries < 2; tries++) {
+    const files = await fetchAll(connection, model, report);
+    if (isOneCommit(files)) return files;
+  }
+  throw new HalfboxError(
+    'DOWNLOAD_FAILED',
+    `${model.repo} changed during the download. Try again, or name a commit as the revision.`,
+  );
+}
+
+export async function store(model: HubModel, files: Files): Promise<void> {
+  for (const [path, { bytes }] of files) {
+    if (!bytes) continue;
     const target = join(model.folder, path);
     // A folder that cannot be made shows as the file that cannot be written.
     await mkdir(dirname(target), { recursive: true }).catch(() => undefined);
-    await writeWhole(target, contents);
+    await writeWhole(target, bytes);
   }
 }

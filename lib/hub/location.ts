@@ -1,7 +1,8 @@
 // What "hf:owner/repo/file.onnx" names, and where it is kept.
-import { homedir } from 'node:os';
+import { existsSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 import { invalid } from '../base/invalid';
+import { expandPath, hubHome } from './environment';
 
 export interface HubModel {
   repo: string;
@@ -29,7 +30,9 @@ export function locateOnHub(name: string): HubModel {
       name,
     );
   }
-  const { HF_HOME, XDG_CACHE_HOME } = process.env;
-  const home = HF_HOME || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'huggingface');
-  return { repo, revision, path, folder: resolve(home, 'halfbox', repo, revision) };
+  const under = (home: string): string => resolve(home, 'halfbox', repo, revision);
+  const expanded = under(expandPath(hubHome()));
+  // Earlier releases took "~" and "$NAME" literally, and what they stored there is still good.
+  const folder = [expanded, under(hubHome())].find((each) => existsSync(join(each, path)));
+  return { repo, revision, path, folder: folder ?? expanded };
 }
