@@ -1,7 +1,8 @@
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
-const { readPpm } = require('../dist/video/ppm');
+const { readVideo } = require('../dist/video/frames');
+const { readRawFrames } = require('../dist/video/raw-frames');
 const { needsProgram, scratchFolder } = require('./helpers/data');
 const { runCli, runNode } = require('./helpers/process');
 const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('./helpers/sample');
@@ -20,15 +21,16 @@ describe('videos', () => {
   });
 
   it('are split into frames wherever the pipe breaks them', async () => {
-    const bytes = Buffer.from('P6\n1 1\n255\nabcP6\n2 1\n255\nP6\n1 1P6\n1 1\n255\na');
+    const bytes = Buffer.from('abcdefghij');
     for (const size of [1, 5, 99]) {
       const chunks = Array.from({ length: bytes.length }, (_, i) =>
         bytes.subarray(i * size, (i + 1) * size),
       );
       const frames = [];
-      for await (const { data } of readPpm(chunks, '', 9))
+      const headers = [1, 2, 1].map((width) => ({ width, height: 1 }));
+      for await (const { data } of readRawFrames(chunks, () => headers.shift()))
         frames.push(Buffer.from(data).toString());
-      assert.deepEqual(frames, ['abc', 'P6\n1 1']);
+      assert.deepEqual(frames, ['abc', 'defghi']);
     }
   });
 
@@ -84,6 +86,37 @@ describe('videos', () => {
       assert.equal(
         readdirSync(scratch('out')).filter((name) => /^a:b_00000[012]\.jpg$/.test(name)).length,
         3,
+      );
+    });
+
+    async function framesOf(name) {
+      const frames = [];
+      for await (const { width, height, time, data } of readVideo(scratch(name), 1e6))
+        frames.push([width, height, time, data.at(-1) > 128]);
+      return frames;
+    }
+
+    it('may change size, and each frame has its own size and time', async () => {
+      const jpeg = (source) =>
+        ffmpeg('-f', 'lavfi', '-i', `color=${source}`, '-frames:v', '1', '-f', 'mjpeg', '-');
+      const [wide, tall] = [jpeg('blue:s=64x32'), jpeg('red:s=32x48')];
+      writeFileSync(scratch('sizes.mjpeg'), Buffer.concat([wide, wide, tall, wide]));
+      const title = 'title=n: 0 pts: 0 pts_time:0 s:1x1 ';
+      ffmpeg('-framerate', '5', '-i', 'sizes.mjpeg', '-c', 'copy', '-metadata', title, 'sizes.mkv');
+      assert.deepEqual(await framesOf('sizes.mkv'), [
+        [64, 32, 0, true],
+        [64, 32, 0.2, true],
+        [32, 48, 0.4, false],
+        [64, 32, 0.6, true],
+      ]);
+    });
+
+    it('have exact times after hours, and may have two frames at one time', async () => {
+      const source = 'color=s=16x16:r=25:d=0.16,setpts=ceil(N/2)*250001';
+      ffmpeg('-f', 'lavfi', '-i', source, '-vsync', 'passthrough', '-c:v', 'ffv1', 'long.mkv');
+      assert.deepEqual(
+        (await framesOf('long.mkv')).map(([, , time]) => time),
+        [0, 10000.04, 10000.04, 20000.08],
       );
     });
 

@@ -1,12 +1,27 @@
 import { createInterface } from 'node:readline';
 import type { Readable } from 'node:stream';
+import type { Size } from '../base/types';
 
-/** What ffmpeg says beside the frames: their times, about how many there are, and any error. */
+export interface FrameHeader extends Size {
+  /** In seconds. */
+  time: number;
+}
+
+/** Not anchored, since another of ffmpeg's threads may have begun the line. */
+const FRAME = /n: *\d+ pts: *(\S+) pts_time:.* s:(\d+)x(\d+) /;
+const FILTER_START = /^\[Parsed_showinfo_\d+ @ /;
+
+/** The muxer objects to two frames on one tick, but writes both. */
+const HARMLESS = /non monotonically increasing dts to muxer/;
+
+/** What ffmpeg says beside the frames: their sizes and times, about how many there are, and any error. */
 export class FfmpegLog {
   firstError: string | undefined;
   #seconds = NaN;
   #rate = NaN;
-  readonly #times: number[] = [];
+  readonly #frames: FrameHeader[] = [];
+  /** Until then it describes the file, whose name and titles could look like anything. */
+  #isFiltering = false;
   #isOver = false;
   #wake = (): void => undefined;
 
@@ -21,12 +36,16 @@ export class FfmpegLog {
 
   #read(line: string): void {
     const [, level, text = ''] = /^(?:\[[^\]]* @ [^\]]*\] )*\[(\w+)\] (.*)/.exec(line) ?? [];
-    if (level === 'error' || level === 'fatal') this.firstError ??= text;
+    if ((level === 'error' || level === 'fatal') && !HARMLESS.test(text)) this.firstError ??= text;
     const [, hours, minutes, seconds] = /^ {2}Duration: (\d+):(\d+):([\d.]+)/.exec(text) ?? [];
     if (seconds) this.#seconds = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
     this.#rate ||= Number(/^ +Stream .* Video: .* ([\d.]+) fps/.exec(text)?.[1]);
-    const time = /^n: *\d+ pts: *\S+ pts_time:(\S+)/.exec(text)?.[1];
-    if (time) this.#times.push(Number(time));
+    this.#isFiltering ||= FILTER_START.test(line);
+    const [, microseconds, width, height] = (this.#isFiltering && FRAME.exec(line)) || [];
+    if (microseconds) {
+      const time = Number(microseconds) / 1e6;
+      this.#frames.push({ width: Number(width), height: Number(height), time });
+    }
     this.#wake();
   }
 
@@ -36,9 +55,9 @@ export class FfmpegLog {
   }
 
   /** It is logged before its frame is written, but comes through another pipe. */
-  async nextTime(): Promise<number> {
-    while (this.#times.length === 0 && !this.#isOver)
+  async nextFrame(): Promise<FrameHeader | undefined> {
+    while (this.#frames.length === 0 && !this.#isOver)
       await new Promise<void>((resolve) => (this.#wake = resolve));
-    return this.#times.shift() ?? NaN;
+    return this.#frames.shift();
   }
 }

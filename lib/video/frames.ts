@@ -4,8 +4,9 @@ import { promisify } from 'node:util';
 import { codeOf, HalfboxError, messageOf } from '../base/errors';
 import { readError, toPath } from '../base/files';
 import type { RawImage } from '../base/types';
-import { FfmpegLog } from './ffmpeg-log';
-import { readPpm } from './ppm';
+import { checkPixelCount } from '../image/pixels';
+import { FfmpegLog, type FrameHeader } from './ffmpeg-log';
+import { readRawFrames } from './raw-frames';
 
 export interface VideoFrame extends RawImage {
   /** In seconds. */
@@ -14,11 +15,12 @@ export interface VideoFrame extends RawImage {
   expectedFrames: number;
 }
 
-/** The flag that keeps ffmpeg from repeating or dropping frames was renamed in version 5.1. */
-async function frameRateFlag(path: string): Promise<string> {
+/** As in 501 for 5.1. A build from the development branch has no number, and counts as new. */
+async function ffmpegVersion(path: string): Promise<number> {
   try {
     const { stdout } = await promisify(execFile)('ffmpeg', ['-version']);
-    return /^ffmpeg version n?([0-4]\.|5\.0)/.test(stdout) ? '-vsync' : '-fps_mode';
+    const [, major, minor] = /^ffmpeg version n?(\d+)\.(\d+)/.exec(stdout) ?? [];
+    return major ? 100 * Number(major) + Number(minor) : Infinity;
   } catch (cause) {
     const reason = codeOf(cause) === 'ENOENT' ? 'there is none on the PATH' : messageOf(cause);
     const message = `Reading the video ${path} needs ffmpeg, but ${reason}. Install it.`;
@@ -26,7 +28,7 @@ async function frameRateFlag(path: string): Promise<string> {
   }
 }
 
-/** Every frame once, upright. A damaged file gives the frames that it has, and then an error. */
+/** Every frame once, upright and at its own size. A damaged file gives its frames, then an error. */
 export async function* readVideo(
   file: string,
   maxPixels: number,
@@ -36,20 +38,21 @@ export async function* readVideo(
   await access(path).catch((cause: unknown) => {
     throw readError('video', path, cause);
   });
+  const version = await ffmpegVersion(path);
+  const keepsSizes = version >= 404;
   const args = [
-    ['-nostdin', '-hide_banner', '-nostats', '-loglevel', 'level+info'],
+    ['-nostdin', '-hide_banner', '-nostats', '-loglevel', 'repeat+level+info'],
     // A playlist in disguise must not reach the network.
     ['-protocol_whitelist', 'file', '-i', `file:${path}`],
-    // Once their times are logged, frames are renumbered, or the muxer objects to two on one tick.
-    [
-      '-map',
-      '0:V:0',
-      '-vf',
-      'showinfo=checksum=0,setpts=N/TB',
-      await frameRateFlag(path),
-      'passthrough',
-    ],
-    ['-f', 'image2pipe', '-c:v', 'ppm', '-pix_fmt', 'rgb24', '-'],
+    // Times are logged in microseconds, as the log's seconds have only six digits.
+    ['-map', '0:V:0', '-vf', 'settb=AVTB,showinfo=checksum=0'],
+    // No frame is repeated, dropped or stretched to the size of the first.
+    [version >= 501 ? '-fps_mode' : '-vsync', 'passthrough'],
+    keepsSizes ? ['-noautoscale'] : [],
+    // Copied titles would be logged again, among the frames.
+    ['-map_metadata', '-1', '-map_chapters', '-1'],
+    // Every other encoder keeps to the first frame's size.
+    ['-f', 'rawvideo', '-c:v', 'rawvideo', '-pix_fmt', 'rgb24', '-'],
   ].flat();
   const env = { ...process.env, AV_LOG_FORCE_NOCOLOR: '1' };
   const ffmpeg = spawn('ffmpeg', args, {
@@ -61,10 +64,21 @@ export async function* readVideo(
   const log = new FfmpegLog(ffmpeg.stderr);
   ffmpeg.on('error', (error) => (log.firstError ??= error.message));
   const status = new Promise((resolve) => ffmpeg.on('close', resolve));
+  let first: FrameHeader | undefined;
+  async function nextHeader(): Promise<FrameHeader | undefined> {
+    const header = await log.nextFrame();
+    if (!header) return undefined;
+    checkPixelCount(path, header, maxPixels);
+    first ??= header;
+    if (keepsSizes || (header.width === first.width && header.height === first.height))
+      return header;
+    const message = `The video ${path} changes its size, which needs ffmpeg 4.4 or later. Upgrade it.`;
+    throw new HalfboxError('FFMPEG_UNAVAILABLE', message);
+  }
   let count = 0;
   try {
-    for await (const frame of readPpm(ffmpeg.stdout, path, maxPixels)) {
-      yield { ...frame, time: await log.nextTime(), expectedFrames: log.expectedFrames };
+    for await (const frame of readRawFrames(ffmpeg.stdout, nextHeader)) {
+      yield { ...frame, expectedFrames: log.expectedFrames };
       count++;
     }
     if ((await status) === 0 && log.firstError === undefined && count > 0) return;
