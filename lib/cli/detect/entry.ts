@@ -1,4 +1,5 @@
 import type { DetectResult } from '../../base/types';
+import { type Fault, toFault } from '../output';
 
 /** An image, or a frame of a video. */
 export interface Found extends DetectResult {
@@ -12,12 +13,9 @@ export interface Found extends DetectResult {
 
 export interface Failed {
   file: string;
-  error: { code: string; message: string };
+  error: Fault;
 }
 
 export type Entry = Found | Failed;
 
-export const failed = (file: string, { code, message }: Failed['error']): Failed => ({
-  file,
-  error: { code, message },
-});
+export const failed = (file: string, error: Fault): Failed => ({ file, error: toFault(error) });

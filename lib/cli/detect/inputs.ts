@@ -1,9 +1,8 @@
 // From the command's arguments to files.
-import { buffer } from 'node:stream/consumers';
 import { HalfboxError } from '../../base/errors';
-import { decodeText, isBinary } from '../../base/files';
 import { findImages } from '../../image/find-images';
 import { type Failed, failed } from './entry';
+import { readStdin } from './stdin';
 
 export const STDIN = '-';
 
@@ -23,19 +22,9 @@ export async function findInputs(paths: readonly string[]): Promise<Inputs> {
         listings.push(await findImages(path, { videos: true }));
         continue;
       }
-      const bytes = await buffer(process.stdin);
-      if (isBinary(bytes)) inputs.piped = bytes;
-      const listed = isBinary(bytes)
-        ? [STDIN]
-        : decodeText('list of files on', 'stdin', bytes)
-            .split(/[\r\n]/)
-            .filter((line) => line.trim());
-      if (listed.length === 0)
-        throw new HalfboxError(
-          'FILE_NOT_FOUND',
-          'There is neither an image nor a list of files on stdin.',
-        );
-      listings.push(listed);
+      const piped = await readStdin();
+      if (!Array.isArray(piped)) inputs.piped = piped;
+      listings.push(Array.isArray(piped) ? piped : [STDIN]);
     } catch (error) {
       if (!(error instanceof HalfboxError)) throw error;
       inputs.failures.push(failed(path, error));
