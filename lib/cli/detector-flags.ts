@@ -2,10 +2,12 @@ import type { Command } from 'commander';
 import { detectorOptionsIn } from '../api/options';
 import type { DetectorOptions } from '../base/types';
 import { readLabels } from '../eval/label-file';
+import { FAMILY_FLAG, readFamily } from './family-flag';
 import { addGraphFlags } from './graph-flags';
 import { parseClasses, parseNumber, parseSize } from './parse';
 
-export interface DetectorFlags extends Omit<DetectorOptions, 'labels' | 'precision'> {
+export interface DetectorFlags extends Omit<DetectorOptions, 'family' | 'labels' | 'precision'> {
+  family?: string;
   labels?: string;
   tile?: boolean;
   tileSize?: number;
@@ -22,7 +24,7 @@ export function addDetectorFlags(command: Command): Command {
     .option('--multi-label', 'let one box have several classes')
     .option('--no-multi-label', 'give each box only its best class')
     .option('--labels <file>', 'a text file with the name of one class on each line')
-    .option('--family <name>', 'the family of a model that is not recognised')
+    .option(...FAMILY_FLAG)
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--rect', "pad a dynamic model's input only up to its stride")
     .option('--tile', 'look for small objects in tiles of a large image')
@@ -39,6 +41,7 @@ export async function toOptions(flags: DetectorFlags): Promise<DetectorOptions> 
   const { tile, tileSize: size, tileOverlap: overlap } = flags;
   return {
     ...detectorOptionsIn(flags),
+    family: await readFamily(flags.family),
     labels: flags.labels === undefined ? undefined : await readLabels(flags.labels),
     tile: (tile ?? size ?? overlap) !== undefined && { size, overlap },
   };

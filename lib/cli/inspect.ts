@@ -1,6 +1,7 @@
 import { Command } from 'commander';
 import { printable } from '../base/printable';
 import { abridged } from '../base/words';
+import { FAMILY_FLAG, readFamily } from './family-flag';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
 import {
   type Cast,
@@ -43,7 +44,7 @@ function print(report: Inspection): void {
     Outputs: formatPorts(report.outputs),
     Family: [
       family
-        ? `${family}, at ${inputSize?.width} × ${inputSize?.height}`
+        ? `${printable(family)}, at ${inputSize?.width} × ${inputSize?.height}`
         : `none: ${oneLine(familyError)}`,
       ...(report.familyMatch?.reasons.map(printable) ?? []),
     ],
@@ -65,8 +66,13 @@ function print(report: Inspection): void {
   }
 }
 
-async function run(model: string, flags: InspectOptions & { json?: boolean }): Promise<void> {
-  const report = await inspect(model, flags);
+interface Flags extends Omit<InspectOptions, 'family'> {
+  family?: string;
+  json?: boolean;
+}
+
+async function run(model: string, flags: Flags): Promise<void> {
+  const report = await inspect(model, { ...flags, family: await readFamily(flags.family) });
   if (flags.json) printJson(report);
   else print(report);
 }
@@ -76,7 +82,7 @@ export function inspectCommand(): Command {
     .description('show what a model is, and what halfbox changes in it')
     .argument('<model>', 'an ONNX file')
     .option(...PRECISION_FLAG)
-    .option('--family <name>', 'the family of a model that is not recognised')
+    .option(...FAMILY_FLAG)
     .option('--json', 'print JSON')
     .action(run);
 }

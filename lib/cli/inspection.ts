@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { toPassOptions } from '../api/graph-options';
 import { checkDetectorOptions, detectorOptionsIn, toCompileOptions } from '../api/options';
 import { HalfboxError, messageOf } from '../base/errors';
-import type { Change, Device, GraphOptions, Size } from '../base/types';
+import type { Change, DetectorOptions, Device, GraphOptions, Size } from '../base/types';
 import type { DetectorPlan } from '../compile/plan';
 import { sortNodes } from '../graph/passes/sort-nodes';
 import { inWorker } from '../loader/client';
@@ -29,7 +29,7 @@ import { tryLoading } from './try-loading';
 
 export interface InspectOptions extends GraphOptions {
   device?: Device;
-  family?: string;
+  family?: DetectorOptions['family'];
 }
 
 export interface Port {

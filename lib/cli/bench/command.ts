@@ -8,6 +8,7 @@ import { counted } from '../../base/words';
 import { findImages } from '../../image/find-images';
 import { runtimeVersion } from '../../runtime/library';
 import { chooseDevice } from '../../runtime/providers/device';
+import { FAMILY_FLAG, readFamily } from '../family-flag';
 import { localModel } from '../local-model';
 import { printJson } from '../output';
 import { parseNumber, parseSize } from '../parse';
@@ -18,8 +19,9 @@ import { WORKLOADS } from './workloads';
 
 interface Flags extends Pick<
   DetectorOptions,
-  'precision' | 'device' | 'family' | 'inputSize' | 'rect' | 'fullDecode'
+  'precision' | 'device' | 'inputSize' | 'rect' | 'fullDecode'
 > {
+  family?: string;
   kernels?: boolean;
   json?: boolean;
   runs: number;
@@ -55,7 +57,8 @@ async function benchKernels(flags: Flags): Promise<Report> {
 async function benchModel(model: string, paths: string[], flags: Flags): Promise<Report> {
   if (flags.kernels || flags.only)
     throw invalid('a model', 'left out with --kernels and --only', model);
-  const { threads, device, family, inputSize, rect, fullDecode, raw = false } = flags;
+  const { threads, device, inputSize, rect, fullDecode, raw = false } = flags;
+  const family = await readFamily(flags.family);
   const files = (await Promise.all(paths.map((path) => findImages(path)))).flat();
   const options = { threads, device, family, inputSize, rect, fullDecode };
   if (process.stderr.isTTY) console.error('Measuring');
@@ -105,7 +108,7 @@ export function benchCommand(): Command {
     .option('--precision <name>', 'fp16 or fp32 (default: both)')
     .option('--device <name>', 'cpu, cuda or cuda:N, for a model, on both sides (default: cpu)')
     .option('--threads <count>', 'threads for inference, on both sides', parseNumber, 1)
-    .option('--family <name>', 'the family of a model that is not recognised')
+    .option(...FAMILY_FLAG)
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--rect', "pad a dynamic model's input only up to its stride, on both sides")
     .option('--full-decode', 'let halfbox decode even a large JPEG at its full size')

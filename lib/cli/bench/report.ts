@@ -1,5 +1,6 @@
 // The tables of `halfbox bench`.
 import type { Percentiles } from '../../base/percentiles';
+import { printable } from '../../base/printable';
 import { formatTable } from '../output';
 import type { Comparison, PipelineResult } from './compare-pipelines';
 import type { Measurement } from './measure';
@@ -34,7 +35,7 @@ export function remarksOn({ family, stockRepaired, results }: Comparison): strin
     ratio && `fp16 is ${verdict} than fp32 here: it runs at ${ratio.toFixed(2)} times the speed.`,
     stockRepaired && "ONNX Runtime refuses this file, so it ran halfbox's standard repair of it.",
     !results[0]?.agreement &&
-      `The baseline pipeline has no postprocessing for ${family}, so its time is too low and no boxes were compared.`,
+      `The baseline pipeline has no postprocessing for ${printable(family)}, so its time is too low and no boxes were compared.`,
     results[0]?.agreement?.of === 0 &&
       'Nothing was found with confidence, so no boxes were compared. Give photos to check them.',
     disagrees &&
