@@ -58,6 +58,38 @@ describe("halfbox detect's inputs and outputs", () => {
     ]);
   });
 
+  it('takes a list with quotes, stray spaces or NULs', () => {
+    const list = '"b/007.png"\0 a/007.png \0';
+    assert.deepEqual(filesOf(detect('- --format jsonl', list)), ['b/007.png', 'a/007.png']);
+  });
+
+  it('refuses several images on stdin, without waiting for their end', async () => {
+    const child = spawn(process.execPath, command('- -o /dev/stdout --json'), { cwd: scratch() });
+    child.stdin.write(Buffer.concat([png, png]));
+    const [{ error }] = JSON.parse((await child.stdout.toArray()).join(''));
+    assert.match(error.message, /several images on stdin/);
+  });
+
+  it('says when a name is not UTF-8', function () {
+    if (process.platform !== 'linux') this.skip();
+    const latin1 = (path) => Buffer.concat([Buffer.from(scratch()), Buffer.from(path, 'latin1')]);
+    mkdirSync(latin1('/old/\xe9t\xe9'), { recursive: true });
+    for (const path of ['/old/caf\xe9.png', '/old/\xe9t\xe9/a.png'])
+      writeFileSync(latin1(path), png);
+    const list = Buffer.from('old/caf\xe9.png\nb/007.png\n', 'latin1');
+    assert.deepEqual(
+      JSON.parse(detect('old old/*/*.png - --json', list).stdout).map(
+        ({ error }) => error && /its name is not UTF-8/.test(error.message),
+      ),
+      [true, true, true, undefined],
+    );
+  });
+
+  it('writes no text under the name of an image or a video', () => {
+    assert.match(detect('a -o x.MP4 --json --overwrite').stderr, /give --draw/);
+    assert.doesNotMatch(readdirSync(scratch()).join(), /x\.MP4/);
+  });
+
   it('writes CSV in which no name is a formula, and no progress off a terminal', () => {
     const { stdout, stderr } = detect('@[1].png -o out/r.csv');
     assert.equal(stdout + stderr, '');
@@ -133,13 +165,15 @@ describe("halfbox detect's inputs and outputs", () => {
       return child;
     }
 
-    it('streams, and closes its JSON on Ctrl-C', async function () {
-      if (process.platform === 'win32') this.skip();
-      const child = await start();
-      child.kill('SIGINT');
-      assert.deepEqual(await child.ended, [130, '']);
-      assert.equal(JSON.parse(child.printed)[0].file, 'a/007.png');
-    });
+    for (const [signal, status] of Object.entries({ SIGINT: 130, SIGHUP: 129 })) {
+      it(`streams, and closes its JSON on ${signal}`, async function () {
+        if (process.platform === 'win32') this.skip();
+        const child = await start();
+        child.kill(signal);
+        assert.deepEqual(await child.ended, [status, '']);
+        assert.equal(JSON.parse(child.printed)[0].file, 'a/007.png');
+      });
+    }
 
     it('ends quietly when its reader leaves', async () => {
       const child = await start();

@@ -1,7 +1,7 @@
 import { stat } from 'node:fs/promises';
 import { Command } from 'commander';
 import { prepareOneFile } from '../api/prepare-model';
-import { identityOf, toPath, writeWhole } from '../base/files';
+import { identityOf, toPath } from '../base/files';
 import { invalid } from '../base/invalid';
 import { printable } from '../base/printable';
 import type { GraphOptions } from '../base/types';
@@ -9,8 +9,10 @@ import { counted } from '../base/words';
 import { ourOperatorsIn } from '../graph/passes/check-our-operators';
 import { decodeModel } from '../onnx/io/decode';
 import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
+import { interruptibly } from './interrupt';
 import { localModel } from './local-model';
 import { formatChanges, printJson } from './output';
+import { replaceFile } from './replace-file';
 import { tryLoading } from './try-loading';
 
 interface Flags extends GraphOptions {
@@ -41,7 +43,8 @@ async function run(model: string, argument: string | undefined, flags: Flags): P
   const standard = ourOperatorsIn(await decodeModel(bytes)).length === 0;
   await checkReplaceable(output, [source, ...weightFiles]);
   await tryLoading(prepared);
-  await writeWhole(output, bytes);
+  // A signal waits for the write, so that no draft is left behind.
+  await interruptibly(() => replaceFile(output, bytes));
 
   const report = { file: given, bytes: bytes.length, standard, changes };
   if (flags.json) return printJson(report);

@@ -1,15 +1,32 @@
+import { closeSync } from 'node:fs';
 import { constants } from 'node:os';
+import { HalfboxError } from '../base/errors';
+import { printError } from './output';
 
-/** Ctrl-C or SIGTERM aborts the work, which can then close its output. A second one ends the process. */
+const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+
+/** npx, `timeout` and shells pass on a signal that the whole process group has had already. */
+const ECHO_MS = 1000;
+
+/** A signal aborts the work, which can then close its output. A later one ends the process. */
 export async function interruptibly(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
   const controller = new AbortController();
-  for (const name of ['SIGINT', 'SIGTERM'] as const)
-    process.once(name, () => controller.abort(name));
+  const stopListening = (): void => SIGNALS.forEach((name) => process.off(name, interrupt));
+  function interrupt(name: NodeJS.Signals): void {
+    controller.abort(name);
+    setTimeout(stopListening, ECHO_MS).unref();
+  }
+  for (const name of SIGNALS) process.on(name, interrupt);
   const { signal } = controller;
   try {
     await work(signal);
   } catch (error) {
     if (!signal.aborted) throw error;
+    // Closing the output may fail too, which must not pass for the interruption.
+    if (error instanceof HalfboxError && error.code === 'FILE_UNWRITABLE') printError(error);
   }
-  if (signal.aborted) process.exit(128 + constants.signals[signal.reason as 'SIGINT' | 'SIGTERM']);
+  // As it exits, Node restores the terminal's settings, and aborts if the terminal has gone.
+  if (signal.reason === 'SIGHUP') [0, 1, 2].forEach((descriptor) => closeSync(descriptor));
+  if (signal.aborted) process.exit(128 + constants.signals[signal.reason as NodeJS.Signals]);
+  stopListening();
 }

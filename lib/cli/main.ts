@@ -17,6 +17,8 @@ export async function main(argv: string[]): Promise<void> {
     }
     process.exit();
   });
+  // A log line that is lost is no reason to lose the results.
+  process.stderr.on('error', () => undefined);
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- it lies outside the sources
   const { version } = require('../../package.json') as { version: string };
   const program = new Command('halfbox')

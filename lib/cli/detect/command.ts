@@ -2,19 +2,21 @@ import { extname } from 'node:path';
 import { Command, Option } from 'commander';
 import { Detector } from '../../api/detector';
 import { throwIfAborted, unlessAborted } from '../../base/abort';
+import { HalfboxError } from '../../base/errors';
 import { identityOf } from '../../base/files';
 import { invalid } from '../../base/invalid';
 import type { DetectorOptions } from '../../base/types';
-import { isVideo } from '../../image/find-images';
+import { isImage, isVideo } from '../../image/find-images';
 import { MAX_PIXELS } from '../../image/pixels';
 import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-flags';
+import { familyFile } from '../family-flag';
 import { interruptibly } from '../interrupt';
 import { localModel } from '../local-model';
 import { parseNumber } from '../parse';
 import { Progress } from '../progress';
 import { idsFrom, ownIds } from './coco-ids';
 import { Drawings } from './drawings';
-import { type FormatName, FORMATS } from './formats';
+import { type Format, type FormatName, FORMATS } from './formats';
 import { findInputs } from './inputs';
 import { report } from './report';
 import { toFile, toFolder, toStdout } from './sinks';
@@ -40,6 +42,19 @@ function formatOf({ json, format, output = '', annotations, withScores }: Flags)
   return name;
 }
 
+/** Images and videos that are not looked for among the inputs, but that someone may ask for. */
+const OTHER_MEDIA =
+  /\.(jpe|jp2|jxl|mpo|apng|svg|p[bgnp]m|pam|tga|ico|exr|dng|psd|pdf|3g2|asf|f4v|ivf|m2v|m3u8|ogg|qt|vob)$/i;
+
+function checkTakesText(output: string): void {
+  if (!isImage(output) && !isVideo(output) && !OTHER_MEDIA.test(output)) return;
+  throw new HalfboxError(
+    'FILE_UNWRITABLE',
+    `Cannot write ${output}: --output saves text, such as results.json or results.csv. ` +
+      'To save each image or frame with its boxes, give --draw and a folder.',
+  );
+}
+
 async function identitiesOf(
   paths: readonly (string | undefined)[],
 ): Promise<Set<string | undefined>> {
@@ -51,6 +66,8 @@ async function identitiesOf(
 async function run(model: string, paths: string[], flags: Flags): Promise<void> {
   const { output, annotations, maxPixels = MAX_PIXELS } = flags;
   const formatName = formatOf(flags);
+  // For YOLO text it is a folder, which may well be named after a video.
+  if (output && formatName !== 'yolo') checkTakesText(output);
   const options = await toOptions(flags);
   const modelPath = await localModel(model);
   const detector = new Detector(modelPath, options);
@@ -63,8 +80,8 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   await interruptibly(async (signal) => {
     const { labels } = await unlessAborted(detector.ready, signal);
     const cocoIds = annotations ? await idsFrom(annotations, files, labels) : ownIds();
-    const toProtect =
-      output || flags.draw ? [modelPath, flags.labels, annotations, '/dev/stdin', ...files] : [];
+    const settings = [modelPath, flags.labels, familyFile(flags.family), annotations];
+    const toProtect = output || flags.draw ? [...settings, '/dev/stdin', ...files] : [];
     const identities = await identitiesOf(toProtect);
     const drawings = flags.draw
       ? await Drawings.open(flags.draw, identities, maxPixels)
@@ -72,8 +89,14 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     throwIfAborted(signal);
     const progress = new Progress();
     const openSink = formatName === 'yolo' ? toFolder : toFile;
-    const sink = output ? await openSink(output, identities, flags.overwrite) : toStdout(progress);
-    const format = FORMATS[formatName]({ cocoIds, withScores: flags.withScores });
+    const format: Format = FORMATS[formatName]({ cocoIds, withScores: flags.withScores });
+    const setup = {
+      inputs: identities,
+      overwrite: flags.overwrite,
+      end: format.end ?? '',
+      progress,
+    };
+    const sink = output ? await openSink(output, setup) : toStdout(setup);
     const steps = sweep(detector, inputs, { signal, maxPixels });
     await report(steps, inputs, { format, sink, drawings, progress });
   });

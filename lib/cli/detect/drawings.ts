@@ -1,10 +1,11 @@
 import { mkdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { draw } from '../../api/draw';
-import { identityOf, writeWhole, writing } from '../../base/files';
+import { identityOf, writing } from '../../base/files';
 import type { ImageSource } from '../../base/types';
 import { loadSharp } from '../../image/load-sharp';
 import { SIGNATURE } from '../../image/render';
+import { replaceFile } from '../replace-file';
 import type { Found } from './entry';
 
 async function isDrawing(path: string): Promise<boolean> {
@@ -50,7 +51,7 @@ export class Drawings {
       path,
       draw(image, detections, { format, maxPixels: this.maxPixels }),
     );
-    await writeWhole(path, bytes);
+    await replaceFile(path, bytes);
     this.protectedFiles.add(await identityOf(path));
     return path;
   }

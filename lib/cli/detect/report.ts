@@ -1,4 +1,4 @@
-import { HalfboxError } from '../../base/errors';
+import { codeOf, HalfboxError } from '../../base/errors';
 import { printable } from '../../base/printable';
 import { abridged, counted } from '../../base/words';
 import { printError } from '../output';
@@ -8,7 +8,7 @@ import { type Entry, failed } from './entry';
 import type { Format } from './formats';
 import type { Inputs } from './inputs';
 import { uniqueNames } from './names';
-import type { Sink } from './sinks';
+import type { Sink } from './sink';
 import type { Step } from './sweep';
 
 interface Outputs {
@@ -18,7 +18,10 @@ interface Outputs {
   progress: Progress;
 }
 
-/** Whatever ends it, the output is left well-formed. */
+/** These come of a slip in the command, and say nothing about an image. */
+const NOT_READ = ['FILE_NOT_FOUND', 'FFMPEG_UNAVAILABLE'];
+
+/** Whatever ends it, the output is left well-formed. A run that breaks replaces no results. */
 export async function report(
   steps: AsyncIterable<Step>,
   { files, failures }: Inputs,
@@ -26,16 +29,18 @@ export async function report(
 ): Promise<void> {
   const nameOf = uniqueNames(files);
   const failedFiles = new Set<string>();
+  let [hasRead, isBroken] = [false, false];
   const emit = async (entry: Entry, name = '', input = -1): Promise<void> => {
     if ('error' in entry) {
       failedFiles.add(entry.file);
       progress.aside(() => printError(entry.error));
     }
+    hasRead ||= !('error' in entry) || !NOT_READ.includes(entry.error.code);
     await sink.write(format.text(entry, name, input), 'error' in entry ? undefined : name);
   };
 
-  await sink.write(format.start ?? '');
   try {
+    await sink.write(format.start ?? '');
     for (const failure of failures) await emit(failure);
     let done = 0;
     for await (const { entry, input, image, expected } of steps) {
@@ -54,10 +59,12 @@ export async function report(
       if ('drawing' in entry && !entry.frame)
         progress.aside(() => console.error(`Saved ${printable(entry.drawing!)}`));
     }
+  } catch (error) {
+    isBroken = codeOf(error) !== 'ABORTED';
+    throw error;
   } finally {
     progress.stop();
-    await sink.write(format.end ?? '');
-    await sink.close?.();
+    await sink.close?.(hasRead && !isBroken);
   }
   const total = files.length + failures.length;
   if (failedFiles.size > 0 && total > 1) {
