@@ -47,6 +47,7 @@ export class Detector implements AsyncDisposable {
   /** The pending calls of `detect`. What `detectMany` reads ahead has a limit of its own. */
   #admitted = 0;
   #batchSize = MAX_BATCH_SIZE;
+  readonly #stopDownload = new AbortController();
   #closing: Promise<void> | undefined;
 
   /** Returns at once and loads in the background. */
@@ -58,7 +59,7 @@ export class Detector implements AsyncDisposable {
 
   async #load(model: ModelSource, options: DetectorOptions): Promise<Loaded> {
     this.#settings = checkDetectorOptions(options);
-    const loaded = await load(model, this.#settings);
+    const loaded = await load(model, this.#settings, this.#stopDownload.signal);
     this.#batchSize = loaded.info.batchSize;
     return loaded;
   }
@@ -200,6 +201,7 @@ export class Detector implements AsyncDisposable {
 
   async #close(): Promise<void> {
     await Promise.allSettled(this.#pending);
+    this.#stopDownload.abort();
     this.#frames.clear();
     const loaded = await this.#loading.catch(() => undefined);
     await loaded?.runner.session.release();

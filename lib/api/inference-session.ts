@@ -81,7 +81,7 @@ export class InferenceSession implements Ort {
       'prepare',
       model,
       toPassOptions({ ...options, device }, 'session'),
-      options,
+      { onDownload: options.onDownload },
     );
     return new InferenceSession(await Session.load(prepared, setup), prepared.changes);
   }

@@ -1,6 +1,8 @@
+import { codeOf, HalfboxError } from '../base/errors';
 import type { ModelInfo, ModelSource, SelectionOptions } from '../base/types';
 import { cannotBatch } from '../compile/batch-items';
-import { inWorker } from '../loader/client';
+import { isHubName } from '../hub/location';
+import { inWorker, resolveModel } from '../loader/client';
 import { providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
@@ -18,7 +20,25 @@ export interface Loaded {
   info: ModelInfo;
 }
 
-export async function load(model: ModelSource, settings: Settings): Promise<Loaded> {
+/** `closing` stops a download. A model that is at hand still loads, so that `ready` resolves. */
+export async function load(
+  model: ModelSource,
+  settings: Settings,
+  closing: AbortSignal,
+): Promise<Loaded> {
+  const fetching = {
+    onDownload: settings.onDownload,
+    signal: isHubName(model) ? closing : undefined,
+  };
+  const source = await resolveModel(model, fetching).catch((error: unknown) => {
+    throw codeOf(error) === 'ABORTED'
+      ? new HalfboxError('CLOSED', 'The detector was closed while its model was downloading.')
+      : error;
+  });
+  return loadFrom(source, settings);
+}
+
+async function loadFrom(model: string | Uint8Array, settings: Settings): Promise<Loaded> {
   const { device, concurrency } = settings;
   const chosen = selectionOf(settings);
   const sessionOptions = {
@@ -28,12 +48,7 @@ export async function load(model: ModelSource, settings: Settings): Promise<Load
   } as const;
   const setup = toSessionSetup(sessionOptions, 'detector');
   const instructionSet = getInstructionSet();
-  const compiled = await inWorker(
-    'compile',
-    model,
-    toCompileOptions(settings, instructionSet),
-    settings,
-  );
+  const compiled = await inWorker('compile', model, toCompileOptions(settings, instructionSet));
   const { plan, changes } = compiled;
   const selection = resolveSelection(plan, plan.defaults, chosen);
   const runner = new Runner(await Session.load(compiled, setup, concurrency), plan, concurrency);
@@ -43,7 +58,7 @@ export async function load(model: ModelSource, settings: Settings): Promise<Load
     await runner.session.release();
     if (settings.batchSize)
       throw cannotBatch(batchSize, 'the model does not answer for each image of a batch');
-    return load(model, { ...settings, batchSize: 1 });
+    return loadFrom(model, { ...settings, batchSize: 1 });
   }
   const {
     family,

@@ -13,7 +13,9 @@ export async function prepareOneFile(
   model: ModelSource,
   options: GraphOptions & DownloadOptions & { device?: Device },
 ): Promise<PreparedModel> {
-  const prepared = await inWorker('prepare', model, toPassOptions(options, 'file'), options);
+  const prepared = await inWorker('prepare', model, toPassOptions(options, 'file'), {
+    onDownload: options.onDownload,
+  });
   if (!prepared.folder) return prepared;
   throw pastLimit('has too many bytes of weights to become one file', MAX_INLINED_BYTES);
 }

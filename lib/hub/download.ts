@@ -8,7 +8,7 @@ import { CONFIG_FILES } from '../families/transformers-config';
 import { decodeModel } from '../onnx/io/decode';
 import { weightLocations } from '../onnx/io/external-weights';
 import { MAX_MODEL_BYTES } from '../onnx/io/limits';
-import { fetchFile, type FetchedFile, type Report } from './fetch-file';
+import { type FetchedFile, fetchFile, type Report } from './fetch-file';
 import { type HubModel, staysInside } from './location';
 import type { SizeLimit } from './partial-file';
 import { proxyDispatcher } from './proxy';

@@ -8,7 +8,7 @@ import { invalid } from '../base/invalid';
 import { ownMemory } from '../base/reply';
 import { runOnce } from '../base/run-once';
 import type { ModelSource } from '../base/types';
-import { type FetchOptions, fetchModel } from '../hub/fetch-model';
+import { fetchModel, type FetchOptions } from '../hub/fetch-model';
 import { isHubName } from '../hub/location';
 import { checkModelSize } from '../onnx/io/limits';
 import type { Source } from '../onnx/io/read-model';

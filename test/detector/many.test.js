@@ -1,5 +1,6 @@
 const assert = require('node:assert/strict');
 const { setTimeout } = require('node:timers/promises');
+const { Detector } = require('../..');
 const { BLOB_OPTIONS, blobModel, withBlobs } = require('../helpers/blobs');
 const { edges } = require('../helpers/boxes');
 const { withDetector } = require('../helpers/detect');
@@ -171,6 +172,17 @@ describe('batches', () => {
       },
       { batch: 4 },
     ));
+
+  it("fall back to one image from a private copy of the model's bytes and the options", async () => {
+    const bytes = await blobModel({ batch: 4, finish: firstOnly });
+    const options = { ...BLOB_OPTIONS, labels: ['blob'] };
+    const detector = new Detector(bytes, options);
+    bytes.fill(0);
+    options.labels[0] = 'changed';
+    const { batchSize, labels } = await detector.ready;
+    await detector.close();
+    assert.deepEqual([batchSize, labels], [1, ['blob']]);
+  });
 
   it('are refused where they were asked for and cannot be had', async () => {
     for (const model of [{ batch: 2 }, { batch: 'dynamic', finish: firstOnly }]) {

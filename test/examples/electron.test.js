@@ -27,7 +27,7 @@ function installNeeds(folder, modules) {
     ...optionalDependencies,
     ...peerDependencies,
   })) {
-    if (name !== '@huggingface/hub') install(name, modules);
+    install(name, modules);
   }
 }
 

@@ -23,4 +23,8 @@ detect="new Detector('$sample/qr-codes.onnx', { precision: 'fp16' }).detect('$sa
 test "$(node -e "const { Detector } = require('halfbox'); $detect")" = 3
 test "$(node --input-type=module -e "import { Detector } from 'halfbox'; $detect")" = 3
 test "$(npx --no halfbox detect $sample/qr-codes.onnx $sample/parcels.jpg | grep -c 'QR code')" = 3
+if [ "$1" = tarball ]; then
+  npm install --silent --ignore-scripts @vercel/nft
+  node "$root/test/slow/traced.js" .
+fi
 echo "From the $1, it detects by import, by require and from the command line."
