@@ -2,27 +2,50 @@ import { randomUUID } from 'node:crypto';
 import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { codeOf, HalfboxError, messageOf } from './errors';
-import { invalid } from './invalid';
+import { codeOf, type ErrorCode, HalfboxError, messageOf } from './errors';
+import { describe, invalid } from './invalid';
+
+/** Windows allows the longest. */
+const MAX_PATH_LENGTH = 32767;
+const MAX_SHOWN_LENGTH = 1024;
+/** A null character, or the start of a JPEG, PNG, WebP or GIF file in base64. */
+const CONTENTS = /\0|[\\/](9j[\\/]|iVBORw0KGgo|UklGR|R0lGOD)[\w+\\/=\s-]{20}/;
+const PASS_BYTES =
+  "A string is taken for a path, so pass a file's contents as bytes, " +
+  "such as Buffer.from(text, 'base64').";
+
+/** Gives no cause, which would hold the whole text. */
+function notAPath(code: ErrorCode, what: string, text: string): HalfboxError {
+  return new HalfboxError(code, `Cannot read ${what} at ${describe(text)}. ${PASS_BYTES}`);
+}
 
 /** The absolute path of a path or a file URL. */
 export function toPath(what: string, location: string | URL): string {
-  if (typeof location === 'string' && !/^([a-z][a-z\d+.-]+:\/\/|hf:|data:)/i.test(location)) {
+  const text = String(location);
+  if (/^data:/i.test(text)) {
+    const bytes = "Buffer.from(url.split(',')[1], 'base64')";
+    throw invalid(what, `a local file or bytes, which a data: URL gives by ${bytes}`, text);
+  }
+  if (text.length > MAX_PATH_LENGTH) throw notAPath('FILE_UNREADABLE', what, text);
+  if (typeof location === 'string' && !/^([a-z][a-z\d+.-]+:\/\/|hf:)/i.test(location)) {
     return resolve(location);
   }
   try {
     return fileURLToPath(location);
   } catch {
-    throw invalid(what, 'a local file, as no URL is fetched', String(location));
+    throw invalid(what, 'a local file, as no URL is fetched', text);
   }
 }
 
 export function readError(what: string, path: string, cause: unknown): HalfboxError {
-  return codeOf(cause) === 'ENOENT'
-    ? new HalfboxError('FILE_NOT_FOUND', `There is no ${what} at ${path}`, { cause })
-    : new HalfboxError('FILE_UNREADABLE', `Cannot read the ${what} ${path}: ${messageOf(cause)}`, {
-        cause,
-      });
+  const isMissing = codeOf(cause) === 'ENOENT';
+  const code = isMissing ? 'FILE_NOT_FOUND' : 'FILE_UNREADABLE';
+  if (codeOf(cause) === 'ENAMETOOLONG' || path.length > MAX_SHOWN_LENGTH || CONTENTS.test(path))
+    return notAPath(code, `the ${what}`, path);
+  const message = isMissing
+    ? `There is no ${what} at ${path}`
+    : `Cannot read the ${what} ${path}: ${messageOf(cause)}`;
+  return new HalfboxError(code, message, { cause });
 }
 
 export async function readUserFile(what: string, path: string): Promise<Uint8Array> {
