@@ -4,9 +4,16 @@ import { throwIfAborted, unlessAborted } from './abort';
 export class Semaphore {
   #free: number;
   readonly #waiting = new Set<() => void>();
+  readonly #lanes = new Map<string, Semaphore>();
 
-  constructor(places: number) {
+  constructor(private readonly places: number) {
     this.#free = places;
+  }
+
+  /** As many places again for each name, so that one kind of job cannot crowd out another. */
+  lane(name: string): Semaphore {
+    if (!this.#lanes.has(name)) this.#lanes.set(name, new Semaphore(this.places));
+    return this.#lanes.get(name)!;
   }
 
   /** A job that is aborted while it waits leaves at once. */
