@@ -57,6 +57,20 @@ describe('draw', () => {
     }
   });
 
+  it("refuses a side that is too long for the drawing's format", async () => {
+    for (const [format, side] of [
+      ['jpeg', 65500],
+      ['webp', 16383],
+      ['png', 2 ** 20],
+    ]) {
+      await assert.rejects(draw(black(1, side + 1), [], { format }), {
+        code: 'IMAGE_TOO_LARGE',
+        message: new RegExp(`at most ${side}`),
+      });
+    }
+    assert.equal((await drawn(black(30000, 1), [])).width, 30000);
+  });
+
   it('takes labels as text, and nothing but numbers as numbers', async () => {
     const label = '</text><rect width="500" height="500" fill="red"/>';
     assert.deepEqual(

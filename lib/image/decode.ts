@@ -2,14 +2,23 @@ import { isUint8Array } from 'node:util/types';
 import { copyBytes } from '../base/copy-bytes';
 import { toPath } from '../base/files';
 import { invalid } from '../base/invalid';
+import { checkAttached } from '../base/typed-arrays';
 import { inImageWorker } from './client';
+import { nameOf } from './input';
 import { MAX_PIXELS } from './pixels';
+import { formatOf } from './signatures';
 import type { TimedDecoded } from './worker';
 
 /** An absolute path, or a private copy of the bytes. */
 export type ImageFile = Promise<string | Uint8Array>;
 
-export function takeFile(image: unknown): ImageFile {
+async function copyImage(bytes: Uint8Array, signal: AbortSignal | undefined): Promise<Uint8Array> {
+  checkAttached('the image', bytes);
+  formatOf(nameOf(bytes), bytes);
+  return copyBytes(bytes, signal);
+}
+
+export function takeFile(image: unknown, signal?: AbortSignal): ImageFile {
   if (typeof image === 'string' || image instanceof URL)
     return Promise.resolve(toPath('the image', image));
   if (!isUint8Array(image)) {
@@ -19,7 +28,7 @@ export function takeFile(image: unknown): ImageFile {
       image,
     );
   }
-  const copy = copyBytes(image);
+  const copy = copyImage(image, signal);
   // A call that ends early never looks at it.
   copy.catch(() => undefined);
   return copy;

@@ -1,7 +1,7 @@
 import * as v from 'valibot';
 import { HalfboxError } from '../base/errors';
 import { check, choice, fields, integer } from '../base/schemas';
-import { arrayKind, bytesOf } from '../base/typed-arrays';
+import { arrayKind, bytesOf, checkAttached } from '../base/typed-arrays';
 import type { RawImage, Size } from '../base/types';
 
 /** A raw image with nothing left out. */
@@ -21,6 +21,18 @@ export function checkPixelCount(name: string, { width, height }: Size, limit: nu
   if (width * height <= limit) return;
   const message = `Cannot use ${name}: ${width} × ${height} pixels are over the limit of ${limit}.`;
   throw new HalfboxError('IMAGE_TOO_LARGE', `${message} Shrink it, or raise maxPixels.`);
+}
+
+/** As in OpenCV. A decoder's time follows the rows, however short they are. */
+const MAX_FILE_SIDE = 2 ** 20;
+
+/** Checks the size that a file's header gives. */
+export function checkFileSize(name: string, size: Size, maxPixels: number): void {
+  checkPixelCount(name, size, maxPixels);
+  const { width, height } = size;
+  if (Math.max(width, height) <= MAX_FILE_SIDE) return;
+  const message = `Cannot use ${name}: a side of its ${width} × ${height} pixels is over`;
+  throw new HalfboxError('IMAGE_TOO_LARGE', `${message} ${MAX_FILE_SIDE}. Cut it into parts.`);
 }
 
 const CHANNELS = [1, 3, 4] as const;
@@ -61,6 +73,7 @@ function inferChannels({ width, height, data, stride }: RawImage): Pixels['chann
 /** Checks a raw image. The result shares its memory. */
 export function toPixels(given: RawImage): Pixels {
   const image = check('image', RAW_IMAGE, given);
+  checkAttached('image.data', image.data);
   const { width, height, order, channels = inferChannels(image) } = image;
 
   const rowBytes = width * channels;

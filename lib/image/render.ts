@@ -1,7 +1,8 @@
 // Draws detections on decoded pixels, and encodes the result.
-import { HalfboxError, messageOf } from '../base/errors';
+import { HalfboxError } from '../base/errors';
 import { printable } from '../base/printable';
 import type { Detection, DrawOptions, Size } from '../base/types';
+import { type Budget, isDamage } from './budget';
 import { loadSharp } from './load-sharp';
 import type { Pixels } from './pixels';
 
@@ -17,12 +18,21 @@ const TINY_SIDE = 400;
 
 export type Format = Required<DrawOptions>['format'];
 
+const ENCODERS: Record<Format, { maxSide: number; nanosecondsPerPixel: number }> = {
+  jpeg: { maxSide: 65500, nanosecondsPerPixel: 50 },
+  png: { maxSide: 2 ** 20, nanosecondsPerPixel: 80 },
+  webp: { maxSide: 16383, nanosecondsPerPixel: 150 },
+};
+const [NANOSECONDS_PER_BOX, NANOSECONDS_PER_ROW] = [500_000, 20_000];
+
 function escapeXml(text: string): string {
   return text.replace(/[<>&]/g, (character) => `&#${character.charCodeAt(0)};`);
 }
 
 function captionOf({ label, score }: Detection): { words: string; length: number } {
-  const words = `${[...printable(label)].slice(0, MAX_CAPTION).join('')} ${score.toFixed(2)}`;
+  // A letter may take two code units.
+  const start = printable(label.slice(0, 2 * MAX_CAPTION));
+  const words = `${[...start].slice(0, MAX_CAPTION).join('')} ${score.toFixed(2)}`;
   return { words, length: [...words.replace(WIDE_LETTER, '..')].length * LETTER_WIDTH + 0.5 };
 }
 
@@ -86,26 +96,36 @@ export async function render(
   pixels: Pixels,
   detections: readonly Detection[],
   format: Format,
+  budget: Budget,
 ): Promise<Uint8Array> {
+  budget.expect(detections.length * NANOSECONDS_PER_BOX);
   const zoom = zoomFor(pixels, detections);
   const size = { width: pixels.width * zoom, height: pixels.height * zoom };
+  const tooLarge = (reason: string): HalfboxError =>
+    new HalfboxError(
+      'IMAGE_TOO_LARGE',
+      `Cannot draw ${size.width} × ${size.height} pixels as ${format}: ${reason}`,
+    );
+  const { maxSide, nanosecondsPerPixel } = ENCODERS[format];
+  const side = Math.max(size.width, size.height);
+  if (side > maxSide) throw tooLarge(`a side may have at most ${maxSide}. Shrink the image.`);
+  budget.expect(size.width * size.height * nanosecondsPerPixel + side * NANOSECONDS_PER_ROW);
+
   const shapes = detections.toReversed().map((detection) => drawDetection(detection, size, zoom));
   const svg = `<svg xmlns="http://www.w3.org/2000/svg" width="${size.width}" height="${size.height}">
     ${shapes.map(({ outline }) => outline).join('')}
     ${shapes.map(({ caption }) => caption).join('')}</svg>`;
   const raw = { width: pixels.width, height: pixels.height, channels: 3 } as const;
-  return loadSharp()(toRgb(pixels), { raw, limitInputPixels: false })
+  const drawing = loadSharp()(toRgb(pixels), { raw, limitInputPixels: false })
     .resize({ ...size, kernel: 'nearest' })
     .composite([{ input: Buffer.from(svg), limitInputPixels: false, unlimited: true }])
     .removeAlpha()
     .withExif({ IFD0: { Software: SIGNATURE } })
-    .toFormat(format, format === 'png' ? {} : { quality: 90 })
-    .toUint8Array()
-    .then(
-      ({ data }) => data,
-      (error: unknown) => {
-        const what = `${size.width} × ${size.height} pixels as ${format}`;
-        throw new HalfboxError('IMAGE_TOO_LARGE', `Cannot draw ${what}: ${messageOf(error)}`);
-      },
-    );
+    .toFormat(format, format === 'png' ? {} : { quality: 90 });
+  try {
+    return (await budget.limit(drawing, (each) => each.toUint8Array())).data;
+  } catch (error) {
+    if (!isDamage(error)) throw error;
+    throw tooLarge('it is too large, or has too many boxes. Shrink the image, or draw fewer.');
+  }
 }

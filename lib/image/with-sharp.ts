@@ -1,23 +1,32 @@
 import type { FailOnOptions, Sharp } from 'sharp';
-import { HalfboxError, messageOf } from '../base/errors';
 import type { Size } from '../base/types';
 import { callNative } from '../runtime/addon';
+import type { Budget } from './budget';
 import { loadSharp } from './load-sharp';
-import { checkPixelCount, type Decoded, toPixels } from './pixels';
-import { alone, together } from './turns';
+import { checkFileSize, type Decoded, toPixels } from './pixels';
 
 export interface Limits {
   /** For messages. */
   name: string;
   maxPixels: number;
+  budget: Budget;
   /** The factor by which a JPEG of this size may be scaled. */
   leastScale(size: Size): number;
+}
+
+interface Decoding {
+  failOn: FailOnOptions;
+  unlimited?: boolean;
+  /** Roughly what the format takes for one channel of one pixel. */
+  nanosecondsPerSample: number;
 }
 
 /** Below this, sharp decodes in full and then resizes, which saves nothing. */
 const LEAST_SHRINKING = 3;
 const LARGE_PIXELS = 16e6;
-const END_OF_JPEG = Uint8Array.of(0xff, 0xd9);
+const NANOSECONDS_PER_ROW = 2000;
+/** Bytes that the pixels do not account for are further frames, or data that inflates for nothing. */
+const NANOSECONDS_PER_SURPLUS_BYTE = 200;
 
 /** OpenCV's arithmetic, which uses no profile. The fourth byte stays, and is ignored as alpha is. */
 function inksToLight(data: Uint8Array): void {
@@ -40,53 +49,39 @@ async function readPixels(
   };
 }
 
-async function decodeOnce(
+export async function decodeWithSharp(
   bytes: Uint8Array,
   limits: Limits,
-  failOn: FailOnOptions,
+  { failOn, unlimited = false, nanosecondsPerSample }: Decoding,
 ): Promise<Decoded> {
   // OpenCV ignores colour profiles.
   const decoder = loadSharp()(bytes, {
     autoOrient: true,
     ignoreIcc: true,
     failOn,
+    unlimited,
     limitInputPixels: false,
   });
-  const { format, space, channels, autoOrient: original } = await decoder.metadata();
-  checkPixelCount(limits.name, original, limits.maxPixels);
+  const { format, space, channels, depth, autoOrient: original } = await decoder.metadata();
+  checkFileSize(limits.name, original, limits.maxPixels);
+  const { width, height } = original;
+  const samples = width * height * Math.max(3, channels) * (depth === 'uchar' ? 1 : 3);
+  limits.budget.expect(
+    samples * nanosecondsPerSample + Math.max(width, height) * NANOSECONDS_PER_ROW,
+  );
+  limits.budget.expect(Math.max(0, bytes.length - samples) * NANOSECONDS_PER_SURPLUS_BYTE);
   const isCmyk = space === 'cmyk' && channels === 4;
   if (isCmyk) decoder.pipelineColourspace('cmyk').toColourspace('cmyk');
   const scale = limits.leastScale(original);
   if (format === 'jpeg' && scale * LEAST_SHRINKING <= 1) {
-    const [width, height] = [original.width, original.height].map((side) =>
-      Math.ceil(side * scale),
-    );
-    decoder.resize(width, height, { fit: 'fill', kernel: 'linear' });
+    decoder.resize(Math.ceil(width * scale), Math.ceil(height * scale), {
+      fit: 'fill',
+      kernel: 'linear',
+    });
   }
-  const { data, info } = await readPixels(decoder.raw(), original);
+  const { data, info } = await limits.budget.limit(decoder.raw(), (raw) =>
+    readPixels(raw, original),
+  );
   if (isCmyk) inksToLight(data);
   return { ...toPixels({ data, width: info.width, height: info.height }), original };
 }
-
-/** libjpeg only warns, both of harmless faults and of missing rows, which it fills with grey. */
-async function decodeFaultyJpeg(bytes: Uint8Array, limits: Limits): Promise<Decoded> {
-  try {
-    return await decodeOnce(bytes, limits, 'warning');
-  } catch (error) {
-    if (/premature end of data/.test(messageOf(error))) throw error;
-  }
-  // With only its end marker missing, it now gives no warning. With stray bytes, it gives no error.
-  return decodeOnce(Buffer.concat([bytes, END_OF_JPEG]), limits, 'warning').catch(() =>
-    decodeOnce(bytes, limits, 'error'),
-  );
-}
-
-export function decodeJpeg(bytes: Uint8Array, limits: Limits): Promise<Decoded> {
-  return together(() => decodeOnce(bytes, limits, 'warning')).catch((error: unknown) => {
-    if (error instanceof HalfboxError) throw error;
-    return alone(() => decodeFaultyJpeg(bytes, limits));
-  });
-}
-
-export const decodeWithSharp = (bytes: Uint8Array, limits: Limits): Promise<Decoded> =>
-  together(() => decodeOnce(bytes, limits, 'error'));

@@ -1,16 +1,14 @@
-// The thread that reads, decodes and draws images.
+// A thread that reads, decodes and draws images.
 import { parentPort } from 'node:worker_threads';
-import { readUserFile } from '../base/files';
-import { ownMemory, toFailure } from '../base/reply';
+import { ownMemory, type Reply, toFailure } from '../base/reply';
 import type { Detection, Size } from '../base/types';
 import { type Geometry, networkScale } from '../geometry/placement';
+import { Budget, type Lane, OverBudget } from './budget';
 import { decodeBytes } from './formats';
-import { type Decoded, isRawImage, type Pixels } from './pixels';
+import { type ImageInput, memoryOf } from './input';
+import { type Decoded, isRawImage } from './pixels';
+import { IsPipe, NANOSECONDS_PER_FILE_BYTE, readImageFile } from './read-file';
 import { type Format, render } from './render';
-import { together } from './turns';
-
-/** An absolute path, a file's bytes, or pixels. */
-export type ImageInput = string | Uint8Array | Pixels;
 
 export interface DecodeOptions {
   maxPixels: number;
@@ -22,49 +20,64 @@ export interface TimedDecoded extends Decoded {
   milliseconds: number;
 }
 
+interface Task {
+  image: ImageInput;
+  /** For messages. */
+  name: string;
+  budget: Budget;
+}
+
 async function decode(
-  image: ImageInput,
+  { image, name, budget }: Task,
   { maxPixels, shrinkFor }: DecodeOptions,
 ): Promise<TimedDecoded> {
   if (isRawImage(image)) return { ...image, original: image, milliseconds: 0 };
   const start = performance.now();
-  const name = typeof image === 'string' ? image : `the ${image.length} bytes given`;
-  const bytes = typeof image === 'string' ? await readUserFile('image', image) : image;
+  if (typeof image !== 'string') budget.expect(image.length * NANOSECONDS_PER_FILE_BYTE);
+  const bytes = typeof image === 'string' ? await readImageFile(image, budget) : image;
   // Twice the network's size leaves the last halving to the resize that it was trained on.
   const leastScale = (size: Size): number => (shrinkFor ? 2 * networkScale(size, shrinkFor) : 1);
-  const decoded = await decodeBytes(bytes, { name, maxPixels, leastScale });
+  const decoded = await decodeBytes(bytes, { name, maxPixels, budget, leastScale });
   return { ...decoded, milliseconds: performance.now() - start };
 }
 
 async function draw(
-  image: ImageInput,
+  task: Task,
   options: DecodeOptions & { detections: Detection[]; format: Format },
 ): Promise<{ data: Uint8Array }> {
-  const pixels = await decode(image, options);
-  return { data: await together(() => render(pixels, options.detections, options.format)) };
+  const pixels = await decode(task, options);
+  return { data: await render(pixels, options.detections, options.format, task.budget) };
 }
 
 const jobs = { decode, draw };
 export type ImageJobs = typeof jobs;
 
-export interface ImageRequest {
+export interface ImageRequest extends Omit<Task, 'budget'> {
   id: number;
+  lane: Lane;
   job: keyof ImageJobs;
-  image: ImageInput;
   options: unknown;
 }
 
-parentPort?.on('message', ({ id, job, image, options }: ImageRequest) => {
-  jobs[job](image, options as never)
+/** A job that is put off gives its image back. */
+export type Answer = { done: unknown } | { pipe: string } | { tooSlow: ImageInput };
+
+function answer({ id }: ImageRequest, reply: Reply<Answer>, memory: ArrayBuffer[] = []): void {
+  parentPort?.postMessage([id, reply], memory);
+}
+
+parentPort?.on('message', (request: ImageRequest) => {
+  const { job, image, name, lane, options } = request;
+  jobs[job]({ image, name, budget: new Budget(name, lane) }, options as never)
     .then((result) => {
       const data = ownMemory(result.data);
-      parentPort?.postMessage([id, { result: { ...result, data } }], [data.buffer]);
+      answer(request, { result: { done: { ...result, data } } }, [data.buffer]);
     })
     .catch((error: unknown) => {
-      const failure = toFailure(error, {
-        code: 'INVALID_IMAGE',
-        message: `Cannot ${job} the image`,
-      });
-      parentPort?.postMessage([id, failure]);
+      const otherwise = { code: 'INVALID_IMAGE', message: `Cannot ${job} the image` } as const;
+      if (error instanceof OverBudget)
+        answer(request, { result: { tooSlow: image } }, memoryOf(image));
+      else if (error instanceof IsPipe) answer(request, { result: { pipe: name } });
+      else answer(request, toFailure(error, otherwise));
     });
 });

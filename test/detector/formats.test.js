@@ -58,9 +58,10 @@ function withStrayBytes(jpeg) {
   return Buffer.concat([jpeg.subarray(0, table), Buffer.from([0, 0, 1]), jpeg.subarray(table)]);
 }
 
-async function pngDeclaring(side) {
+async function pngDeclaring(columns, rows = columns) {
   const png = await encoder().png().toBuffer();
-  for (const offset of [16, 20]) png.writeUInt32BE(side, offset);
+  png.writeUInt32BE(columns, 16);
+  png.writeUInt32BE(rows, 20);
   png.writeUInt32BE(crc32(png.subarray(12, 29)), 29);
   return png;
 }
@@ -184,6 +185,29 @@ describe('image formats', () => {
     ]) {
       await assert.rejects(decodeImage(file), { code: 'INVALID_IMAGE', message });
     }
+  });
+
+  it("gives none of libvips' detail, which may be that of another file", async () => {
+    const files = await Promise.all(
+      ['jpeg', 'png', 'webp', 'gif', 'tiff'].map(async (format) => {
+        const file = await encoder().toFormat(format).toBuffer();
+        return file.subarray(0, file.length * 0.6);
+      }),
+    );
+    const message =
+      /^Cannot decode the \d+ bytes given: the \w+ file is cut short or damaged\. Copy or save it again\.$/;
+    await Promise.all(files.map((file) => assert.rejects(decodeImage(file), { message })));
+  });
+
+  it('refuses a side of over 2 ** 20 pixels by the header alone', async () => {
+    const side = 2 ** 20 + 1;
+    for (const file of [
+      await pngDeclaring(1, side),
+      await pngDeclaring(side, 1),
+      bmp({ size: [1, side] }, []),
+      bmp({ size: [side, 1] }, []),
+    ])
+      await assert.rejects(decodeImage(file), { code: 'IMAGE_TOO_LARGE', message: /a side/ });
   });
 
   it('refuses an image past the pixel limit by its header alone', async () => {

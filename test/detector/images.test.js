@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
 const { pathToFileURL } = require('node:url');
 const sharp = require('sharp');
-const { Detector } = require('../..');
+const { Detector, draw } = require('../..');
 const { scratchFolder } = require('../helpers/data');
 const { noisyImage } = require('../helpers/detect');
 const { runScript } = require('../helpers/process');
@@ -84,6 +84,53 @@ describe('images', () => {
       await detector.detect({ data: new Uint8Array(1), width: 1, height: 1 });
       console.log(Object.keys(require.cache).some((path) => /node_modules.sharp/.test(path)));`);
     assert.equal(stdout, 'false\n');
+  });
+
+  it('refuses a buffer that is detached or shrunk, before or during the copy', async () => {
+    const png = await encoder().png().toBuffer();
+    const raw = (data) => ({ data, width: 4096, height: data.length / 4096 });
+    const spoilers = [
+      (buffer) => structuredClone(buffer, { transfer: [buffer] }),
+      (buffer) => buffer.resize(100),
+    ];
+    const refusal = { code: 'INVALID_ARGUMENT', message: /detached.*shrunk/ };
+    const length = 9 * 2 ** 20;
+    for (const spoil of spoilers) {
+      for (const [use, wrap, copiesAtOnce] of [
+        [found, (data) => data],
+        [found, raw, true],
+        [(image) => draw(image, []), (data) => data],
+        [(image) => draw(image, []), raw],
+      ]) {
+        const data = new Uint8Array(new ArrayBuffer(length, { maxByteLength: length }), 0, length);
+        data.set(png);
+        const image = wrap(data);
+        const begun = copiesAtOnce ? undefined : assert.rejects(use(image), refusal);
+        spoil(data.buffer);
+        await begun;
+        await assert.rejects(use(image), refusal);
+      }
+    }
+  });
+
+  it("says to pass bytes for a file's contents in a string, and does not echo them", async () => {
+    const jpeg = await encoder().jpeg().toBuffer();
+    const base64 = jpeg.toString('base64');
+    for (const text of [
+      base64.slice(0, 200),
+      base64,
+      base64.repeat(100),
+      'A'.repeat(500),
+      jpeg.toString('latin1'),
+      `data:image/jpeg;base64,${base64}`,
+      new URL(`data:image/jpeg;base64,${base64}`),
+    ]) {
+      const error = await detector.detect(text).catch((caught) => caught);
+      assert.equal(error.name, 'HalfboxError');
+      assert.match(error.message, /^.{1,500}$/);
+      assert.match(error.message, /bytes.*Buffer\.from/);
+      assert.equal(error.cause, undefined);
+    }
   });
 
   it('refuses what is not a whole image, with a code', async () => {
