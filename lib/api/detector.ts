@@ -15,7 +15,7 @@ import type {
   RawImage,
 } from '../base/types';
 import { MAX_BATCH_SIZE } from '../compile/plan';
-import { inImageWorker } from '../image/client';
+import { withImageResult } from '../image/client';
 import { takeFile } from '../image/decode';
 import { checkPixelCount, type Decoded, isRawImage, toPixels } from '../image/pixels';
 import { detectInTiles } from '../serve/detect-in-tiles';
@@ -184,14 +184,16 @@ export class Detector implements AsyncDisposable {
   }
 
   #takeFile(image: unknown, { tiling, signal }: Call): Supply {
-    const file = takeFile(image);
+    const file = takeFile(image, signal);
     const { maxPixels, fullDecode } = this.#settings;
-    return (loaded, run) =>
-      (this.#holdingFiles ??= new Semaphore(windowOf(loaded))).use(signal, async () => {
-        const shrinkFor = fullDecode || tiling ? undefined : loaded.runner.plan.geometry;
-        const decoded = await inImageWorker('decode', file, { maxPixels, shrinkFor }, signal);
-        return run(decoded, decoded.milliseconds);
-      });
+    return (loaded, run) => {
+      const places = (this.#holdingFiles ??= new Semaphore(windowOf(loaded)));
+      const shrinkFor = fullDecode || tiling ? undefined : loaded.runner.plan.geometry;
+      const options = { maxPixels, shrinkFor };
+      return withImageResult('decode', file, options, { signal, places }, (decoded) =>
+        run(decoded, decoded.milliseconds),
+      );
+    };
   }
 
   /** Lets the calls already made finish, then frees the model. It can be called again. */
