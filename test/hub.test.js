@@ -5,7 +5,7 @@ const { once } = require('node:events');
 const { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { dirname, join } = require('node:path');
 const { promisify } = require('node:util');
-const { InferenceSession, prepareModel } = require('..');
+const { Detector, InferenceSession, prepareModel } = require('..');
 const { offlineVariable } = require('../dist/hub/environment');
 const { fetchModel } = require('../dist/hub/fetch-model');
 const { locateOnHub } = require('../dist/hub/location');
@@ -68,6 +68,17 @@ describe('a model on Hugging Face', () => {
     const child = spawn(process.execPath, ['bin/halfbox.js', 'inspect', NAME], { cwd: ROOT });
     hub.script = [stallAfter(300_000, () => child.kill('SIGKILL'))];
     assert.deepEqual(await once(child, 'exit'), [null, 'SIGKILL']);
+    assert.deepEqual(stored(), []);
+  });
+
+  it('is cancelled by closing its detector', async () => {
+    let detector;
+    await new Promise((resolve) => {
+      hub.script = [stallAfter(1000, resolve)];
+      detector = new Detector(NAME);
+    });
+    await detector.close();
+    await assert.rejects(detector.ready, { code: 'CLOSED' });
     assert.deepEqual(stored(), []);
   });
 

@@ -1,6 +1,5 @@
-import { randomUUID } from 'node:crypto';
-import { readFile, realpath, rename, rm, stat, writeFile } from 'node:fs/promises';
-import { dirname, join, resolve } from 'node:path';
+import { readFile, stat } from 'node:fs/promises';
+import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, type ErrorCode, HalfboxError, messageOf } from './errors';
 import { describe, invalid } from './invalid';
@@ -37,11 +36,18 @@ export function toPath(what: string, location: string | URL): string {
   }
 }
 
+/** Node lists a name that is not UTF-8 with U+FFFD for each stray byte, and then cannot open it. */
+export const hasLostBytes = (name: string): boolean => name.includes('\ufffd');
+
 export function readError(what: string, path: string, cause: unknown): HalfboxError {
   const isMissing = codeOf(cause) === 'ENOENT';
   const code = isMissing ? 'FILE_NOT_FOUND' : 'FILE_UNREADABLE';
   if (codeOf(cause) === 'ENAMETOOLONG' || path.length > MAX_SHOWN_LENGTH || CONTENTS.test(path))
     return notAPath(code, `the ${what}`, path);
+  if (isMissing && hasLostBytes(path)) {
+    const message = `Cannot read ${path}: its name is not UTF-8. Rename it, for example with convmv.`;
+    return new HalfboxError('FILE_UNREADABLE', message, { cause });
+  }
   const message = isMissing
     ? `There is no ${what} at ${path}`
     : `Cannot read the ${what} ${path}: ${messageOf(cause)}`;
@@ -71,19 +77,6 @@ export function writing<T>(path: string, work: Promise<T>): Promise<T> {
 export async function identityOf(path: string): Promise<string | undefined> {
   const found = await stat(path, { bigint: true }).catch(() => undefined);
   return found && `${found.dev}:${found.ino}`;
-}
-
-/** A failed write leaves an earlier file of that name whole. */
-export async function writeWhole(path: string, bytes: Uint8Array): Promise<void> {
-  const target = await realpath(path).catch(() => path);
-  const draft = join(dirname(target), `.${randomUUID()}.tmp`);
-  try {
-    await writeFile(draft, bytes, { flag: 'wx' });
-    await rename(draft, target);
-  } catch (cause) {
-    await rm(draft, { force: true }).catch(() => undefined);
-    throw writeError(path, cause);
-  }
 }
 
 /** Drops a byte order mark. */

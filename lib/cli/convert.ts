@@ -4,6 +4,7 @@ import { prepareOneFile } from '../api/prepare-model';
 import { identityOf, toPath } from '../base/files';
 import { invalid } from '../base/invalid';
 import { printable } from '../base/printable';
+import { replaceFile } from '../base/replace-file';
 import type { GraphOptions } from '../base/types';
 import { counted } from '../base/words';
 import { ourOperatorsIn } from '../graph/passes/check-our-operators';
@@ -12,7 +13,6 @@ import { addGraphFlags, PRECISION_FLAG } from './graph-flags';
 import { interruptibly } from './interrupt';
 import { localModel } from './local-model';
 import { formatChanges, printJson } from './output';
-import { replaceFile } from './replace-file';
 import { tryLoading } from './try-loading';
 
 interface Flags extends GraphOptions {

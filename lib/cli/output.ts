@@ -2,7 +2,6 @@ import type { HalfboxError } from '../base/errors';
 import { printable } from '../base/printable';
 import type { Change } from '../base/types';
 import { abridged } from '../base/words';
-import { hasLostBytes } from '../image/find-images';
 
 export const oneLine = (message: string): string => printable(message.replace(/\s*\n\s*/g, ' '));
 
@@ -16,19 +15,8 @@ export function printJson(value: unknown): void {
 
 export type Fault = Pick<HalfboxError, 'code' | 'message'>;
 
-/** A file that seems missing only because Node cannot spell its name gets the true cause. */
-export function toFault({ code, message }: Fault): Fault {
-  const path = code === 'FILE_NOT_FOUND' && /^There is no .*? at (.*)/s.exec(message)?.[1];
-  if (!path || !hasLostBytes(path)) return { code, message };
-  return {
-    code: 'FILE_UNREADABLE',
-    message: `Cannot read ${path}: its name is not UTF-8. Rename it, for example with convmv.`,
-  };
-}
-
 /** Also makes the command's exit status a failure. */
-export function printError(error: Fault): void {
-  const { code, message } = toFault(error);
+export function printError({ code, message }: Fault): void {
   console.error(`halfbox: ${oneLine(message)} [${code}]`);
   process.exitCode = 1;
 }

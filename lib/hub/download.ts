@@ -3,7 +3,7 @@
 import { mkdir } from 'node:fs/promises';
 import { dirname, join, posix } from 'node:path';
 import { HalfboxError } from '../base/errors';
-import { writeWhole } from '../base/files';
+import { replaceFile } from '../base/replace-file';
 import { CONFIG_FILES } from '../families/transformers-config';
 import { decodeModel } from '../onnx/io/decode';
 import { weightLocations } from '../onnx/io/external-weights';
@@ -95,6 +95,6 @@ export async function store(model: HubModel, files: Files): Promise<void> {
     const target = join(model.folder, path);
     // A folder that cannot be made shows as the file that cannot be written.
     await mkdir(dirname(target), { recursive: true }).catch(() => undefined);
-    await writeWhole(target, bytes);
+    await replaceFile(target, bytes);
   }
 }

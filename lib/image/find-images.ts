@@ -4,7 +4,7 @@ import { readdir, stat } from 'node:fs/promises';
 import { isAbsolute, join, relative, sep } from 'node:path';
 import { glob, isDynamicPattern } from 'tinyglobby';
 import { HalfboxError } from '../base/errors';
-import { readError } from '../base/files';
+import { hasLostBytes, readError } from '../base/files';
 
 // HEIC cannot be decoded, but a photo that is skipped in silence is worse than an error.
 const IMAGE = /\.(jpe?g|jfif|png|webp|avif|tiff?|gif|bmp|hei[cf])$/i;
@@ -33,9 +33,6 @@ export async function filesIn(folder: string, subfolders = false): Promise<strin
   }
   return listings.flat();
 }
-
-/** Node lists a name that is not UTF-8 with U+FFFD for each stray byte, and then cannot open it. */
-export const hasLostBytes = (name: string): boolean => name.includes('\ufffd');
 
 /** The library would pass in silence over a folder whose name has lost bytes. */
 async function matching(

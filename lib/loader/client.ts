@@ -1,6 +1,6 @@
 import { dirname, join } from 'node:path';
 import { isUint8Array } from 'node:util/types';
-import { throwIfAborted, unlessAborted } from '../base/abort';
+import { throwIfAborted } from '../base/abort';
 import { isInArchive } from '../base/asar';
 import { copyBytes } from '../base/copy-bytes';
 import { readUserFile, toPath } from '../base/files';
@@ -25,7 +25,7 @@ export async function resolveModel(
   throwIfAborted(options.signal);
   if (isUint8Array(model)) {
     checkModelSize(model.length);
-    return unlessAborted(copyBytes(model), options.signal);
+    return copyBytes(model, options.signal);
   }
   if (isHubName(model)) return fetchModel(model, options);
   if (typeof model !== 'string' && !(model instanceof URL)) {

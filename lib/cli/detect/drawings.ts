@@ -2,10 +2,10 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { draw } from '../../api/draw';
 import { identityOf, writing } from '../../base/files';
+import { replaceFile } from '../../base/replace-file';
 import type { ImageSource } from '../../base/types';
 import { loadSharp } from '../../image/load-sharp';
 import { SIGNATURE } from '../../image/render';
-import { replaceFile } from '../replace-file';
 import type { Found } from './entry';
 
 async function isDrawing(path: string): Promise<boolean> {

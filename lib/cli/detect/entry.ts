@@ -1,5 +1,5 @@
 import type { DetectResult } from '../../base/types';
-import { type Fault, toFault } from '../output';
+import type { Fault } from '../output';
 
 /** An image, or a frame of a video. */
 export interface Found extends DetectResult {
@@ -18,4 +18,7 @@ export interface Failed {
 
 export type Entry = Found | Failed;
 
-export const failed = (file: string, error: Fault): Failed => ({ file, error: toFault(error) });
+export const failed = (file: string, { code, message }: Fault): Failed => ({
+  file,
+  error: { code, message },
+});

@@ -5,7 +5,7 @@ import { dirname } from 'node:path';
 import { codeOf } from '../../base/errors';
 import { writing } from '../../base/files';
 import { printable } from '../../base/printable';
-import { draftIn, replaceFile } from '../replace-file';
+import { draftIn, replaceFile } from '../../base/replace-file';
 import type { Sink } from './sink';
 
 const CHUNK_BYTES = 2 ** 20;

@@ -6,8 +6,8 @@ import { buffer } from 'node:stream/consumers';
 import { promisify } from 'node:util';
 import { HalfboxError } from '../../base/errors';
 import { identityOf, isBinary, writing } from '../../base/files';
+import { replaceFile } from '../../base/replace-file';
 import type { Progress } from '../progress';
-import { replaceFile } from '../replace-file';
 import { overEarlierFile, toNewFile } from './result-file';
 import type { Sink } from './sink';
 
