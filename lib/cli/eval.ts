@@ -1,8 +1,9 @@
 import { Command } from 'commander';
+import { invalid } from '../base/invalid';
 import { printable } from '../base/printable';
 import { check, choice } from '../base/schemas';
 import { evaluateEach } from '../eval/evaluate';
-import type { Evaluation } from '../eval/types';
+import type { Evaluation, Matched } from '../eval/types';
 import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
 import { interruptibly } from './interrupt';
 import { localModel } from './local-model';
@@ -11,7 +12,7 @@ import { parseNumber } from './parse';
 import { Progress } from './progress';
 
 interface Flags extends DetectorFlags {
-  annotations: string;
+  annotations?: string;
   precision?: string[];
   json?: boolean;
 }
@@ -32,6 +33,24 @@ const ROWS: [title: string, cell: (result: Evaluation) => string][] = [
   ['images per second', ({ picturesPerSecond }) => picturesPerSecond.toFixed(1)],
 ];
 
+function formatMatched(matched: Matched): string[] {
+  const { format, annotations, namesFrom, images, classesBy, classes, objects } = matched;
+  /** The first count always, and the others unless they are 0. */
+  const listed = (...counts: [number, string][]): string =>
+    counts
+      .flatMap(([count, what], i) => (count > 0 || i === 0 ? `${count} ${what}` : []))
+      .join(', ');
+  const known = classes.filter(({ classIds }) => classIds.length > 0).length;
+  const names = namesFrom && namesFrom !== annotations ? `, with names from ${namesFrom}` : '';
+  const unlabelled = format === 'coco' ? 'not listed and left out' : 'with no label file';
+  return [
+    `annotations  ${format.toUpperCase()}, ${annotations}${names}`,
+    `images       ${listed([images.withObjects, 'with objects'], [images.empty, 'labelled as empty'], [images.unlabelled, unlabelled], [images.notFound, 'not found'])}`,
+    `classes      ${listed([known, `matched by ${classesBy}`], [classes.length - known, 'that the model lacks'])}`,
+    `objects      ${listed([objects.scored, 'scored'], [objects.crowds, 'left out as crowds'], [objects.repeated, 'left out as repeats'], [objects.inOtherClasses, 'left out by --classes'], [objects.inFailedImages, 'left out with unreadable images'])}`,
+  ].map(printable);
+}
+
 function formatReport(results: readonly Evaluation[], precisions: readonly string[]): string[] {
   const classes = results[0]!.byClass.map(({ label, objects }, i) => [
     printable(label),
@@ -39,6 +58,8 @@ function formatReport(results: readonly Evaluation[], precisions: readonly strin
     ...results.map(({ byClass }) => share(byClass[i]?.mAP)),
   ]);
   return [
+    ...formatMatched(results[0]!.matched),
+    '',
     ...formatTable([['mAP by class', 'objects', ...precisions], ...classes], 1),
     '',
     ...formatTable(
@@ -59,7 +80,11 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
       name,
     ),
   );
-  const options = { ...(await toOptions(flags)), annotations: flags.annotations };
+  const [sources, annotations] =
+    images.length > 0 ? [images, flags.annotations] : [flags.annotations, undefined];
+  if (sources === undefined)
+    throw invalid('the data set', 'a data.yaml, a folder, or images with --annotations', sources);
+  const options = { ...(await toOptions(flags)), annotations };
   const path = await localModel(model);
   await interruptibly(async (signal) => {
     const progress = new Progress();
@@ -67,7 +92,7 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
       progress.update(done, total);
     const results = await evaluateEach(
       path,
-      images,
+      sources,
       { ...options, signal, onProgress },
       precisions,
     ).finally(() => progress.stop());
@@ -76,7 +101,8 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
       results.flatMap(({ failed }) => failed).map(({ file, error }) => [file, error]),
     );
     failures.forEach((error) => printError(error));
-    for (const warning of results[0]!.warnings) console.error(`halfbox: ${oneLine(warning)}`);
+    for (const warning of new Set(results.flatMap(({ warnings }) => warnings)))
+      console.error(`halfbox: ${oneLine(warning)}`);
     // Those asked for, since a quantised model, for one, stays as it is in both.
     const titles = results.length > 1 ? precisions : [results[0]!.precision];
     if (!flags.json) console.log(formatReport(results, titles).join('\n'));
@@ -89,8 +115,14 @@ export function evalCommand(): Command {
   const command = new Command('eval')
     .description("measure a model's COCO mAP on labelled images")
     .argument('<model>', 'an ONNX file')
-    .argument('<images...>', 'a folder of images, files, or patterns')
-    .requiredOption('--annotations <path>', 'a COCO JSON file, or a folder of YOLO labels')
+    .argument(
+      '[images...]',
+      "a data.yaml or a data set's folder; or folders, files or patterns of images",
+    )
+    .option(
+      '--annotations <path>',
+      'a COCO JSON file, a data.yaml, or the folder of a data set or of YOLO labels',
+    )
     .option('--json', 'print the results as JSON')
     .option(
       '--precision <names>',

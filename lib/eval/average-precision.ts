@@ -1,5 +1,6 @@
 // COCO's mean average precision for boxes. Ties and roundings fall as they do in pycocotools.
 import type { Rectangle } from '../geometry/boxes';
+import { inSlices, orderByScore, type Sliced, STEPS } from './in-slices';
 import type { TrueObject } from './truth';
 import type { Accuracy } from './types';
 
@@ -32,7 +33,10 @@ interface Tally {
 }
 
 /** A crowd stands for many objects, so a box only has to lie in it. */
-function overlap([x, y, width, height]: Rectangle, { rectangle, isCrowd }: TrueObject): number {
+export function overlap(
+  [x, y, width, height]: Rectangle,
+  { rectangle, isCrowd }: Pick<TrueObject, 'rectangle' | 'isCrowd'>,
+): number {
   const [left, top, trueWidth, trueHeight] = rectangle;
   const across = Math.min(x + width, left + trueWidth) - Math.max(x, left);
   const down = Math.min(y + height, top + trueHeight) - Math.max(y, top);
@@ -71,10 +75,13 @@ function count(
   const taken = IOU_LEVELS.map(() => new Set<number>());
   for (const [g, { score, rectangle }] of guesses.entries()) {
     let [hits, misses] = [0, 0];
+    // An image can have thousands of objects, of which few are near any one guess.
+    const isNear = (i: number): boolean => overlaps[g]![i]! >= IOU_LEVELS[0]!;
+    const [nearWanted, nearExcused] = [wanted.filter(isNear), excused.filter(isNear)];
     for (const [bit, level] of IOU_LEVELS.entries()) {
-      let match = bestMatch(wanted, overlaps[g]!, level, taken[bit]!);
+      let match = bestMatch(nearWanted, overlaps[g]!, level, taken[bit]!);
       if (match >= 0) hits |= 1 << bit;
-      else match = bestMatch(excused, overlaps[g]!, level, taken[bit]!);
+      else match = bestMatch(nearExcused, overlaps[g]!, level, taken[bit]!);
       if (match < 0 && inRange(rectangle[2] * rectangle[3])) misses |= 1 << bit;
       if (match >= 0 && !objects[match]!.isCrowd) taken[bit]!.add(match);
     }
@@ -86,15 +93,17 @@ function count(
 }
 
 /** For each level of IoU: the best precision at each step of recall or beyond, averaged. */
-function averagePrecisions({ objects, scores, hits, misses }: Tally): number[] {
+function* averagePrecisions({ objects, scores, hits, misses }: Tally): Sliced<number[]> {
   if (objects === 0) return [];
-  const order = [...scores.keys()].sort((a, b) => scores[b]! - scores[a]!);
-  return IOU_LEVELS.map((_, bit) => {
+  const order = yield* orderByScore(scores);
+  const precisions: number[] = [];
+  for (const bit of IOU_LEVELS.keys()) {
     const atHit: number[] = [];
-    let wrong = 0;
-    for (const i of order) {
+    for (let rank = 0, wrong = 0; rank < order.length; rank++) {
+      const i = order[rank]!;
       if (hits[i]! & (1 << bit)) atHit.push((atHit.length + 1) / (atHit.length + 1 + wrong));
       else if (misses[i]! & (1 << bit)) wrong++;
+      if (rank % STEPS === 0) yield;
     }
     let [sum, best, found] = [0, 0, atHit.length];
     for (let step = RECALL_STEPS; step >= 0; step--) {
@@ -102,8 +111,9 @@ function averagePrecisions({ objects, scores, hits, misses }: Tally): number[] {
         best = Math.max(best, atHit[found - 1]!);
       sum += best;
     }
-    return sum / (RECALL_STEPS + 1);
-  });
+    precisions.push(sum / (RECALL_STEPS + 1));
+  }
+  return precisions;
 }
 
 const mean = (values: number[]): number | null =>
@@ -135,13 +145,20 @@ export class Scorer {
     }
   }
 
-  accuracy(labelOf: (category: number) => string): Accuracy {
+  accuracy(labelOf: (category: number) => string, signal?: AbortSignal): Promise<Accuracy> {
+    return inSlices(this.#accuracy(labelOf), signal);
+  }
+
+  *#accuracy(labelOf: (category: number) => string): Sliced<Accuracy> {
     const categories = [...this.#tallies]
       .filter(([, [all]]) => all!.objects > 0)
       .sort(([a], [b]) => a - b);
-    const [all = [], small = [], medium = [], large = []] = AREAS.map((_, range) =>
-      categories.map(([, tallies]) => averagePrecisions(tallies[range]!)),
-    );
+    const byRange = AREAS.map((): number[][] => []);
+    for (const [, tallies] of categories) {
+      for (const [range, tally] of tallies.entries())
+        byRange[range]!.push(yield* averagePrecisions(tally));
+    }
+    const [all = [], small = [], medium = [], large = []] = byRange;
     return {
       ...summarise(all),
       bySize: { small: mean(small.flat()), medium: mean(medium.flat()), large: mean(large.flat()) },

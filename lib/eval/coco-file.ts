@@ -4,6 +4,7 @@ import { readTextFile } from '../base/files';
 import { describe } from '../base/invalid';
 import type { Size } from '../base/types';
 import type { Rectangle } from '../geometry/boxes';
+import type { Category } from './categories';
 import { badAnnotations, type TrueObject } from './truth';
 
 export type CocoId = number | string;
@@ -19,7 +20,7 @@ export interface CocoFile {
   /** By id, which decides between equal scores. */
   images: CocoImage[];
   /** Categories that share a name are one, with the id that its annotations use. */
-  categories: { id: CocoId; name: string }[];
+  categories: (Category & { id: CocoId })[];
 }
 
 type Entry = Record<string, unknown>;
@@ -32,7 +33,7 @@ function parse(path: string, text: string): unknown {
     const line = position ? `, line ${text.slice(0, Number(position)).split('\n').length}` : '';
     throw badAnnotations(
       path + line,
-      `it is not JSON (${messageOf(error)}). Give COCO JSON, or a folder of YOLO labels.`,
+      `it is not JSON (${messageOf(error)}). Give COCO JSON, a data.yaml, or a folder of YOLO labels.`,
     );
   }
 }
@@ -43,8 +44,18 @@ const toNumber = (value: unknown): number =>
 
 const isId = (value: unknown): boolean => typeof value === 'number' || typeof value === 'string';
 
-export async function readCocoFile(path: string): Promise<CocoFile> {
-  const file = Object(parse(path, await readTextFile('annotation file', path))) as Entry;
+/** Any other value may have no text, or that of an id. */
+const keyOf = (id: unknown): string | undefined => (isId(id) ? String(id) : undefined);
+
+const CROWD_FLAGS = new Map<unknown, boolean>([
+  [false, false],
+  [true, true],
+  [0, false],
+  [1, true],
+]);
+
+export function parseCocoFile(path: string, text: string): CocoFile {
+  const file = Object(parse(path, text)) as Entry;
 
   type Need = (field: string, holds: boolean, expected: string) => void;
   function eachOf(list: string, visit: (entry: Entry, need: Need) => void): void {
@@ -63,7 +74,7 @@ export async function readCocoFile(path: string): Promise<CocoFile> {
     });
   }
 
-  const images = new Map<string, CocoImage>();
+  const images = new Map<string | undefined, CocoImage>();
   eachOf('images', ({ id, file_name: name, ...sides }, need) => {
     need('id', isId(id) && !images.has(String(id)), 'a number or text that no other image has');
     need('file_name', typeof name === 'string', 'text');
@@ -74,35 +85,41 @@ export async function readCocoFile(path: string): Promise<CocoFile> {
 
   const categories: CocoFile['categories'] = [];
   const [byId, byName] = [
-    new Map<string, { id: CocoId; index: number }>(),
-    new Map<unknown, number>(),
+    new Map<string | undefined, { id: CocoId; index: number }>(),
+    new Map<string, number>(),
   ];
-  eachOf('categories', ({ id, name }, need) => {
+  eachOf('categories', ({ id, name: given }, need) => {
     need('id', isId(id) && !byId.has(String(id)), 'a number or text that no other category has');
-    need('name', isId(name), 'text');
+    need('name', isId(given), 'text');
+    const name = String(given);
     if (!byName.has(name))
-      byName.set(name, categories.push({ id: id as CocoId, name: String(name) }) - 1);
+      byName.set(name, categories.push({ id: id as CocoId, name, hasObjects: false }) - 1);
     byId.set(String(id), { id: id as CocoId, index: byName.get(name)! });
   });
 
   eachOf('annotations', ({ image_id, category_id, bbox, area, iscrowd }, need) => {
-    const [image, category] = [images.get(String(image_id)), byId.get(String(category_id))];
+    const [image, category] = [images.get(keyOf(image_id)), byId.get(keyOf(category_id))];
     need('image_id', !!image, "an image's id");
     need('category_id', !!category, "a category's id");
     const rectangle = (Array.isArray(bbox) ? bbox.map(toNumber) : []) as Rectangle;
     const isRectangle = rectangle.length === 4 && rectangle.every(Number.isFinite);
     need('bbox', isRectangle && rectangle[2] >= 0 && rectangle[3] >= 0, '[x, y, width, height]');
-    need('iscrowd', [0, 1].includes(Number(iscrowd ?? 0)), '0 or 1');
-    categories[category!.index]!.id = category!.id;
+    const isCrowd = CROWD_FLAGS.get(typeof iscrowd === 'string' ? Number(iscrowd) : (iscrowd ?? 0));
+    need('iscrowd', isCrowd !== undefined, '0 or 1');
+    Object.assign(categories[category!.index]!, { id: category!.id, hasObjects: true });
     image!.objects.push({
       category: category!.index,
       rectangle,
       area: toNumber(area) >= 0 ? toNumber(area) : rectangle[2] * rectangle[3],
-      isCrowd: Number(iscrowd) === 1,
+      isCrowd: isCrowd!,
     });
   });
   return {
     images: [...images.values()].sort((a, b) => Number(a.id > b.id) - Number(a.id < b.id)),
     categories,
   };
+}
+
+export async function readCocoFile(path: string): Promise<CocoFile> {
+  return parseCocoFile(path, await readTextFile('annotation file', path));
 }

@@ -1,19 +1,17 @@
-import { stat } from 'node:fs/promises';
 import * as v from 'valibot';
 import { Detector } from '../api/detector';
 import { DETECTOR_KEYS, detectorOptionsIn } from '../api/options';
-import { readError, toPath } from '../base/files';
+import { throwIfAborted, unlessAborted } from '../base/abort';
+import { messageOf } from '../base/errors';
+import { toPath } from '../base/files';
 import { invalid } from '../base/invalid';
-import { callback, check, object, string } from '../base/schemas';
-import type { ModelInfo, ModelSource } from '../base/types';
+import { abortSignal, callback, check, object, string } from '../base/schemas';
+import type { ModelSource } from '../base/types';
 import { warnerOfUnknown } from '../base/unknown-options';
-import { findImages } from '../image/find-images';
-import { checkSomeMatch } from './categories';
-import { readCocoTruth } from './coco-truth';
+import { readTruthInWorker } from './client';
+import type { Request } from './read-truth';
 import { EvaluationRun } from './run';
-import type { Truth } from './truth';
 import type { EvaluateOptions, Evaluation } from './types';
-import { readYoloTruth } from './yolo-truth';
 
 /** Average precision needs the unlikely boxes too. */
 const LOW_THRESHOLD = 0.001;
@@ -23,87 +21,87 @@ const warnOfUnknown = warnerOfUnknown([...DETECTOR_KEYS, 'annotations', 'signal'
 
 type Location = string | URL;
 
-async function locate(
-  what: string,
-  location: Location,
-): Promise<{ path: string; isFolder: boolean }> {
-  const path = toPath(what, location instanceof URL ? location : check(what, string, location));
-  const found = await stat(path).catch((cause: unknown) => {
-    throw readError('file or folder', path, cause);
-  });
-  return { path, isFolder: found.isDirectory() };
+const toText = (what: string, location: unknown): string =>
+  location instanceof URL ? toPath(what, location) : check(what, string, location);
+
+/** Without annotations, the one location is a data set, which has both. */
+function toSources(
+  locations: Location | readonly Location[],
+  annotations: Location | undefined,
+): Omit<Request, 'labels'> {
+  const images = [locations].flat().map((each) => toText('images', each));
+  if (annotations !== undefined)
+    return { images, annotations: toPath('annotations', toText('annotations', annotations)) };
+  if (images.length === 1) return { annotations: toPath('the data set', images[0]!) };
+  throw invalid('annotations', 'given, unless the images are one data set', annotations);
 }
 
-async function listAll(images: Location | readonly Location[]): Promise<string[]> {
-  const listings = [images].flat().map(async (each) => {
-    const path = each instanceof URL ? toPath('images', each) : check('images', string, each);
-    const found = await findImages(path, { subfolders: true });
-    // A mistyped folder would otherwise pass for one image that the annotations lack.
-    if (found[0] === path) await locate('images', path);
-    return found;
-  });
-  const files = [...new Set((await Promise.all(listings)).flat())];
-  if (files.length === 0) throw invalid('images', 'a folder, a pattern or some files', images);
-  return files;
-}
-
-async function readTruth(
-  annotations: Location,
-  files: string[],
-  { labels }: ModelInfo,
-): Promise<Truth> {
-  const { path, isFolder } = await locate('annotations', annotations);
-  const truth = await (isFolder
-    ? readYoloTruth(path, files, labels.length)
-    : readCocoTruth(path, files));
-  if (truth.categories) checkSomeMatch(path, truth.categories, labels);
-  return truth;
+/** A callback that throws or rejects gets one warning, and changes nothing else. */
+function toReporter(
+  onProgress: EvaluateOptions['onProgress'],
+): (done: number, total: number) => void {
+  let hasWarned = false;
+  const warn = (error: unknown): void => {
+    if (hasWarned) return;
+    hasWarned = true;
+    process.emitWarning(`halfbox goes on, although onProgress failed: ${messageOf(error)}`, {
+      code: 'HALFBOX_CALLBACK_FAILED',
+    });
+  };
+  return (done, total) => {
+    new Promise((resolve) => resolve(onProgress?.({ done, total }))).catch(warn).catch(() => null);
+  };
 }
 
 /** The precisions take turns, so that the machine's mood does not decide which is faster. */
 export async function evaluateEach(
   model: ModelSource,
   images: Location | readonly Location[],
-  options: EvaluateOptions,
+  options: Partial<EvaluateOptions>,
   precisions: readonly EvaluateOptions['precision'][],
 ): Promise<Evaluation[]> {
-  const { annotations, classes, signal, onProgress } = options;
+  // All that the caller could change is read or copied before the first await.
+  const { annotations, scoreThreshold: threshold, onProgress } = options;
+  const classes = Array.isArray(options.classes) ? options.classes.slice() : options.classes;
+  const signal = check('signal', v.optional(abortSignal), options.signal);
   check('onProgress', v.optional(callback()), onProgress);
-  const detectors = precisions.map(
-    (precision) => new Detector(model, { ...detectorOptionsIn(options), precision }),
-  );
+  const report = toReporter(onProgress);
+  const sources = toSources(images, annotations);
+  throwIfAborted(signal);
+  const settings = detectorOptionsIn(options);
+  const detectors = precisions.map((precision) => new Detector(model, { ...settings, precision }));
   try {
-    const infos = await Promise.all(detectors.map(({ ready }) => ready));
-    const truth = await readTruth(annotations, await listAll(images), infos[0]!);
+    const infos = await unlessAborted(Promise.all(detectors.map(({ ready }) => ready)), signal);
+    const truth = await readTruthInWorker({ ...sources, labels: infos[0]!.labels }, signal);
     const runs = infos.map((info, i) => {
       const lowest = info.fixedOptions.includes('scoreThreshold') ? undefined : LOW_THRESHOLD;
-      const scoreThreshold = options.scoreThreshold ?? lowest;
+      const scoreThreshold = threshold ?? lowest;
       return new EvaluationRun(detectors[i]!, info, truth, { scoreThreshold, classes, signal });
     });
+    const { files } = truth.images;
     // The first use of the decoder and of each model is slow. A bad image is reported in its turn.
     for (const detector of detectors)
-      await detector.detect(truth.images[0]!.file, { signal, tile: false }).catch(() => undefined);
-    const total = truth.images.length * runs.length;
+      await detector.detect(files[0]!, { signal, tile: false }).catch(() => undefined);
+    const total = files.length * runs.length;
     const turn = runs.length > 1 ? IMAGES_PER_TURN : total;
     let done = 0;
-    for (let start = 0; start < truth.images.length; start += turn) {
-      for (const run of runs) {
-        await run.score(truth.images.slice(start, start + turn), () =>
-          onProgress?.({ done: ++done, total }),
-        );
-      }
+    for (let start = 0; start < files.length; start += turn) {
+      for (const run of runs) await run.score(start, start + turn, () => report(++done, total));
     }
-    return runs.map((run) => run.result());
+    return await Promise.all(runs.map((run) => run.result()));
   } finally {
     await Promise.all(detectors.map((detector) => detector.close()));
   }
 }
 
-/** Measures COCO's mean average precision on labelled images: a folder, a pattern, or a list. */
+/**
+ * Measures COCO's mean average precision on labelled images: a folder, a pattern, or a list.
+ * Without `annotations`, `images` is a data.yaml or a data set's folder.
+ */
 export async function evaluate(
   model: ModelSource,
   images: Location | readonly Location[],
-  options: EvaluateOptions,
+  options: Partial<EvaluateOptions> = {},
 ): Promise<Evaluation> {
   warnOfUnknown(check('options', object, options));
   return (await evaluateEach(model, images, options, [options.precision]))[0]!;

@@ -1,6 +1,8 @@
 import { HalfboxError } from '../base/errors';
 import type { Size } from '../base/types';
+import { abridged, counted } from '../base/words';
 import type { Rectangle } from '../geometry/boxes';
+import type { Matched } from './types';
 
 export interface TrueObject {
   /** An index into the categories. */
@@ -15,15 +17,31 @@ export interface LabelledImage {
   file: string;
   /** The size that the annotations were made for, if they say. */
   size?: Size;
-  objectsAt(size: Size): TrueObject[];
+  /** In pixels for COCO, and in shares of the image for YOLO. */
+  objects: TrueObject[];
 }
 
-export interface Truth {
-  /** Absent where the annotations use the model's own class ids. */
-  categories?: string[];
-  images: LabelledImage[];
+export interface ClassMatch {
+  /** The names of the categories. A match by number may have more categories than names. */
+  categories: string[];
+  /** From the model's class ids. Absent where those are the categories. */
+  categoryOf?: Map<number, number>;
+}
+
+export interface Truth<Images = LabelledImage[]>
+  extends ClassMatch, Pick<Matched, 'format' | 'annotations' | 'namesFrom'> {
+  images: Images;
+  counts: Matched['images'];
+  /** Objects that were dropped, as they repeat another. */
+  repeated: number;
   warnings: string[];
 }
 
 export const badAnnotations = (where: string, fault: string): HalfboxError =>
   new HalfboxError('INVALID_ANNOTATIONS', `${where}: ${fault}`);
+
+/** A warning, unless there are no names. */
+export const leftOut = (names: readonly string[], noun: string, reason: string): string[] =>
+  names.length > 0
+    ? [`Left out ${counted(names.length, noun)} ${reason}: ${abridged(names, 3)}`]
+    : [];

@@ -1,101 +1,136 @@
-// A folder with one text file for each image, and a line in it for each object.
-import { basename } from 'node:path';
+// One text file for each image, and a line in it for each object.
+import { basename, dirname } from 'node:path';
+import { messageOf } from '../base/errors';
 import { readTextFile } from '../base/files';
-import { describe } from '../base/invalid';
-import type { Size } from '../base/types';
+import { mapInOrder } from '../base/map-in-order';
 import { abridged, counted } from '../base/words';
-import type { Rectangle } from '../geometry/boxes';
-import { filesIn } from '../image/find-images';
-import { readLabels } from './label-file';
-import { pairFiles } from './pair-files';
-import { badAnnotations, type LabelledImage, type TrueObject, type Truth } from './truth';
+import type { DataYaml } from './data-yaml';
+import { parseClassNames } from './label-file';
+import { isWithin, splitOf } from './layout';
+import { findClassList, isClassList } from './nearby-files';
+import { pairWithLabels, stemOf } from './pair-files';
+import { badAnnotations, leftOut, type Truth } from './truth';
+import { type ClassNames, matchYoloClasses } from './yolo-classes';
+import { guessKeypoints, parseRows, toObject } from './yolo-lines';
 
-const NUMBER = /^[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?$/i;
-/** Labelling tools let a box run a little over the image's edge. */
-const SLACK = 0.05;
+const FILES_AT_ONCE = 16;
 
-interface Label {
-  category: number;
-  /** In shares of the image. */
-  rectangle: Rectangle;
+export interface YoloSource {
+  /** The folder or the data.yaml that was asked for. */
+  path: string;
+  /** Every text file that may hold labels. */
+  texts: string[];
+  yaml?: DataYaml;
 }
 
-function outlineToRectangle(points: number[]): Rectangle {
-  const [xs = [], ys = []] = [0, 1].map((axis) =>
-    points.filter((_, i) => i % 2 === axis).sort((a, b) => a - b),
-  );
-  return [xs[0]!, ys[0]!, xs.at(-1)! - xs[0]!, ys.at(-1)! - ys[0]!];
-}
+/** Exports have notes and lists of images among their labels. */
+const NOTE_OR_LIST =
+  /^(readme\b|licen[cs]e\b|(train|val|valid|trainval|test|test-dev)(20\d\d)?\.txt$)/i;
+const isNoLabelFile = (file: string): boolean => NOTE_OR_LIST.test(basename(file));
 
-/** Returns the fault of a malformed line. */
-function parseLine(line: string, classes: number): Label | string {
-  const words = line.split(/\s+/);
-  const odd = words.find((word) => !NUMBER.test(word));
-  if (odd)
-    return `${describe(odd)} is not a number. Use spaces between numbers, and a point for decimals.`;
-  const [category = 0, ...values] = words.map(Number);
-  if (values.length < 4 || values.length % 2 !== 0) {
-    return `it has ${counted(words.length, 'number')}, and needs class, centre x, centre y, width and height.`;
-  }
-  if (!Number.isInteger(category) || category < 0 || category >= classes) {
-    return `the class ${category} is not a whole number from 0 to ${classes - 1}.`;
-  }
-  const [x = 0, y = 0, width = 0, height = 0] = values;
-  const isBox = values.length === 4;
-  if (
-    values.some((value) => value < -SLACK || value > 1 + SLACK) ||
-    (isBox && Math.min(width, height) < 0)
-  ) {
-    return "its coordinates must be shares of the image's size, from 0 to 1.";
-  }
-  return {
-    category,
-    rectangle: isBox ? [x - width / 2, y - height / 2, width, height] : outlineToRectangle(values),
+/** A classes.txt among the labels comes before a data.yaml that was only found near them. */
+async function readNames(
+  { path, texts, yaml }: YoloSource,
+  labelFile: string,
+  used: readonly number[],
+): Promise<{ names?: ClassNames; warnings: string[] }> {
+  const isGiven = yaml?.file === path;
+  const described: ClassNames | undefined = yaml?.names && {
+    file: yaml.file,
+    names: yaml.names,
+    origin: isGiven ? 'given' : 'nearby',
   };
+  const lists = texts.filter(isClassList).sort((a, b) => b.length - a.length);
+  const inside = lists.find((list) => isWithin(labelFile, dirname(list))) ?? lists[0];
+  const file = inside ?? (described ? undefined : await findClassList(dirname(labelFile)));
+  if (!file) return { names: described, warnings: [] };
+  let text: string;
+  try {
+    text = await readTextFile('label file', file);
+  } catch (error) {
+    if (inside) throw error;
+    return { warnings: [`Ignored a list of classes. ${messageOf(error)}`] };
+  }
+  const { names, warnings } = parseClassNames(file, text, used);
+  if (names.length === 0) return { names: described, warnings: [`Ignored the empty ${file}.`] };
+  const listed: ClassNames = { file, names, origin: inside ? 'list' : 'nearby' };
+  const chosen = isGiven && described ? described : listed;
+  if (described && described.names.join('\n') !== names.join('\n'))
+    warnings.push(`${file} and ${described.file} name other classes. ${chosen.file} was used.`);
+  return { names: chosen, warnings };
 }
 
-async function readLabelFile(path: string, classes: number): Promise<Label[]> {
-  const lines = (await readTextFile('label file', path)).split(/\r\n?|\n/);
-  return lines.flatMap((line, i) => {
-    const label = line.trim() ? parseLine(line.trim(), classes) : [];
-    if (typeof label === 'string') throw badAnnotations(`${path}, line ${i + 1}`, label);
-    return label;
-  });
-}
-
-function inPixels({ category, rectangle: shares }: Label, { width, height }: Size): TrueObject {
-  const rectangle = shares.map((share, i) => share * (i % 2 === 0 ? width : height)) as Rectangle;
-  return { category, rectangle, area: rectangle[2] * rectangle[3], isCrowd: false };
-}
-
-/** An image with no file has no objects. `modelClasses` is 0 where it is not known. */
+/** An image with no file has no objects. */
 export async function readYoloTruth(
-  folder: string,
+  source: YoloSource,
   files: readonly string[],
-  modelClasses: number,
+  labels: readonly string[],
 ): Promise<Truth> {
-  const texts = (await filesIn(folder, true)).filter((file) => /\.txt$/i.test(file));
-  const names = texts.find((file) => basename(file) === 'classes.txt');
-  const categories = names ? await readLabels(names) : undefined;
-  const classes = categories?.length ?? (modelClasses || 2 ** 31);
-  const labelFiles = texts.filter((file) => basename(file) !== 'classes.txt');
-  const stemOf = (file: string): string => file.replace(/\.[^./\\]*$/, '');
-  const pairs = pairFiles(files.map(stemOf), labelFiles.map(stemOf), folder);
-  const paired = new Set(pairs);
-  if (pairs.every((pair) => pair === undefined)) {
+  const { path, yaml } = source;
+  const labelFiles = source.texts.filter((file) => !isClassList(file));
+  const pairs = pairWithLabels(files, labelFiles, path).map((pair) => labelFiles[pair ?? -1]);
+  const paired = new Set(pairs.filter((file) => file !== undefined));
+  const [first] = paired;
+  if (!first) {
+    const others = abridged(
+      labelFiles.filter((file) => !isNoLabelFile(file)),
+      1,
+    );
     throw badAnnotations(
-      folder,
-      `it has no label file for any image, such as ${basename(stemOf(files[0]!))}.txt.`,
+      path,
+      `it has no label file for any image, such as ${basename(stemOf(files[0]!))}.txt for ${files[0]}.` +
+        (others && ` It has ${others}.`),
     );
   }
 
-  const images: LabelledImage[] = [];
-  for (const [i, file] of files.entries()) {
-    const pair = pairs[i];
-    const labels = pair === undefined ? [] : await readLabelFile(labelFiles[pair]!, classes);
-    images.push({ file, objectsAt: (size) => labels.map((label) => inPixels(label, size)) });
+  const parsed: ReturnType<typeof parseRows>[] = [];
+  const read = async (file: string | undefined): Promise<ReturnType<typeof parseRows>> =>
+    parseRows(file ?? '', file ? await readTextFile('label file', file) : '');
+  for await (const each of mapInOrder(pairs, FILES_AT_ONCE, read)) parsed.push(each);
+  const rows = parsed.flatMap((each) => each.rows);
+  const keypoints = yaml?.keypointValues
+    ? { values: yaml.keypointValues, warnings: [] }
+    : guessKeypoints(rows);
+  const images = files.map((file, i) => ({
+    file,
+    objects: parsed[i]!.rows.map((row) => toObject(row, keypoints.values)),
+  }));
+
+  const firstOfClass = new Map(rows.toReversed().map((row) => [row.classId, row]));
+  const named = await readNames(source, first, [...firstOfClass.keys()]);
+  const { merged, ...classes } = matchYoloClasses([...firstOfClass.values()], named.names, labels);
+  for (const object of images.flatMap(({ objects }) => objects))
+    object.category = merged?.[object.category] ?? object.category;
+
+  // The labels of another split are not missing their images.
+  const splits = new Set([undefined, ...[...paired].map((file) => splitOf(file)?.split)]);
+  const strays = labelFiles.filter(
+    (file) => !paired.has(file) && !isNoLabelFile(file) && splits.has(splitOf(file)?.split),
+  );
+  const unlabelled = files.filter((_, i) => !pairs[i]);
+  const repeating = pairs.filter((file, i): file is string => parsed[i]!.repeated > 0);
+  const repeated = parsed.reduce((sum, each) => sum + each.repeated, 0);
+  const warnings = [
+    ...(yaml?.warnings ?? []),
+    ...named.warnings,
+    ...classes.warnings,
+    ...keypoints.warnings,
+    ...leftOut(strays, 'label file', 'with no image'),
+  ];
+  if (unlabelled.length > 0) {
+    warnings.push(
+      `There is no label file for ${unlabelled.length} of ${counted(files.length, 'image')}, ` +
+        `so every detection there counts as false: ${abridged(unlabelled, 3)}`,
+    );
   }
-  const strays = labelFiles.filter((_, i) => !paired.has(i));
-  const warning = `Left out ${counted(strays.length, 'label file')} with no image: ${abridged(strays, 3)}`;
-  return { categories, images, warnings: strays.length > 0 ? [warning] : [] };
+  if (repeated > 0)
+    warnings.push(`Left out ${counted(repeated, 'repeated line')} in ${abridged(repeating, 3)}`);
+  const withObjects = images.filter(({ objects }) => objects.length > 0).length;
+  const counts = {
+    withObjects,
+    empty: files.length - withObjects - unlabelled.length,
+    unlabelled: unlabelled.length,
+    notFound: strays.length,
+  };
+  return { ...classes, format: 'yolo', annotations: path, images, counts, repeated, warnings };
 }

@@ -1,4 +1,6 @@
 const assert = require('node:assert/strict');
+const { seededRandom } = require('../../dist/cli/bench/random');
+const { inSlices, orderByScore, STEPS } = require('../../dist/eval/in-slices');
 const { scratchFolder } = require('../helpers/data');
 const { randomCoco, scoreResults } = require('../helpers/random-coco');
 
@@ -16,5 +18,19 @@ describe('average precision', () => {
       const figures = await scoreResults(scratch('truth.json'), randomCoco(Number(seed)));
       expected.forEach((figure, i) => assert.ok(Math.abs(figures[i] - figure) < 1e-9));
     }
+  });
+
+  it('orders many scores as a stable sort does, with pauses that an abort can end', async () => {
+    const random = seededRandom(1);
+    const scores = Array.from({ length: 5 * STEPS + 3 }, () => Math.floor(random() * 50) / 50);
+    const expected = [...scores.keys()].sort((a, b) => scores[b] - scores[a]);
+    assert.deepEqual([...(await inSlices(orderByScore(scores)))], expected);
+
+    const controller = new AbortController();
+    setImmediate(() => controller.abort());
+    function* endless() {
+      for (;;) yield* orderByScore(scores);
+    }
+    await assert.rejects(inSlices(endless(), controller.signal), { code: 'ABORTED' });
   });
 });

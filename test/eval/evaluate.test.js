@@ -1,12 +1,16 @@
 const assert = require('node:assert/strict');
-const { mkdirSync, writeFileSync } = require('node:fs');
-const { dirname } = require('node:path');
+const { once } = require('node:events');
+const { mkdirSync, readFileSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { pathToFileURL } = require('node:url');
 const sharp = require('sharp');
 const { evaluate } = require('../..');
+const { readTruthInWorker } = require('../../dist/eval/client');
 const { pairFiles } = require('../../dist/eval/pair-files');
 const { scratchFolder } = require('../helpers/data');
 const { runCli } = require('../helpers/process');
 const { rawHeadModel } = require('../helpers/raw-heads');
+const { folderSaver } = require('./data-sets');
 
 // In every image, the model sees a cat at [16, 16, 32, 32] and, faintly, a hot dog at [0, 0, 8, 8].
 const PROPOSALS = [
@@ -36,15 +40,7 @@ const EXPECTED = [
 
 describe('evaluate', () => {
   const scratch = scratchFolder();
-  let count = 0;
-  function save(files) {
-    const folder = scratch(`labels-${++count}`);
-    for (const [name, text] of Object.entries(files)) {
-      mkdirSync(dirname(`${folder}/${name}`), { recursive: true });
-      writeFileSync(`${folder}/${name}`, text);
-    }
-    return folder;
-  }
+  const save = folderSaver(scratch);
   const saveJson = (value) =>
     `${save({ 'a.json': typeof value === 'string' ? value : JSON.stringify(value) })}/a.json`;
   const run = (annotations, options, images = scratch('images')) =>
@@ -73,65 +69,73 @@ describe('evaluate', () => {
     );
   });
 
-  it('reads YOLO labels as people save them', async () => {
-    for (const files of [
-      { 'a.txt': CAT, 'more/b.txt': HOT_DOG },
-      {
-        'a.txt': `\ufeff\r\n ${CAT.replaceAll(' ', '\t')} \r\n\r\n`,
-        'b.TXT': `${HOT_DOG}\r`,
-        '._a.txt': '\0',
-      },
-      { 'a.txt': '0.0 0.25 0.25 0.75 0.25 7.5e-1 .75', 'b.txt': HOT_DOG },
-      {
-        'classes.txt': 'hot dog\ncat',
-        'a.txt': CAT.replace('0', '1'),
-        'b.txt': HOT_DOG.replace('1', '0'),
-      },
-    ]) {
-      assert.deepEqual(byClass(await run(save(files))), EXPECTED);
-    }
-  });
-
-  it('counts false boxes in an image with no labels, or with an empty file', async () => {
-    for (const files of [{}, { 'a.txt': '' }]) {
-      assert.deepEqual(byClass(await run(save({ ...files, 'b.txt': CAT }))), [['cat', 0.5]]);
-    }
-  });
-
-  it('names a malformed line or entry', async () => {
-    const withAnnotation = (change) =>
-      saveJson({
-        ...COCO,
-        annotations: [COCO.annotations[0], { ...COCO.annotations[1], ...change }],
-      });
-    const lines = [
-      '0 0,5 0,5 0,5 0,5',
-      '0 0.5 0.5 0.5',
-      `${CAT} 0.9`,
-      '0 32 32 8 8',
-      '2 0.5 0.5 0.5 0.5',
-      'cat 0.5 0.5 0.5 0.5',
-    ];
-    for (const [annotations, message] of [
-      ...lines.map((line) => [save({ 'a.txt': `${CAT}\r\n\r\n${line}` }), /a\.txt, line 3: /]),
-      [save({ 'z.txt': CAT }), /no label file for any image/],
-      [withAnnotation({ bbox: [1, 2, null, 4] }), /annotations\[1\]: bbox/],
-      [withAnnotation({ category_id: 5 }), /annotations\[1\]: category_id/],
-      [saveJson('{\n"images": [],\n}'), /line 3: it is not JSON/],
-      [saveJson([]), /no "images" list/],
-      [
-        saveJson({
-          ...COCO,
-          categories: [
-            { id: 0, name: 'x' },
-            { id: 17, name: 'y' },
-          ],
-        }),
-        /Set labels/,
+  it('takes a data.yaml alone, and says what it matched', async () => {
+    const png = readFileSync(scratch('images/a.png'));
+    const root = save({
+      'data.yaml': 'val: images/val\nnames: [hot dog, cat]',
+      ...{ 'images/val/a.png': png, 'images/val/b.png': png, 'images/val/c.png': png },
+      'labels/val/a.txt': `1${CAT.slice(1)}\n1${CAT.slice(1)}`,
+      'labels/val/b.txt': `0${HOT_DOG.slice(1)}`,
+    });
+    const yaml = join(root, 'data.yaml');
+    const result = await evaluate(scratch('model.onnx'), yaml);
+    assert.deepEqual(byClass(result), EXPECTED);
+    assert.deepEqual(result.matched, {
+      format: 'yolo',
+      annotations: yaml,
+      namesFrom: yaml,
+      images: { withObjects: 2, empty: 0, unlabelled: 1, notFound: 0 },
+      classesBy: 'name',
+      classes: [
+        { label: 'hot dog', classIds: [1], objects: 1 },
+        { label: 'cat', classIds: [0], objects: 1 },
       ],
-    ]) {
-      await assert.rejects(run(annotations), { code: 'INVALID_ANNOTATIONS', message });
-    }
+      objects: { scored: 2, crowds: 0, repeated: 1, inOtherClasses: 0, inFailedImages: 0 },
+    });
+    const { stdout, stderr } = runCli('eval', scratch('model.onnx'), yaml);
+    assert.match(
+      stdout,
+      /^images +2 with objects, 1 with no label file\nclasses +2 matched by name\nobjects +2 scored, 1 left out as repeats$/m,
+    );
+    assert.match(stderr, /no label file for 1 of 3 images/);
+  });
+
+  it('counts false boxes in an image with no labels', async () => {
+    assert.deepEqual(byClass(await run(save({ 'b.txt': CAT }))), [['cat', 0.5]]);
+  });
+
+  it('explains an mAP near zero', async () => {
+    const { mAP, warnings } = await run(save({ 'a.txt': `1${CAT.slice(1)}`, 'b.txt': '' }));
+    assert.equal(mAP, 0);
+    assert.match(warnings.join('\n'), /finds hot dog as cat \(1 of 1 object\).*\n.*near zero/);
+  });
+
+  it('is not altered by a callback that fails, or by later changes to its arguments', async () => {
+    const [images, classes, seen] = [[scratch('images')], ['hot dog'], []];
+    const onProgress = ({ done }) => {
+      seen.push(done);
+      if (done === 1) throw new Error('thrown');
+      return Promise.reject(new Error('rejected'));
+    };
+    const options = { annotations: pathToFileURL(saveJson(COCO)), classes, onProgress };
+    const warned = once(process, 'warning');
+    const running = evaluate(scratch('model.onnx'), images, options);
+    [images[0], classes[0], options.annotations.pathname] = ['gone', 'cat', '/gone'];
+    options.scoreThreshold = 0.99;
+    const result = await running;
+    assert.deepEqual([byClass(result), seen], [[['hot dog', 0.5]], [1, 2]]);
+    assert.equal(result.matched.objects.inOtherClasses, 1);
+    assert.match((await warned)[0].message, /onProgress failed: thrown$/);
+  });
+
+  it('honours an abort while it reads, and while it scores', async () => {
+    const [reading, scoring] = [new AbortController(), new AbortController()];
+    const request = { images: [scratch('images')], annotations: saveJson(COCO), labels: ['cat'] };
+    const read = readTruthInWorker(request, reading.signal);
+    reading.abort();
+    await assert.rejects(read, { code: 'ABORTED' });
+    const options = { signal: scoring.signal, onProgress: () => scoring.abort() };
+    await assert.rejects(run(saveJson(COCO), options), { code: 'ABORTED' });
   });
 
   it('says what it left out, and goes on past a bad image', async () => {
@@ -158,12 +162,6 @@ describe('evaluate', () => {
     const missing = { code: 'FILE_NOT_FOUND', message: /gone$/ };
     await assert.rejects(run(scratch('gone')), missing);
     await assert.rejects(run(saveJson(COCO), {}, scratch('gone')), missing);
-  });
-
-  it('scores only the classes that are kept', async () => {
-    assert.deepEqual(byClass(await run(saveJson(COCO), { classes: ['hot dog'] })), [
-      ['hot dog', 0.5],
-    ]);
   });
 
   it('pairs files with names by their last folders, and never guesses', () => {

@@ -64,7 +64,7 @@ async function scoreResults(path, { truth, results }) {
       }));
     scorer.add(guesses, objects);
   }
-  return sixFigures(scorer.accuracy(String));
+  return sixFigures(await scorer.accuracy(String));
 }
 
 const sixFigures = ({ mAP, mAP50, mAP75, bySize }) => [mAP, mAP50, mAP75, ...Object.values(bySize)];

@@ -1,8 +1,8 @@
 // COCO results name images and classes by ids, which only an annotation file defines.
 import type { Detection } from '../../base/types';
-import { categoryFinder, checkSomeMatch } from '../../eval/categories';
+import { matchByName } from '../../eval/categories';
 import { type CocoId, readCocoFile } from '../../eval/coco-file';
-import { pairFiles } from '../../eval/pair-files';
+import { pairWithCoco } from '../../eval/pair-files';
 import { badAnnotations } from '../../eval/truth';
 
 export interface CocoIds {
@@ -31,18 +31,16 @@ export async function idsFrom(
   labels: readonly string[],
 ): Promise<CocoIds> {
   const { images, categories } = await readCocoFile(path);
-  const names = categories.map(({ name }) => name);
-  checkSomeMatch(path, names, labels);
-  const pairs = pairFiles(
+  const categoryOf = matchByName(path, categories, labels);
+  const pairs = pairWithCoco(
     files,
     images.map(({ name }) => name),
     path,
   );
   const unlisted = files.find((_, i) => pairs[i] === undefined);
   if (unlisted) throw badAnnotations(path, `it has no id for ${unlisted}. Leave that image out.`);
-  const find = categoryFinder(names);
   return {
     image: (_, input) => images[pairs[input]!]!.id,
-    category: ({ label }) => categories[find(label) ?? -1]?.id,
+    category: ({ classId }) => categories[categoryOf.get(classId) ?? -1]?.id,
   };
 }
