@@ -9,7 +9,7 @@ export interface Category {
 
 export const loosely = (name: string): string =>
   name
-    .normalize()
+    .normalize('NFKC')
     .toLowerCase()
     .replace(/[\s_-]/g, '');
 

@@ -1,5 +1,5 @@
 // Ultralytics' description of a data set. Its `download` field holds a script or a URL, and is never read.
-import { parse, YAMLParseError } from 'yaml';
+import { Lexer, parse, Parser, YAMLParseError } from 'yaml';
 import { messageOf } from '../base/errors';
 import { readTextFile } from '../base/files';
 import { describe } from '../base/invalid';
@@ -7,6 +7,7 @@ import type { Split } from './layout';
 import { badAnnotations } from './truth';
 
 const MOST_CHARACTERS = 2_000_000;
+const MOST_DEPTH = 64;
 const MOST_CLASSES = 100_000;
 
 export interface DataYaml {
@@ -28,9 +29,22 @@ const isText = (value: unknown): value is string => typeof value === 'string';
 const isCount = (value: unknown): boolean =>
   isText(value) && /^\d+$/.test(value) && Number(value) <= MOST_CLASSES;
 
-function toFields(file: string, text: string): Map<unknown, unknown> {
-  if (text.length > MOST_CHARACTERS)
+/** The library recurses, and V8 ends the process if the stack runs out while it compiles a pattern. */
+function isTooDeep(text: string): boolean {
+  const parser = new Parser();
+  for (const token of new Lexer().lex(text)) {
+    Array.from(parser.next(token));
+    if (parser.stack.length > MOST_DEPTH) return true;
+  }
+  return false;
+}
+
+function toFields(file: string, saved: string): Map<unknown, unknown> {
+  if (saved.length > MOST_CHARACTERS)
     throw badAnnotations(file, 'it is over 2 MB, which is too long for a data.yaml.');
+  // The library knows no lone CR, and text from a web page has no-break spaces.
+  const text = saved.replace(/\r(?!\n)/g, '\n').replaceAll('\u00a0', ' ');
+  if (isTooDeep(text)) throw badAnnotations(file, `it is nested over ${MOST_DEPTH} levels deep.`);
   let fields: unknown;
   try {
     // Every value stays text, so classes named "no" and "007" keep their names. As in Python, a key may repeat.
@@ -55,7 +69,11 @@ function toFields(file: string, text: string): Map<unknown, unknown> {
 
 export function parseDataYaml(file: string, text: string): DataYaml {
   const fields = toFields(file, text);
-  function field<T>(key: string, expected: string, read: (value: unknown) => T | false) {
+  function field<T>(
+    key: string,
+    expected: string,
+    read: (value: unknown) => T | false,
+  ): T | undefined {
     const value = fields.get(key) ?? '';
     if (isText(value) && /^(|~|null|none)$/i.test(value)) return undefined;
     const result = read(value);

@@ -79,7 +79,7 @@ export async function readYoloTruth(
     throw badAnnotations(
       path,
       `it has no label file for any image, such as ${basename(stemOf(files[0]!))}.txt for ${files[0]}.` +
-        (others && ` It has ${others}.`),
+        `${others && ` It has ${others}.`} Give these images' own labels as the annotations.`,
     );
   }
 

@@ -230,6 +230,7 @@ describe('annotations', () => {
         [{ 'obj.names': 'dog\ncat' }, [0], [1]],
         [{ ...list('dog\ncat'), ...yaml('cat, dog') }, [0], [1], /name other classes/],
         [yaml('yak, dog, cat'), [0, 2], [-1, 0]],
+        [{ 'data.yaml': '\ufeffnames:\r\u00a0 0:\u00a0ｄｏｇ\r\u00a0 1: cat\r' }, [0], [1]],
         [yaml('no, 007'), [0, 1], [1, 0], undefined, ['007', 'no']],
         [yaml('cat, hound'), [1], [1], /by number: hound as dog/],
         [yaml('kitten'), [0], [0], /by number: kitten as cat/],

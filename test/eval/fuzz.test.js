@@ -133,7 +133,10 @@ describe('damaged annotations give a value or a coded error', () => {
   it('as data.yaml that nests or multiplies without end', () => {
     const level = (_, i) => `a${i + 1}: &a${i + 1} [${Array(9).fill(`*a${i}`).join(', ')}]`;
     const bomb = `a0: &a0 x\n${Array.from({ length: 12 }, level).join('\n')}\nnames: *a12`;
-    for (const text of [bomb, `names: ${'['.repeat(5000)}`, 'names: &a [*a]', '#'.repeat(3e6)])
+    for (const opening of ['[', '{a: ', '- ', '? ']) {
+      assert.throws(() => parseDataYaml('a.yaml', opening.repeat(20_000)), /levels deep/);
+    }
+    for (const text of [bomb, 'names: &a [*a]', '&a {<<: *a}', '#'.repeat(3e6)])
       assert.throws(() => parseDataYaml('a.yaml', text), { code: 'INVALID_ANNOTATIONS' });
   });
 });
