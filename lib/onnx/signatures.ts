@@ -17,6 +17,7 @@ const OURS: Table = {
   HardSwish: { 1: 'A>A' },
   Detect: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10' },
   Letterbox: { 1: '2 7 7>1 10' },
+  Preprocess: { 1: '2 7 7>1 10' },
 };
 /** What the runtime's own optimiser writes into a model. */
 const CONTRIBUTED: Table = Object.fromEntries(

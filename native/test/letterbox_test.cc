@@ -19,7 +19,10 @@ void compare_random_case(const Kernels& kernels, Random& random, int round) {
   Placement place{0, 0, random.integer(0, 3), random.integer(0, 20), side(), side()};
   place.output_height = place.top + place.height + random.integer(0, 3);
   place.output_width = place.left + place.width + random.integer(0, 20);
-  const LetterboxPlan plan(image, place, kNormalisation);
+  Normalisation normalisation = kNormalisation;
+  normalisation.zero_padding = random.one_in(3);
+  const LetterboxPlan plan(image, place, normalisation,
+                           round % 6 == 3 ? OpenCvMode::kCubic : OpenCvMode::kLinear);
   Buffer actual(random.type(), element_count(plan.output_shape()));
   Buffer expected = actual;
   const auto filter = static_cast<PixelFilter>(round % 3);

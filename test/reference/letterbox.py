@@ -6,6 +6,9 @@ import cv2
 import numpy as np
 from PIL import Image
 
+# Intel's library has a cubic resize of its own, which only some builds of OpenCV hold.
+cv2.ipp.setUseIPP(False)
+
 SIZES = [
     (37, 53, 64, 91),
     (120, 90, 47, 35),
@@ -31,4 +34,5 @@ for height, width, new_height, new_width in SIZES:
     # The width first, as Pillow always took it until version 13.
     narrow = Image.fromarray(pixels).resize((new_width, height), Image.Resampling.BILINEAR)
     pillow = digest(np.asarray(narrow.resize(size, Image.Resampling.BILINEAR)))
-    print(f"  [{height}, {width}, {new_height}, {new_width}, '{opencv}', '{pillow}'],")
+    cubic = digest(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC))
+    print(f"  [{height}, {width}, {new_height}, {new_width}, '{opencv}', '{pillow}', '{cubic}'],")

@@ -78,8 +78,10 @@ export class Translator {
   /** Only the network input's is to be trusted, since other declarations may be stale. */
   #declaredExtent(name: string): Extent {
     const { root } = this.flow;
+    const producer = root.producer(name);
     const isNetworkInput =
-      isOurs(root.producer(name), 'Letterbox') && !root.producer(name)?.attributes.has('unrounded');
+      isOurs(producer, 'Preprocess') ||
+      (isOurs(producer, 'Letterbox') && !producer?.attributes.has('unrounded'));
     const declared = isNetworkInput
       ? root.graph.valueInfo.findLast((value) => value.name === name)
       : undefined;

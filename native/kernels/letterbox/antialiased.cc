@@ -1,6 +1,6 @@
 #include <cmath>
 
-#include "kernels/letterbox/letterbox.h"
+#include "kernels/letterbox/plane.h"
 #include "kernels/letterbox/windows.h"
 
 namespace halfbox {
@@ -34,8 +34,6 @@ void letterbox_antialiased(const Context& context, const LetterboxPlan& plan,
   const PixelWindows columns(image.width, place.width);
   const auto source_height = static_cast<size_t>(image.height);
   const auto narrow_width = static_cast<size_t>(place.width);
-  const auto height = static_cast<size_t>(place.output_height);
-  const auto width = static_cast<size_t>(place.output_width);
 
   std::vector<uint8_t> narrow(element_count({image.height, place.width}));
   for (size_t plane = 0; plane < 3; ++plane) {
@@ -47,19 +45,8 @@ void letterbox_antialiased(const Context& context, const LetterboxPlan& plan,
         }
       }
     });
-    context.split(height, width, [&](size_t begin, size_t end) {
-      for (size_t output_y = begin; output_y < end; ++output_y) {
-        for (size_t output_x = 0; output_x < width; ++output_x) {
-          // Ahead of the image these wrap around, and so are outside it too.
-          const size_t y = output_y - place.top;
-          const size_t x = output_x - place.left;
-          const float value = y < rows.windows.size() && x < narrow_width
-                                  ? static_cast<float>(rows.blend(y, &narrow[x], narrow_width))
-                                  : plan.normalisation.padding;
-          output.set((plane * height + output_y) * width + output_x,
-                     plan.normalisation.apply(value, plane));
-        }
-      }
+    draw_plane(context, plan, plane, output, [&](size_t y, size_t x) {
+      return static_cast<float>(rows.blend(y, &narrow[x], narrow_width));
     });
   }
 }

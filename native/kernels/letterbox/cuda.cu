@@ -1,13 +1,14 @@
 // The taps are worked out on the host, as OpenCV and Pillow do that in double precision.
 #include "cuda/pack.cuh"
 #include "kernels/cuda_kernels.h"
+#include "kernels/letterbox/cubic.h"
 #include "kernels/letterbox/taps.h"
 #include "kernels/letterbox/windows.h"
 
 namespace halfbox::cuda {
 namespace {
 
-template <class Weight>
+template <class Tap>
 struct TappedValues {
   __device__ float at(size_t plane, size_t y, size_t x) const {
     return pixel_value_at(image.bytes + image.channel_of(plane), image.row_stride, rows[y],
@@ -15,17 +16,24 @@ struct TappedValues {
   }
 
   Image image;
-  const PixelTap<Weight>*rows, *columns;
+  const Tap *rows, *columns;
 };
 
 template <class Weight>
-TappedValues<Weight> upload_taps(const Stream& on, const Image& image,
-                                 const PixelTaps<Weight>& rows, const PixelTaps<Weight>& columns) {
+TappedValues<PixelTap<Weight>> upload_taps(const Stream& on, const Image& image,
+                                           const PixelTaps<Weight>& rows,
+                                           const PixelTaps<Weight>& columns) {
   std::vector<PixelTap<Weight>> both(rows.count + columns.count);
   for (size_t i = 0; i < both.size(); ++i)
     both[i] = i < rows.count ? rows[i] : columns[i - rows.count];
   const PixelTap<Weight>* taps = on.upload(both);
   return {image, taps, taps + rows.count};
+}
+
+TappedValues<CubicTap> upload_cubic_taps(const Stream& on, const Image& image,
+                                         const Placement& place) {
+  return {image, on.upload(cubic_taps(image.height, place.height, 1)),
+          on.upload(cubic_taps(image.width, place.width, image.channels))};
 }
 
 struct Windows {
@@ -91,8 +99,8 @@ __global__ void draw_output(Values values, Placement place, Normalisation normal
       const size_t x = output_x + i - place.left;
       const bool inside =
           y < static_cast<size_t>(place.height) && x < static_cast<size_t>(place.width);
-      pack.set(i,
-               normalisation.apply(inside ? values.at(plane, y, x) : normalisation.padding, plane));
+      pack.set(i, inside ? normalisation.apply(values.at(plane, y, x), plane)
+                         : normalisation.padding_of(plane));
     }
     pack.store(output + (plane * height + output_y) * width + output_x, width - output_x);
   }
@@ -119,6 +127,8 @@ void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
   };
   switch (filter) {
     case PixelFilter::kOpenCv:
+      if (plan.mode == OpenCvMode::kCubic)
+        return draw(stream_, upload_cubic_taps(stream_, image, place), plan, output);
       return draw_tapped(row_taps(image.height, place.height),
                          column_taps(image.width, place.width, image.channels));
     case PixelFilter::kUnrounded:

@@ -5,6 +5,7 @@
 namespace halfbox {
 
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output) {
+  if (plan.mode == OpenCvMode::kCubic) return letterbox_cubic(context, plan, output);
   const FixedTaps rows = row_taps(plan.image.height, plan.placement.height);
   const FixedTaps columns =
       column_taps(plan.image.width, plan.placement.width, plan.image.channels);

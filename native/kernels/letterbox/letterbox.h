@@ -29,30 +29,41 @@ struct Placement {
 };
 
 enum class PixelFilter : uint8_t {
-  kOpenCv,     // The exact pixel values of OpenCV's 8-bit INTER_LINEAR.
+  kOpenCv,     // The exact pixel values of OpenCV's 8-bit resize, in the plan's mode.
   kPillow,     // The exact pixel values of Pillow's BILINEAR, which averages to shrink.
   kUnrounded,  // The pixel values of ONNX's linear, half-pixel Resize.
 };
+
+// INTER_LINEAR and INTER_CUBIC.
+enum class OpenCvMode : uint8_t { kLinear, kCubic };
 
 // Every pixel value, the padding's too, becomes (value - mean) / deviation.
 struct Normalisation {
   std::array<float, 3> mean, deviation;
   float padding;
+  // Pads after normalising instead, with zero.
+  bool zero_padding = false;
 
   HALFBOX_SHARED float apply(float value, size_t plane) const {
     return (value - mean[plane]) / deviation[plane];
+  }
+
+  HALFBOX_SHARED float padding_of(size_t plane) const {
+    return zero_padding ? 0 : apply(padding, plane);
   }
 };
 
 // A checked letterbox.
 struct LetterboxPlan {
-  LetterboxPlan(const Image& image, const Placement& placement, const Normalisation& normalisation);
+  LetterboxPlan(const Image& image, const Placement& placement, const Normalisation& normalisation,
+                OpenCvMode mode = OpenCvMode::kLinear);
 
   Shape output_shape() const { return {3, placement.output_height, placement.output_width}; }
 
   Image image;
   Placement placement;
   Normalisation normalisation;
+  OpenCvMode mode;
 };
 
 // These resize, pad, normalise and write NCHW, with each of the filters in turn. Pillow's has no
@@ -60,5 +71,8 @@ struct LetterboxPlan {
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 void letterbox_antialiased(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 void letterbox_unrounded(const Context& context, const LetterboxPlan& plan, MutableFloats output);
+
+// What letterbox() does in the cubic mode.
+void letterbox_cubic(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 
 }  // namespace halfbox

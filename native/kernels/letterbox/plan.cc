@@ -3,8 +3,8 @@
 namespace halfbox {
 
 LetterboxPlan::LetterboxPlan(const Image& image, const Placement& placement,
-                             const Normalisation& normalisation)
-    : image(image), placement(placement), normalisation(normalisation) {
+                             const Normalisation& normalisation, OpenCvMode mode)
+    : image(image), placement(placement), normalisation(normalisation), mode(mode) {
   // Positions are computed in fp32, which counts exactly up to here.
   constexpr int64_t kMaxSide = int64_t{1} << 24;
   for (const int64_t side : {image.height, image.width, placement.output_height,

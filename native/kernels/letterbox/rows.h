@@ -64,7 +64,7 @@ void draw_rows(const Context& context, const LetterboxPlan& plan, const PixelTap
       const size_t y = output_y - place.top;
       for (size_t plane = 0; plane < 3; ++plane) {
         const MutableFloats row = output + (plane * height + output_y) * width;
-        const float padding = plan.normalisation.apply(plan.normalisation.padding, plane);
+        const float padding = plan.normalisation.padding_of(plane);
         if (y >= static_cast<size_t>(place.height)) {
           loops.fill(padding, width, row);
           continue;
@@ -89,9 +89,10 @@ void draw_pixel_values(const LetterboxPlan& plan, const PixelTaps<T>& rows,
     for (int64_t y = -place.top; y < place.output_height - place.top; ++y) {
       for (int64_t x = -place.left; x < place.output_width - place.left; ++x) {
         const bool inside = y >= 0 && y < place.height && x >= 0 && x < place.width;
-        const float value = inside ? pixel_value_at(bytes, image.row_stride, rows[y], columns[x])
-                                   : plan.normalisation.padding;
-        output.set(written++, plan.normalisation.apply(value, plane));
+        output.set(written++,
+                   inside ? plan.normalisation.apply(
+                                pixel_value_at(bytes, image.row_stride, rows[y], columns[x]), plane)
+                          : plan.normalisation.padding_of(plane));
       }
     }
   }

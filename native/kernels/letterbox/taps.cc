@@ -14,9 +14,8 @@ FixedTaps make_taps(int64_t from, int64_t to, int64_t step, bool single_tap_at_e
   constexpr float kOne = 1 << kWeightBits;
   const auto count = static_cast<size_t>(to);
   FixedTaps taps(count);
-  const double ratio = 1 / (static_cast<double>(to) / static_cast<double>(from));
   for (size_t i = 0; i < count; ++i) {
-    const auto position = static_cast<float>((static_cast<double>(i) + 0.5) * ratio - 0.5);
+    const float position = source_position(i, from, to);
     const auto before = static_cast<int64_t>(std::floor(position));
     const bool past_edge = before < 0 || before >= from - 1;
     const float fraction = past_edge && single_tap_at_edges ? 0 : position - std::floor(position);

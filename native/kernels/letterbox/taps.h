@@ -16,6 +16,12 @@ constexpr int kShiftAfterColumns = 4;
 constexpr int kShiftAfterRows = 16;
 constexpr int kRoundedShift = 2;
 
+// Where the centre of an output pixel lies in the source.
+inline float source_position(size_t index, int64_t from, int64_t to) {
+  const double ratio = 1 / (static_cast<double>(to) / static_cast<double>(from));
+  return static_cast<float>((static_cast<double>(index) + 0.5) * ratio - 0.5);
+}
+
 template <class Weight>
 struct alignas(16) PixelTap {
   int32_t first, second;

@@ -1,5 +1,4 @@
-#include "kernels/letterbox/letterbox.h"
-#include "ort/ops/domain.h"
+#include "ort/ops/public/letterbox_op.h"
 
 namespace halfbox::ort {
 namespace {
@@ -19,30 +18,38 @@ const int64_t* integers(const Call& call, Input input, size_t count, const char*
 }
 
 Kernel create_kernel(const Attributes& attributes) {
+  return letterbox_kernel(read_letterbox_settings(attributes));
+}
+
+}  // namespace
+
+LetterboxSettings read_letterbox_settings(const Attributes& attributes) {
   const Normalisation normalisation{per_plane(attributes, "mean"), per_plane(attributes, "std"),
                                     attributes.number("padding", 0)};
   const auto filter = attributes.flag("antialias")   ? PixelFilter::kPillow
                       : attributes.flag("unrounded") ? PixelFilter::kUnrounded
                                                      : PixelFilter::kOpenCv;
-  return [normalisation, filter, batch_axis = attributes.flag("batch_axis")](const Call& call) {
+  return {normalisation, filter, attributes.flag("batch_axis")};
+}
+
+Kernel letterbox_kernel(const LetterboxSettings& settings) {
+  return [settings](const Call& call) {
     const TensorView pixels = call.input(kPixels);
     const int64_t* format = integers(call, kFormat, 5, "format");
     const int64_t* place = integers(call, kPlacement, 6, "placement");
     const LetterboxPlan plan({static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0],
                               format[1], format[2], format[3], format[4] != 0},
                              {place[0], place[1], place[2], place[3], place[4], place[5]},
-                             normalisation);
+                             settings.normalisation, settings.mode);
     Shape shape = plan.output_shape();
-    if (batch_axis) shape.insert(shape.begin(), 1);
+    if (settings.batch_axis) shape.insert(shape.begin(), 1);
     for (const size_t index : {0, 1}) {
       if (const auto output = call.optional_output(index, shape)) {
-        call.kernels()->letterbox(plan, filter, output->floats());
+        call.kernels()->letterbox(plan, settings.filter, output->floats());
       }
     }
   };
 }
-
-}  // namespace
 
 // The runtime picks a kernel by input types alone, so each type has an output of its own.
 Signature letterbox_signature() {
