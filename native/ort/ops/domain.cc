@@ -74,7 +74,8 @@ class Operator : public OrtCustomOp {
 };
 
 std::vector<Signature> public_signatures() {
-  std::vector<Signature> signatures{letterbox_signature()};
+  // Preprocess is private, but takes Letterbox's place on every provider and has the same checks.
+  std::vector<Signature> signatures{letterbox_signature(), preprocess_signature()};
   for (const ElementType type : {kFloat32, kFloat16}) {
     signatures.insert(
         signatures.end(),

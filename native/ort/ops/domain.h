@@ -47,6 +47,9 @@ Signature nchwc_double_signature();
 Signature to_nchwc_signature(ElementType type);
 Signature to_nchw_signature();
 
+// Private too, but on every provider.
+Signature preprocess_signature();
+
 extern const Provider kCpuProvider;
 
 // The domain and its operators must outlive every session, so they are never freed.
