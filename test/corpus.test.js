@@ -19,9 +19,10 @@ describe('the corpus', () => {
   for (const name of [...SINGLE, ...HALVES]) {
     for (const precision of ['fp32', 'fp16']) {
       if (name === 'yolox-nano' && precision === 'fp16') continue;
+      // These references were made on square network inputs.
       const exact = precision === 'fp32' && SINGLE.includes(name);
       it(`${name} in ${precision} gives the reference boxes${exact ? ' to 0.01 px' : ''}`, () =>
-        reproduces(name, { precision }, exact ? EXACT : HALF));
+        reproduces(name, { precision, rect: false }, exact ? EXACT : HALF));
     }
   }
 

@@ -81,6 +81,8 @@ export interface InputRecipe {
   padding?: number;
   /** Resize as Pillow does, and not as OpenCV does. */
   antialias?: boolean;
+  /** OpenCV's `INTER_LINEAR`, the default, or its `INTER_CUBIC`. */
+  interpolation?: 'linear' | 'cubic';
   /** For a model whose size is dynamic, 640 × 640 by default. */
   size?: Size;
 }
@@ -120,6 +122,15 @@ export interface FamilyDescription {
   defaults?: Omit<SelectionOptions, 'classes'>;
 }
 
+/** @experimental A built-in family with other preprocessing or other defaults. */
+export interface FamilyVariant {
+  /** The built-in family's name. Whatever is left out here stays as it is there. */
+  extends: string;
+  name?: string;
+  input?: InputRecipe;
+  defaults?: FamilyDescription['defaults'];
+}
+
 export interface DetectorOptions
   extends SelectionOptions, DownloadOptions, Omit<GraphOptions, 'precision'> {
   /** `'auto'`, the default, is the faster one for the device. */
@@ -128,10 +139,13 @@ export interface DetectorOptions
   threads?: number;
   labels?: readonly string[];
   /** A built-in family's name. A description of one's own is accepted too, and is experimental. */
-  family?: string | FamilyDescription | object;
+  family?: string | FamilyDescription | FamilyVariant | object;
   /** The network's input, for a model whose height and width are dynamic. */
   inputSize?: Size;
-  /** Pads such a model's input only up to its stride, and not to all of `inputSize`. */
+  /**
+   * Pads such a model's input only up to its stride, and not to all of `inputSize`. It is the
+   * default for Ultralytics' exports that run one image at a time.
+   */
   rect?: boolean;
   /** Decodes even a large JPEG at its full size, as OpenCV does. */
   fullDecode?: boolean;

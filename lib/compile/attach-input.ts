@@ -1,59 +1,71 @@
 // Starts a graph with a Letterbox node, and computes all of the model's own inputs from it.
+import { HalfboxError } from '../base/errors';
 import type { Preprocessing } from '../geometry/preprocessing';
-import { type Builder, float, floats, int } from '../onnx/build';
-import { DataType, DOMAIN, type Value } from '../onnx/ir';
+import { type Attributes, type Builder, float, floats, int, text } from '../onnx/build';
+import { DataType, DOMAIN } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
 import type { NetworkInput } from './network-input';
+import { addOnes, addPaddingMask } from './other-inputs';
 import type { BatchItem } from './plan';
 
-const { float16, float32, int64 } = DataType;
+const { float16 } = DataType;
 
-/** A dynamic axis is the batch's if it comes first, and else the network input's height or width. */
-function addOnes(builder: Builder, { name, type, dims = [] }: Value, image: Value): void {
-  const rank = image.dims!.length;
-  const lengths = dims.map((length, axis) => {
-    if (length !== undefined || dims.length - axis > 2 || axis === 0) {
-      const batch = axis === 0 && rank === 4 ? image.dims![0] : undefined;
-      return builder.constant(int64, [1], [length ?? batch ?? 1]);
-    }
-    const side = builder.constant(int64, [1], [rank - dims.length + axis]);
-    return builder.value('Gather', [builder.value('Shape', [image.name]), side]);
-  });
-  const shape =
-    dims.length > 0
-      ? builder.value('Concat', lengths, { axis: int(0) })
-      : builder.constant(int64, [0], []);
-  const ones = builder.value('Expand', [builder.constant(float32, [], [1]), shape]);
-  builder.node('Cast', [ones], [name], { to: int(type ?? float32) });
+const pads = ({ fit }: Preprocessing): boolean => fit === 'centre' || fit === 'top-left';
+
+/** The released Letterbox would ignore these, so they take the private Preprocess. */
+function privateAttributes(preprocessing: Preprocessing): Attributes {
+  const { fit, interpolation, antialias, padsAfterNormalising } = preprocessing;
+  if (interpolation !== 'linear' && (antialias || fit === 'own')) {
+    const reason = antialias
+      ? "Pillow's resizing is only bilinear here. Set family.input.antialias to false"
+      : 'the model resizes the image itself. Leave it out';
+    const message = `family.input.interpolation cannot be '${interpolation}': ${reason}.`;
+    throw new HalfboxError('UNSUPPORTED_OPTION', message);
+  }
+  return {
+    ...(interpolation !== 'linear' && { interpolation: text(interpolation) }),
+    ...(padsAfterNormalising && pads(preprocessing) && { zero_padding: int(1) }),
+  };
 }
 
 export function attachInput(
+  scope: Scope,
   builder: Builder,
   batchItems: readonly BatchItem[],
-  { value, batch, twins, others }: NetworkInput,
+  input: NetworkInput,
   preprocessing: Preprocessing,
 ): void {
+  const { value, batch, twins, others } = input;
+  const extra = privateAttributes(preprocessing);
+  const op = Object.keys(extra).length > 0 ? 'Preprocess' : 'Letterbox';
   const attributes = {
     mean: floats(preprocessing.mean),
     std: floats(preprocessing.std),
     padding: float(preprocessing.padding),
     antialias: int(Number(preprocessing.antialias)),
     batch_axis: int(Number(batch !== undefined)),
+    ...extra,
   };
   const isBatch = (batch ?? 1) > 1;
   const letterboxed = batchItems.map(({ feeds }) => {
     const networkInput = isBatch ? builder.name('networkInput') : value.name;
     const outputs = value.type === float16 ? ['', networkInput] : [networkInput];
     const inputs = [feeds.pixels, feeds.format, feeds.placement];
-    builder.node('Letterbox', inputs, outputs, attributes, DOMAIN);
+    builder.node(op, inputs, outputs, attributes, DOMAIN);
     return networkInput;
   });
 
   // The rest of a fixed batch repeats the first image, and is never read.
-  const first = letterboxed[0]!;
-  if (isBatch) {
-    const places = Array.from({ length: batch! }, (_, i) => letterboxed[i] ?? first);
-    builder.node('Concat', places, [value.name], { axis: int(0) });
+  const fillBatch = (names: string[]): string[] =>
+    Array.from({ length: batch ?? 1 }, (_, i) => names[i] ?? names[0]!);
+  if (isBatch) builder.node('Concat', fillBatch(letterboxed), [value.name], { axis: int(0) });
+  for (const { name, type } of twins)
+    builder.node('Cast', [letterboxed[0]!], [name], { to: int(type!) });
+
+  const placements = fillBatch(batchItems.map(({ feeds }) => feeds.placement));
+  for (const other of others) {
+    const isMask = preprocessing.masksPadding && pads(preprocessing) && other.dims?.length === 3;
+    if (isMask) addPaddingMask(scope, builder, other, placements);
+    else addOnes(builder, other, input);
   }
-  for (const { name, type } of twins) builder.node('Cast', [first], [name], { to: int(type!) });
-  for (const other of others) addOnes(builder, other, value);
 }

@@ -1,10 +1,11 @@
 // Builds the Detector's private graph: pixels ─▶ Letterbox ─▶ network ─▶ Detect ─▶ detections.
 import { definedOnly } from '../base/defined';
 import { describe, invalid } from '../base/invalid';
-import type { Change, FamilyDescription, Precision, Size } from '../base/types';
+import type { Change, FamilyDescription, FamilyVariant, Precision, Size } from '../base/types';
 import { COCO_LABELS } from '../families/coco';
+import { checkClassCount } from '../families/limits';
 import { parseNames } from '../families/names';
-import { recognise, unknownFamily } from '../families/recognise';
+import { isVariant, recognise, unknownFamily } from '../families/recognise';
 import { UNCHANGED } from '../geometry/mapping';
 import type { RewriteOptions } from '../graph/passes/pass';
 import { runPasses } from '../graph/passes/run';
@@ -19,11 +20,14 @@ import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
 import {
   chooseFit,
   findNetworkInput,
+  followsAnyShape,
   type NetworkInput,
   ownLongestSide,
-  rectStrideOf,
 } from './network-input';
+import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
+import { chooseRectStride } from './rect';
+import { overrideDefaults, overrideInput, refuseResizing } from './variant';
 
 const { float16 } = DataType;
 
@@ -34,7 +38,7 @@ const DYNAMIC_TEST_SIZES = [
 ];
 
 export interface CompileOptions extends RewriteOptions {
-  family?: string | FamilyDescription;
+  family?: string | FamilyDescription | FamilyVariant;
   labels?: string[];
   inputSize?: Size;
   rect?: boolean;
@@ -76,25 +80,43 @@ export function compileDetector(
   const scope = new Scope(model);
   const input = findNetworkInput(scope);
   const named = parseNames(model.metadata.get('names'));
+  const variant = isVariant(options.family) ? options.family : undefined;
+  const wantedSize = options.inputSize ?? variant?.input?.size;
   const { family, head, basis, reasons } = recognise(
-    { scope, inputSize: input.fixedSize, namedClasses: named?.length, folder },
+    {
+      scope,
+      inputSize: input.fixedSize,
+      sizeIsGiven: !!wantedSize,
+      namedClasses: named?.length,
+      folder,
+    },
     options.family,
   );
   if (input.others[0] && !family.takesOnes) {
     const name = describe(input.others[0].name);
     throw unknownFamily(`The model has the input ${name}, which ${family.name} does not take.`);
   }
-  const ownPreprocessing = { ...family.input, ...head.input };
-  const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, options.inputSize);
+  checkClassCount(head.classes);
+  const ownPreprocessing = overrideInput({ ...family.input, ...head.input }, variant?.input);
+  const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, wantedSize);
+  if (fit === 'own') refuseResizing(variant?.input);
   const preprocessing = { ...ownPreprocessing, fit };
-  const rectStride = options.rect ? rectStrideOf(scope, input, preprocessing) : undefined;
-  const longestSide = fit === 'own' ? ownLongestSide(scope, input) : undefined;
+  const ownResizing = fit === 'own' && {
+    longestSide: ownLongestSide(scope, input),
+    followsAnyShape: followsAnyShape(scope, input),
+  };
   const precision = networkPrecision(scope, input);
 
   const { task: taskName = 'detect' } = head;
   const task = TASKS[taskName];
   const builder = new Builder(model);
   const batchSize = settleBatch(input, head, preprocessing, options.batchSize);
+  const rectStride = chooseRectStride(scope, input, preprocessing, {
+    rect: options.rect,
+    inputSize,
+    batchSize,
+  });
+  checkOtherInputs(input, inputSize);
   const batchItems = makeBatchItems(builder, batchSize, task);
   const { feeds } = batchItems[0]!;
   const attached = attachHead(scope, builder, feeds, head, input.value.name);
@@ -107,7 +129,7 @@ export function compileDetector(
     task.attach(builder, selector, item.fetches);
   }
   graph.nodes.push(...builder.take());
-  attachInput(builder, batchItems, input, preprocessing);
+  attachInput(scope, builder, batchItems, input, preprocessing);
   graph.nodes = [...builder.take(), ...graph.nodes];
 
   // The runtime cannot infer a shape through Letterbox, and needs it to fold shape arithmetic.
@@ -122,8 +144,13 @@ export function compileDetector(
   };
   changes.push(...runPasses(model, { ...options, target: 'detector', pipeline }));
 
+  const { unchangeable = [] } = attached;
+  const defaults = {
+    ...family.defaults,
+    ...definedOnly({ ...head.defaults, ...attached.defaults }),
+  };
   const plan: DetectorPlan = {
-    family: family.name,
+    family: variant?.name ?? family.name,
     familyMatch: { basis, reasons },
     task: taskName,
     labels: chooseLabels(head.classes, options.labels, named, head.labels),
@@ -132,12 +159,12 @@ export function compileDetector(
       preprocessing,
       inputSize,
       rectStride,
-      longestSide,
+      ...ownResizing,
       normalised: head.kind === 'dense' && !!head.normalised,
       graphMapping: attached.graphMapping ?? UNCHANGED,
     },
-    defaults: { ...family.defaults, ...definedOnly({ ...head.defaults, ...attached.defaults }) },
-    unchangeable: attached.unchangeable ?? [],
+    defaults: overrideDefaults(defaults, unchangeable, variant?.defaults),
+    unchangeable,
     batchItems,
   };
   return { plan, changes };

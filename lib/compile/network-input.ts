@@ -1,7 +1,10 @@
 // The model's own inputs, which Letterbox comes to feed.
 import { HalfboxError } from '../base/errors';
 import { invalid } from '../base/invalid';
+import { MAX_INPUT_SIDE } from '../base/schemas';
 import type { Size } from '../base/types';
+import { checkInputSize } from '../families/limits';
+import { parseImageSize, parseStride } from '../families/metadata';
 import { unknownFamily } from '../families/recognise';
 import type { Preprocessing } from '../geometry/preprocessing';
 import { Evaluator } from '../graph/symbolic/evaluator';
@@ -10,6 +13,8 @@ import { fedInputs, isHalfOrSingle, isStandard, type Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 
 const MAX_BATCH = 256;
+export const USUAL_STRIDE = 32;
+const EXPORT_AGAIN = 'Export it at another size.';
 
 export interface NetworkInput {
   value: Value;
@@ -25,6 +30,9 @@ function isImage({ type, dims }: Value, rank: number): boolean {
   return isHalfOrSingle(type) && dims?.length === rank && (dims.at(-3) ?? 3) === 3;
 }
 
+export const hasDynamicSides = ({ value }: NetworkInput): boolean =>
+  value.dims!.slice(-2).every((side) => side === undefined);
+
 export function findNetworkInput(scope: Scope): NetworkInput {
   const inputs = fedInputs(scope.graph);
   const batched = inputs.find((input) => isImage(input, 4));
@@ -36,6 +44,7 @@ export function findNetworkInput(scope: Scope): NetworkInput {
     throw new HalfboxError('UNSUPPORTED_MODEL', message);
   }
   const [height, width] = value.dims!.slice(-2);
+  checkInputSize("The model's input", { width, height }, EXPORT_AGAIN);
   const others = inputs.filter((input) => input !== value && !twins.includes(input));
   return {
     value,
@@ -60,16 +69,6 @@ function ownInputSize(
   return height && width ? { width, height } : undefined;
 }
 
-/** Ultralytics writes the size that a dynamic model was exported at as "[height, width]". */
-function sizeInMetadata(scope: Scope): Size | undefined {
-  const text = scope.model.metadata.get('imgsz') ?? '';
-  const [, height, width] = /^\[([1-9]\d{0,4}), ?([1-9]\d{0,4})\]$/.exec(text) ?? [];
-  return height && width ? { width: Number(width), height: Number(height) } : undefined;
-}
-
-const strideOf = ({ model }: Scope): number =>
-  Math.max(0, Math.floor(Number(model.metadata.get('stride')))) || 32;
-
 /** The size for a model that leaves at least one side dynamic. */
 function dynamicInputSize(
   scope: Scope,
@@ -77,13 +76,17 @@ function dynamicInputSize(
   wanted: Size | undefined,
   fallback: Size,
 ): Size {
-  const stride = strideOf(scope);
+  const { metadata } = scope.model;
+  const stride = parseStride(metadata.get('stride')) ?? USUAL_STRIDE;
   if (wanted && (wanted.width % stride !== 0 || wanted.height % stride !== 0)) {
     throw invalid('inputSize', `a multiple of the model's stride, ${stride}`, wanted);
   }
   const [height, width] = value.dims!.slice(-2);
-  const size = wanted ?? sizeInMetadata(scope) ?? fallback;
-  return { width: width ?? size.width, height: height ?? size.height };
+  const size = wanted ?? parseImageSize(metadata.get('imgsz')) ?? fallback;
+  const settled = { width: width ?? size.width, height: height ?? size.height };
+  // Every other source of a size has been checked.
+  checkInputSize("The imgsz in the model's metadata", settled, 'Set inputSize (--input-size).');
+  return settled;
 }
 
 /** Settles the family's preprocessing with what the model and the user say about the size. */
@@ -93,8 +96,7 @@ export function chooseFit(
   preprocessing: Preprocessing,
   wanted: Size | undefined,
 ): { fit: Preprocessing['fit']; inputSize: Size } {
-  const isDynamic = input.value.dims!.slice(-2).every((side) => side === undefined);
-  if (preprocessing.fit === 'shorter-side' && isDynamic && !wanted) {
+  if (preprocessing.fit === 'shorter-side' && hasDynamicSides(input) && !wanted) {
     return {
       fit: preprocessing.fit,
       inputSize: { width: preprocessing.size.height, height: preprocessing.size.height },
@@ -104,6 +106,7 @@ export function chooseFit(
   const inputSize = resizesItself
     ? (ownInputSize(scope, input) ?? preprocessing.size)
     : (input.fixedSize ?? dynamicInputSize(scope, input, wanted, preprocessing.size));
+  checkInputSize('The size to which the model resizes an image', inputSize, EXPORT_AGAIN);
   if (wanted && (wanted.width !== inputSize.width || wanted.height !== inputSize.height)) {
     const message = `The model sets its own input size, ${inputSize.width} × ${inputSize.height}.`;
     throw new HalfboxError('UNSUPPORTED_OPTION', `${message} Leave inputSize out.`);
@@ -121,17 +124,7 @@ export function ownLongestSide(scope: Scope, input: NetworkInput): number | unde
   return size && size.width > 8 * size.height ? size.width : undefined;
 }
 
-/** The steps in which the network input may shrink to the image's shape. */
-export function rectStrideOf(
-  scope: Scope,
-  { value }: NetworkInput,
-  { fit }: Preprocessing,
-): number | undefined {
-  // These have no padding to spare.
-  if (fit === 'own' || fit === 'shorter-side') return undefined;
-  if (fit !== 'stretch' && value.dims!.slice(-2).every((side) => side === undefined))
-    return strideOf(scope);
-  const reason =
-    fit === 'stretch' ? 'stretches its input' : 'has a fixed size. Export it with dynamic shapes';
-  throw new HalfboxError('UNSUPPORTED_OPTION', `rect cannot be true: the model ${reason}.`);
+/** Whether a graph's own preprocessing would bring a long enough image past the limit of a side. */
+export function followsAnyShape(scope: Scope, input: NetworkInput): boolean {
+  return (ownInputSize(scope, input, 2 ** 24)?.width ?? 0) > MAX_INPUT_SIDE;
 }

@@ -9,12 +9,14 @@ import {
   string,
   triple,
 } from '../base/schemas';
-import type { FamilyDescription } from '../base/types';
+import type { FamilyDescription, FamilyVariant } from '../base/types';
+import { isUsableNormalisation } from '../geometry/preprocessing';
 import { SELECTION_FIELDS } from '../tasks/selection-fields';
+import { YOLO_INPUT } from './yolo';
 
 const STRIDES = 'a list of numbers';
 
-const INPUT = strictFields({
+const INPUT_FIELDS = strictFields({
   fit: v.optional(choice(['centre', 'top-left', 'stretch'])),
   order: v.optional(choice(['rgb', 'bgr'])),
   mean: v.optional(triple),
@@ -26,8 +28,17 @@ const INPUT = strictFields({
   ),
   padding: v.optional(number(0, 255)),
   antialias: v.optional(boolean),
+  interpolation: v.optional(choice(['linear', 'cubic'])),
   size: v.optional(inputSizeSchema),
 });
+
+const INPUT = v.pipe(
+  INPUT_FIELDS,
+  v.check(
+    ({ mean = YOLO_INPUT.mean, std = YOLO_INPUT.std }) => isUsableNormalisation(mean, std),
+    'one whose mean and std keep pixel values finite and apart in fp32',
+  ),
+);
 
 const HEAD = v.pipe(
   strictFields({
@@ -57,9 +68,21 @@ const HEAD = v.pipe(
   ),
 );
 
-export const FAMILY_DESCRIPTION: v.GenericSchema<unknown, FamilyDescription> = strictFields({
+const COMMON_FIELDS = {
   name: v.optional(string),
   input: v.optional(INPUT),
-  head: HEAD,
   defaults: v.optional(strictFields(SELECTION_FIELDS)),
+};
+
+// Either lists both of its own fields, so that the message for a misspelt one does.
+const WHOLE = strictFields({ ...COMMON_FIELDS, head: HEAD, extends: v.optional(v.never()) });
+const VARIANT = strictFields({
+  ...COMMON_FIELDS,
+  head: v.optional(v.never('left out, as the family that it extends has one')),
+  extends: string,
 });
+
+export const FAMILY_DESCRIPTION: v.GenericSchema<unknown, FamilyDescription | FamilyVariant> =
+  v.lazy((given) =>
+    (given as Partial<FamilyVariant> | null)?.extends === undefined ? WHOLE : VARIANT,
+  );

@@ -22,7 +22,7 @@ function match(evidence: Evidence): Match | undefined {
     },
     classes: values === undefined ? config?.labels?.length : values - 1,
     labels: config?.labels ?? COCO_CATEGORY_LABELS,
-    input: readPreprocessor(evidence.folder, true, IMAGENET),
+    input: readPreprocessor(evidence, { ...IMAGENET, normalises: true, pads: true }),
   });
 }
 

@@ -8,6 +8,8 @@ export interface Evidence {
   scope: Scope;
   /** Known when the model fixes it. */
   inputSize: Size | undefined;
+  /** The user set the input size, so the one in a configuration does not matter. */
+  sizeIsGiven?: boolean;
   /** How many classes the model's metadata names. */
   namedClasses: number | undefined;
   /** Absent for a model that was given as bytes. */

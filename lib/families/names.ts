@@ -1,12 +1,12 @@
 // Exporters store class names as Python's text for a dict or a list: {0: 'person', 1: "it's"}.
 // That is neither JSON nor YAML, whose escapes differ. JSON is accepted too.
+import { MAX_CLASSES } from './limits';
 
-const STRING = String.raw`'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"`;
+// Without a bound, a long enough name overflows the stack of the regular expression.
+const STRING = String.raw`'(?:[^'\\]|\\.){0,65536}'|"(?:[^"\\]|\\.){0,65536}"`;
 const ENTRY = String.raw`\s*(?:(\d+|'\d+'|"\d+")\s*:\s*)?(${STRING}|-?\d+)\s*(?:,\s*|$)`;
 const ESCAPE = /\\(x[\da-fA-F]{2}|u[\da-fA-F]{4}|U00(?:0[\da-fA-F]|10)[\da-fA-F]{4}|.)/gs;
 const CONTROLS: Record<string, string> = { n: '\n', r: '\r', t: '\t', b: '\b', f: '\f' };
-
-const MAX_CLASSES = 100_000;
 
 function unquote(literal: string): string {
   if (!/^['"]/.test(literal)) return literal;

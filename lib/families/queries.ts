@@ -1,9 +1,11 @@
 // What the DETR line shares: logits for each query, and its centre and size from 0 to 1.
 import { describe } from '../base/invalid';
-import type { Value } from '../onnx/ir';
+import type { Node, Value } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
+import { hasAttention } from './attention';
 import { type Evidence, ifTrusted, type Match, matchBy } from './family';
-import { hasOp, mayBeRows, producer } from './structure';
+import { mayBeRows, producer } from './structure';
 import { readModelConfig, type TransformersConfig } from './transformers-config';
 
 export interface Queries {
@@ -20,6 +22,15 @@ export const QUERY_HEAD = {
   normalised: true,
 } as const;
 
+const multipliesMatrices = ({ op }: Node): boolean => /MatMul|Einsum|Attention/.test(op);
+
+/** Any network may have outputs of these shapes. A DETR has attention, and boxes from a sigmoid. */
+function isTransformer(scope: Scope, boxes: string): boolean {
+  const isLayer = (node: Node): boolean => multipliesMatrices(node) || /Gemm|Conv/.test(node.op);
+  const last = [...scope.upstream([boxes], isLayer)];
+  return last.some(({ op }) => op.endsWith('Sigmoid')) && hasAttention(scope);
+}
+
 /**
  * These models differ in their activation and their pixels, which the graph does not show. So one
  * fits by its config.json, or else where `isUsual` knows the family's COCO model by its shape.
@@ -35,11 +46,11 @@ export function findQueries(
   const [logits, boxes] = isReversed ? pair.reverse() : pair;
   if (!mayBeRows(logits) || !mayBeRows(boxes, 4)) return undefined;
   const isActivated = ['Softmax', 'Sigmoid'].some((op) => producer(scope, logits.name, op));
-  if (isActivated || !(trusted || hasOp(scope.graph.nodes, 'MatMul'))) return undefined;
+  if (isActivated || !(trusted || scope.graph.nodes.some(multipliesMatrices))) return undefined;
   const config = readModelConfig(folder);
   const fits = config?.modelType
     ? modelTypes.includes(config.modelType)
-    : isUsual(logits.dims?.[2]);
+    : isUsual(logits.dims?.[2]) && isTransformer(scope, boxes.name);
   if (!fits && !trusted) return undefined;
   const toMatch = (head: Head): Match | undefined => {
     if (!fits) return ifTrusted(evidence, head);
@@ -49,7 +60,11 @@ export function findQueries(
           head,
           `Its config.json has the model_type ${describe(config.modelType)}.`,
         )
-      : matchBy('shape', head, "Its logits and boxes have the shapes of the family's COCO model.");
+      : matchBy(
+          'shape',
+          head,
+          "It has attention, and its logits and boxes have the shapes of the family's COCO model.",
+        );
   };
   return { logits, boxes: boxes.name, config, toMatch };
 }

@@ -1,6 +1,6 @@
 import { HalfboxError } from '../base/errors';
 import { describe, invalid } from '../base/invalid';
-import type { FamilyDescription } from '../base/types';
+import type { FamilyDescription, FamilyVariant } from '../base/types';
 import type { Value } from '../onnx/ir';
 import { describedFamily } from './described';
 import { detr } from './detr';
@@ -51,12 +51,20 @@ function refuseOtherTasks({ scope }: Omit<Evidence, 'trusted'>): void {
   if (named) throw unknownFamily(`The model is not a detector.${named}`);
 }
 
+export const isVariant = (family: string | object | undefined): family is FamilyVariant =>
+  typeof family === 'object' && 'extends' in family;
+
 /** `chosen` is the user's family option. */
 export function recognise(
   found: Omit<Evidence, 'trusted'>,
-  chosen: string | FamilyDescription | undefined,
+  chosen: string | FamilyDescription | FamilyVariant | undefined,
   families = FAMILIES,
 ): Recognised {
+  if (isVariant(chosen)) {
+    if (!families.some(({ name }) => name === chosen.extends))
+      throw invalid('family.extends', `one of ${listNames(families)}`, chosen.extends);
+    return recognise(found, chosen.extends, families);
+  }
   const trusting = { ...found, trusted: true };
   if (typeof chosen === 'object') {
     if (!chosen.head.scores && chosen.head.layout !== 'boxes') refuseOtherTasks(found);

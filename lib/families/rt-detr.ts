@@ -50,7 +50,7 @@ function match(evidence: Evidence): Match | undefined {
     build: (nodes) => nodes.concat([boxes, nodes.activate(logits.name, 'sigmoid')], 2),
     classes: logits.dims?.[2] ?? config?.labels?.length,
     labels: config?.labels,
-    input: readPreprocessor(evidence.folder, false, IMAGENET),
+    input: readPreprocessor(evidence, { ...IMAGENET, normalises: false, pads: false }),
     defaults: { maxDetections: config?.queries },
   });
 }

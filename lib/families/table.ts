@@ -12,10 +12,10 @@ import { yolov5 } from './yolov5';
 import { yolov8 } from './yolov8';
 import { yolov8Nms } from './yolov8-nms';
 import { yolox } from './yolox';
-import { yunet } from './yunet';
+import { yunet, yunetOpenCv } from './yunet';
 
 // prettier-ignore
 export const FAMILIES: readonly Family[] = [
   yolort, yolov5, yolov8, yolov8Nms, yolov10, yolox, picodet, torchvision, ultraface, yunet,
-  detr, rtDetr, ultralyticsRtDetr,
+  yunetOpenCv, detr, rtDetr, ultralyticsRtDetr,
 ];

@@ -14,6 +14,7 @@ export const YOLO_INPUT: Preprocessing = {
   std: [255, 255, 255],
   padding: 114,
   antialias: false,
+  interpolation: 'linear',
   size: { width: 640, height: 640 },
   undo: 'unrounded',
 };

@@ -1,5 +1,6 @@
 // YuNet: class scores, objectness, boxes and landmarks, each at three strides. Landmarks are unused.
-import type { Head } from '../tasks/head';
+import type { DenseHead, Head } from '../tasks/head';
+import type { HeadNodes } from '../tasks/head-nodes';
 import { NO_LIMIT } from '../tasks/selection';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { mayBeRows, producer } from './structure';
@@ -8,28 +9,41 @@ import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 const STRIDES = [8, 16, 32];
 const VALUES = [1, 1, 4, 10].flatMap((count) => STRIDES.map(() => count));
 
-function match(evidence: Evidence): Match | undefined {
-  const { scope } = evidence;
+/** The outputs' names, if they have YuNet's shapes. */
+function findOutputs({ scope }: Evidence): string[] | undefined {
   const { outputs } = scope.graph;
-  if (outputs.length !== VALUES.length) return undefined;
-  if (!outputs.every((output, i) => mayBeRows(output, VALUES[i]))) return undefined;
-  const names = outputs.map(({ name }) => name);
-  const isScore = (name: string): boolean => !!producer(scope, name, 'Sigmoid');
-  const levelParts = (level: number): string[] => [6, 3, 0].map((first) => names[first + level]!);
-  const head: Head = {
+  const fits =
+    outputs.length === VALUES.length && outputs.every((output, i) => mayBeRows(output, VALUES[i]));
+  return fits ? outputs.map(({ name }) => name) : undefined;
+}
+
+/** `scoring` gives the values that follow each box. */
+function headOf(
+  names: string[],
+  scoring: (nodes: HeadNodes, objectness: string, score: string) => string[],
+): DenseHead & Head {
+  const joinLevel = (nodes: HeadNodes, level: number): string =>
+    nodes.concat([names[6 + level]!, ...scoring(nodes, names[3 + level]!, names[level]!)], 2);
+  return {
     kind: 'dense',
     build: (nodes) =>
       nodes.concat(
-        STRIDES.map((_, level) => nodes.concat(levelParts(level), 2)),
+        STRIDES.map((_, level) => joinLevel(nodes, level)),
         1,
       ),
     layout: 'rows',
-    objectness: true,
     boxFormat: 'cells',
     strides: STRIDES,
     classes: 1,
     labels: ['face'],
   };
+}
+
+function match(evidence: Evidence): Match | undefined {
+  const names = findOutputs(evidence);
+  if (!names) return undefined;
+  const isScore = (name: string): boolean => !!producer(evidence.scope, name, 'Sigmoid');
+  const head = { ...headOf(names, (_, ...both) => both), objectness: true };
   if (!names.every((name, i) => isScore(name) === i < 6)) return ifTrusted(evidence, head);
   return matchBy(
     'structure',
@@ -50,4 +64,17 @@ export const yunet: Family = {
   },
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.5, iouThreshold: 0.5, maxDetections: NO_LIMIT },
   match,
+};
+
+/** OpenCV's FaceDetectorYN takes the root of the score. No file shows that, so it goes by name only. */
+export const yunetOpenCv: Family = {
+  name: 'yunet-opencv',
+  input: yunet.input,
+  defaults: { ...yunet.defaults, scoreThreshold: 0.9, iouThreshold: 0.3 },
+  match(evidence) {
+    const names = findOutputs(evidence);
+    if (!names) return undefined;
+    const head = headOf(names, (nodes, ...both) => [nodes.geometricMean(...both)]);
+    return ifTrusted(evidence, { ...head, maxCandidates: 5000 });
+  },
 };

@@ -11,6 +11,8 @@ export interface Geometry {
   rectStride?: number;
   /** Known for some graphs that resize for themselves. */
   longestSide?: number;
+  /** Such a graph sets the shorter side, and lets the longer one grow past any limit. */
+  followsAnyShape?: boolean;
   /** The graph's boxes run from 0 to 1 across the network input. */
   normalised: boolean;
   /** A constant mapping in the graph's own postprocessing, which comes before ours. */
@@ -81,7 +83,9 @@ const topLeft: Fit = (image, networkInput, { undo }, bounds) => {
         : { width: bounds.width, height: truncated(bounds.width * ratio) };
     scale = size.height / image.height;
   }
-  return { networkInput, ...size, top: 0, left: 0, mapping: [0, 0, scale, scale] };
+  const mapping: Mapping =
+    undo === 'each-axis' ? stretch(image, size).mapping : [0, 0, scale, scale];
+  return { networkInput, ...size, top: 0, left: 0, mapping };
 };
 
 /** The sizes of transformers' DETR image processor. */
@@ -108,12 +112,18 @@ function tightInput(image: Size, { inputSize, preprocessing }: Geometry, stride:
   return { width: Math.ceil(width / stride) * stride, height: Math.ceil(height / stride) * stride };
 }
 
-/** A graph that resizes for itself fails once a side shrinks to nothing, so a sliver is widened. */
+/**
+ * A graph that resizes for itself fails once a side shrinks to nothing, so a sliver gets a stouter
+ * shape. Its long side shrinks as far as the graph would shrink it anyway, and only then does its
+ * short side grow, to 3 pixels at most.
+ */
 function thickEnough({ width, height }: Size, inputSize: Size): Size {
-  const least = Math.ceil(
-    (1.5 * Math.max(width, height)) / Math.min(inputSize.width, inputSize.height),
-  );
-  return { width: Math.max(width, least), height: Math.max(height, least) };
+  const side = Math.min(inputSize.width, inputSize.height);
+  const thinnest = side / 1.5;
+  const short = Math.min(width, height);
+  const long = Math.min(Math.max(width, height), Math.max(2 * side, Math.floor(short * thinnest)));
+  const thick = Math.max(short, Math.ceil((1.5 * long) / side));
+  return width < height ? { width: thick, height: long } : { width: long, height: thick };
 }
 
 /** `decoded` is the size of the pixels, where they are a smaller copy of the image. */

@@ -6,6 +6,27 @@ export interface Preprocessing extends Required<Omit<InputRecipe, 'fit'>> {
    * that side to `size.height`, unless the other would pass `size.width`.
    */
   fit: NonNullable<InputRecipe['fit']> | 'own' | 'shorter-side';
-  /** Whether the authors' code undoes the padding and scale that it applied, or those before rounding. */
-  undo: 'rounded' | 'unrounded';
+  /**
+   * Whether the authors' code undoes the padding and scale that it applied, or those before
+   * rounding. `'each-axis'` is for `'top-left'`, and undoes the scale that each side really got.
+   */
+  undo: 'rounded' | 'unrounded' | 'each-axis';
+  /** The authors' code pads a dynamic network input only up to its stride, or not at all. */
+  rect?: 'stride' | 'unpadded';
+  /** The padding is zero in the network input, and `padding` is not used. */
+  padsAfterNormalising?: boolean;
+  /** An input of [batch, height, width] says where the image is, and is not all ones. */
+  masksPadding?: boolean;
+  /** With `'own'`: the graph does not resize either, so the network gets the image's own size. */
+  unresized?: boolean;
+}
+
+/** Whether every pixel value normalises to a finite number in fp32, and not all to the same one. */
+export function isUsableNormalisation(mean: readonly number[], std: readonly number[]): boolean {
+  return mean.every((centre, channel) => {
+    const [black, white] = [0, 255].map((value) =>
+      Math.fround(Math.fround(value - Math.fround(centre)) / Math.fround(std[channel]!)),
+    );
+    return Number.isFinite(black) && Number.isFinite(white) && black !== white;
+  });
 }

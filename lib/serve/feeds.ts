@@ -1,6 +1,7 @@
 // What goes into the compiled graph, and what comes out.
 import type { Detection } from '../base/types';
 import { type DetectorPlan, FEED_TYPES, type FeedNames } from '../compile/plan';
+import { checkPlacement } from '../geometry/image-limits';
 import { place } from '../geometry/placement';
 import type { Decoded } from '../image/pixels';
 import { DataType } from '../onnx/ir';
@@ -18,6 +19,7 @@ export interface Job {
 function itemFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: Job): Feed[] {
   const { data, width, height, channels, stride, order, original: image } = pixels;
   const placed = place(image, plan.geometry, pixels);
+  checkPlacement(pixels, placed, plan.geometry);
   const { networkInput, top, left } = placed;
   // To Detect, no classes means all of them. A maxDetections that the graph hides is NaN.
   const limit = selection.classIds?.length === 0 ? 0 : selection.maxDetections;

@@ -60,6 +60,11 @@ export class HeadNodes {
     return this.#add('Softmax', [logits], { axis: int(2) });
   }
 
+  /** In fp32, where the product of two small scores does not vanish. */
+  geometricMean(first: string, second: string): string {
+    return this.#add('Sqrt', [this.#add('Mul', [this.#toFp32(first), this.#toFp32(second)])]);
+  }
+
   /** Takes away the scores of the class that means "no object". Other classes keep their ids. */
   withoutBackground(scores: string, place: 'first' | 'last'): string {
     if (place === 'last') return this.slice(scores, 0, -1);

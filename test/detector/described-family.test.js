@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { infoOf, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { blank, brief, constantModel } = require('../helpers/raw-heads');
+const { yolortSketch } = require('../helpers/yolort');
 
 const detect = (sketch, family, image = blank(), options = {}) =>
   withDetector(sketch.bytes(), { family }, async (detector) =>
@@ -97,6 +98,77 @@ describe("a family of one's own", () => {
     ]);
   });
 
+  describe('that extends a built-in one', () => {
+    /** As YOLOv5's head, whose score is the red of the third pixel. */
+    function sampling() {
+      const g = new Sketch();
+      const pixels = g.op('Reshape', [g.input('x', 'float32', [1, 3, 3, 8]), g.int64([1, 1, -1])]);
+      const parts = [g.constant('float32', [4, 1.5, 8, 3, 1], [1, 1, 5]), g.slice(pixels, 2, 3, 2)];
+      return g.output('y', 'float32', g.op('Concat', parts, { axis: 2 }), [1, 1, 6]);
+    }
+    const image = { data: Uint8Array.of(0, 255, 10, 200, 30, 255), width: 3, height: 2 };
+
+    it('changes only what it names', async () => {
+      // OpenCV gives 111 there, and 131 with INTER_CUBIC.
+      for (const [input, value] of [
+        [{}, 111],
+        [{ interpolation: 'cubic' }, 131],
+      ]) {
+        const family = { extends: 'yolov5', input: { ...input, fit: 'stretch' } };
+        const score = Number((value / 255).toFixed(3));
+        assert.deepEqual(await detect(sampling(), family, image), [['0', score, 0, 0, 3, 2]]);
+        assert.deepEqual(
+          await detect(sampling(), { ...family, defaults: { scoreThreshold: 0.6 } }, image),
+          [],
+        );
+      }
+    });
+
+    it("has that family's name unless it has its own, and outranks the graph's defaults", async () => {
+      const family = {
+        extends: 'yolort',
+        input: { size: { width: 64, height: 32 } },
+        defaults: { maxDetections: 2 },
+      };
+      const sketch = yolortSketch({ scoreThreshold: 0.1 });
+      const info = await infoOf(sketch.bytes(), { family });
+      assert.deepEqual([info.family, info.inputSize], ['yolort', family.input.size]);
+      assert.equal(
+        (await infoOf(sketch.bytes(), { family: { ...family, name: 'mine' } })).family,
+        'mine',
+      );
+      assert.equal((await detect(sketch, family)).length, 2);
+    });
+
+    it('refuses what cannot be honoured', async () => {
+      const [own, cubic] = [yolortSketch({ preprocess: 64 }), { interpolation: 'cubic' }];
+      for (const [sketch, family, code, message] of [
+        [own, { extends: 'yolo' }, 'INVALID_ARGUMENT', /family\.extends.*'yolort'/],
+        [own, { extends: 'yolort', head: { layout: 'rows' } }, 'INVALID_ARGUMENT', /family\.head/],
+        [own, { extend: 'yolort' }, 'INVALID_ARGUMENT', /'extends'/],
+        [own, { extends: 'yolov8' }, 'UNKNOWN_FAMILY', /yolov8's head/],
+        [own, { extends: 'yolort', input: cubic }, 'UNSUPPORTED_OPTION', /interpolation/],
+        [
+          own,
+          { extends: 'yolort', defaults: { classAgnostic: true } },
+          'UNSUPPORTED_OPTION',
+          /classAgnostic/,
+        ],
+        [
+          sampling(),
+          { extends: 'yolov5', input: { ...cubic, antialias: true } },
+          'UNSUPPORTED_OPTION',
+          /antialias/,
+        ],
+      ]) {
+        await assert.rejects(infoOf(sketch.bytes(), { family, kernels: 'none' }), {
+          code,
+          message,
+        });
+      }
+    });
+  });
+
   it('has its name and defaults', async () => {
     const family = { name: 'mine', head: { layout: 'rows' }, defaults: { scoreThreshold: 0.8 } };
     const sketch = rows([16, 32, 16, 32, 0.75]);
@@ -116,6 +188,7 @@ describe("a family of one's own", () => {
       [{ head: { layout: 'boxes' } }, /fits 5 values/],
       [{ head: { layout: 'rows', objectness: true } }, /fits 5 values/],
       [{ head: { layout: 'rows' }, input: { std: [1, 0, 1] } }, /family\.input\.std/],
+      [{ head: { layout: 'rows' }, input: { std: [1, 1e-60, 1] } }, /family\.input.*std/],
       [{ head: { layout: 'rows' }, defaults: { iouThreshold: 2 } }, /iouThreshold/],
     ]) {
       await assert.rejects(infoOf(rows([1, 2, 3, 4, 5]).bytes(), { family }), {

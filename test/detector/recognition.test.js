@@ -2,9 +2,9 @@ const assert = require('node:assert/strict');
 const { parseNames } = require('../../dist/families/names');
 const { recognise } = require('../../dist/families/recognise');
 const { Scope } = require('../../dist/onnx/scope');
-const { infoOf } = require('../helpers/detect');
+const { infoOf, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
-const { rawHeadModel } = require('../helpers/raw-heads');
+const { blank, brief, constantModel, rawHeadModel } = require('../helpers/raw-heads');
 
 const head = (family, classes, metadata) =>
   rawHeadModel(family, [Array((family === 'yolov5' ? 5 : 4) + classes).fill(0)], { metadata });
@@ -115,6 +115,31 @@ describe('recognising a model', () => {
     await assert.rejects(infoOf(ultralytics(80, { then: scaled })), unknown);
     const best = (g, joined) => g.multi('TopK', [joined, g.int64([64])], 2)[0];
     await assert.rejects(infoOf(ultralytics(80, { then: best }), { family: 'yolov8' }), unknown);
+  });
+
+  it("gives YuNet OpenCV's score only by name", async () => {
+    const firstCells = { cls: 0.99, obj: 0.88, box: 0, landmarks: 0 };
+    const outputs = Object.entries({ cls: 1, obj: 1, box: 4, landmarks: 10 }).flatMap(
+      ([part, values]) =>
+        [16, 4, 1].map((cells) => {
+          const score = firstCells[part];
+          const data = Array(cells * values).fill(score ? -30 : 0);
+          if (score && cells === 1) data[0] = Math.log(score / (1 - score));
+          return [`${part}${cells}`, [[1, cells, values], data]];
+        }),
+    );
+    const finish = (g, value, name) => (/cls|obj/.test(name) ? g.op('Sigmoid', [value]) : value);
+    const model = constantModel(Object.fromEntries(outputs), { input: [1, 3, 32, 32], finish });
+    for (const [family, score] of [
+      [undefined, 0.871],
+      ['yunet-opencv', 0.933],
+    ]) {
+      await withDetector(model.bytes(), { family }, async (detector) => {
+        assert.equal((await detector.ready).family, family ?? 'yunet');
+        const { detections } = await detector.detect(blank(32, 32));
+        assert.deepEqual(detections.map(brief), [['face', score, 0, 0, 16, 16]]);
+      });
+    }
   });
 
   it('refuses a model that takes no image', async () => {

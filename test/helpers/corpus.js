@@ -9,9 +9,10 @@ const { decodeImage } = require('../../dist/image/decode');
 const photoPath = (name) => corpus('images', name);
 const modelPath = (name) => corpus('models', `${name}.onnx`);
 
-function reproduces(name, options, tolerance) {
+/** `reference` is the name of the file with the expected boxes. */
+function reproduces(name, options, tolerance, reference = name) {
   const { scoreThreshold, iouThreshold, images } = JSON.parse(
-    readFileSync(corpus('expected', `${name}.json`), 'utf8'),
+    readFileSync(corpus('expected', `${reference}.json`), 'utf8'),
   );
   assert.equal(Object.keys(images).length, 11);
   return withDetector(

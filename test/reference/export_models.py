@@ -71,9 +71,11 @@ def ultralytics_model(config, classes, size, family, folder, images, **export):
 
     model = kind(folder / "model.pt")
     choice = {"nms": False} if export.get("nms") is False else {}
+    # As predict does with the exported file.
+    rect = bool(export.get("dynamic"))
 
     def find(path):
-        (result,) = model(path, imgsz=size, conf=1e-7, rect=False, verbose=False, **choice)
+        (result,) = model(path, imgsz=size, conf=1e-7, rect=rect, verbose=False, **choice)
         return result.boxes.data
 
     return record(family, classes, images, find)
@@ -154,6 +156,29 @@ def detr(folder, images):
     return transformers_model(model, processor, "detr", folder, every_photo, scoreThreshold=0.5)
 
 
+def padded_detr(folder, images):
+    """Small and random, with the image processor that transformers' guide to fine-tuning sets."""
+    stages = {"embedding_size": 16, "hidden_sizes": [16, 32, 64, 128], "depths": [1, 1, 1, 1]}
+    backbone = transformers.ResNetConfig(**stages, out_features=["stage4"])
+    layers = {"encoder_layers": 1, "decoder_layers": 1, "num_queries": 30, "init_std": 0.1}
+    config = transformers.DetrConfig(backbone_config=backbone, num_labels=91, **layers)
+    model = transformers.DetrForObjectDetection(config).eval()
+    for name, weights in model.named_parameters():
+        if "query_position" in name:
+            weights.normal_(0, 1)
+    processor = transformers.DetrImageProcessorPil(
+        size={"max_height": 320, "max_width": 320}, pad_size={"height": 320, "width": 320}
+    )
+    expected = transformers_model(model, processor, "detr", folder, images)
+    # Training scales the boxes to the padded image, which the postprocessing does not undo.
+    for path in images:
+        _, rows, columns = processor(Image.open(path), return_tensors="pt")["pixel_mask"].nonzero().T
+        scales = [320 / (int(axis.max()) + 1) for axis in (columns, rows)] * 2
+        for found in expected["images"][path.name]:
+            found["box"] = [edge * scale for edge, scale in zip(found["box"], scales, strict=True)]
+    return expected
+
+
 def rt_detr(name, classes, folder, images):
     config = getattr(transformers, f"{name}Config")(num_labels=classes, decoder_layers=2)
     model = getattr(transformers, f"{name}ForObjectDetection")(config)
@@ -191,6 +216,7 @@ MODELS = {
     "fcos-1000": vision("fcos_resnet50_fpn", 1000, score_thresh=0.05, **SMALL),
     "mask-rcnn": vision("maskrcnn_resnet50_fpn", 2, box_detections_per_img=5, **SMALL),
     "detr": detr,
+    "detr-padded": padded_detr,
     "rt-detr-2": partial(rt_detr, "RTDetr", 2),
     "d-fine-4": partial(rt_detr, "DFine", 4),
 }

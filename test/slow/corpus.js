@@ -33,6 +33,21 @@ describe('the corpus, feature by feature', () => {
   it('ssdlite320-random gives the reference boxes', () =>
     reproduces('ssdlite320-random', {}, within(0.05, 1e-3)));
 
+  for (const [name, options, whose] of [
+    ['yolov8n-dynamic', {}, "Ultralytics' predict"],
+    [
+      'picodet-xs-320-nms',
+      { family: { extends: 'picodet', input: { interpolation: 'cubic' } } },
+      "PaddleDetection's test",
+    ],
+    ['yunet-n-640', { family: 'yunet-opencv' }, "OpenCV's FaceDetectorYN"],
+  ]) {
+    it(`${name} gives the boxes of ${whose}`, () =>
+      reproduces(name, options, EXACT, `${name}.upstream`));
+    it(`${name} does so in fp16`, () =>
+      reproduces(name, { ...options, precision: 'fp16' }, HALF, `${name}.upstream`));
+  }
+
   it('a fixed batch gives the boxes of the export for one image', async () => {
     const { images } = JSON.parse(readFileSync(corpus('expected', 'yolort-v5n-e2e.json'), 'utf8'));
     for (const kernels of ['auto', 'none']) {
@@ -206,7 +221,7 @@ describe('the corpus, feature by feature', () => {
       );
     assert.deepEqual(
       await detect({ rect: true }),
-      await detect({ inputSize: { width: 640, height: 384 } }),
+      await detect({ rect: false, inputSize: { width: 640, height: 384 } }),
     );
     await assert.rejects(infoOf(modelPath('yolov8n'), { rect: true }), {
       code: 'UNSUPPORTED_OPTION',

@@ -20,7 +20,7 @@ describe('fresh exports', function () {
   const folders = readdirSync(FOLDER, { withFileTypes: true }).filter((entry) =>
     entry.isDirectory(),
   );
-  it('are there', () => assert.ok(folders.length >= 24));
+  it('are there', () => assert.ok(folders.length >= 25));
 
   for (const { name } of folders) {
     const model = join(FOLDER, name, 'model.onnx');
@@ -54,6 +54,10 @@ describe('fresh exports', function () {
       it('detr does so in fp16', () => finds('fp16', HALF));
     } else {
       it(`${name} gives its own code's boxes`, () => finds('fp32', RANDOM));
+    }
+    if (family === 'detr') {
+      it(`${name} is known without its configuration`, async () =>
+        assert.equal((await infoOf(readFileSync(model))).family, family));
     }
     if (family?.startsWith('yolo')) {
       it(`${name} is known by its structure alone`, async () => {

@@ -1,0 +1,40 @@
+// What a description changes in the built-in family that it extends. It outranks the model's own word.
+import { definedOnly } from '../base/defined';
+import { HalfboxError } from '../base/errors';
+import { describe } from '../base/invalid';
+import type { InputRecipe, SelectionOptions } from '../base/types';
+import type { Preprocessing } from '../geometry/preprocessing';
+import type { Selection } from '../tasks/selection';
+
+const RESIZING_FIELDS = ['fit', 'padding', 'antialias', 'interpolation'] as const;
+
+function decidedByModel(field: string, value: unknown): HalfboxError {
+  const message = `family.${field} cannot be ${describe(value)}: this model's own nodes decide it.`;
+  return new HalfboxError('UNSUPPORTED_OPTION', `${message} Leave it out.`);
+}
+
+export function overrideInput(own: Preprocessing, given: InputRecipe = {}): Preprocessing {
+  return {
+    ...own,
+    // These belong to the authors' own way of fitting and padding.
+    ...(given.fit && given.fit !== own.fit && { undo: 'unrounded' }),
+    ...(given.padding !== undefined && { padsAfterNormalising: false }),
+    ...given,
+  };
+}
+
+/** For a graph that resizes and pads the image itself. */
+export function refuseResizing(given: InputRecipe = {}): void {
+  const field = RESIZING_FIELDS.find((each) => given[each] !== undefined);
+  if (field) throw decidedByModel(`input.${field}`, given[field]);
+}
+
+export function overrideDefaults(
+  own: Selection,
+  unchangeable: readonly (keyof Selection)[],
+  given: Omit<SelectionOptions, 'classes'> = {},
+): Selection {
+  const field = unchangeable.find((each) => given[each] !== undefined && given[each] !== own[each]);
+  if (field) throw decidedByModel(`defaults.${field}`, given[field]);
+  return { ...own, ...definedOnly(given) };
+}
