@@ -35,8 +35,9 @@ describe('fresh exports', function () {
       return scratch('bare.onnx');
     }
 
+    // The references decode in full, and random weights magnify what shrinking a JPEG changes.
     const finds = (precision, tolerance) =>
-      withDetector(model, { ...options, precision }, async (detector) => {
+      withDetector(model, { ...options, precision, fullDecode: true }, async (detector) => {
         const info = await detector.ready;
         assert.deepEqual([info.family, info.labels.length], [family, classes]);
         const locate = (photo) => corpus('images', photo);
