@@ -5,6 +5,7 @@
 #include "addon/job_hub.h"
 #include "addon/kernel_exports.h"
 #include "addon/session_handle.h"
+#include "ort/ops/domain.h"
 #include "ort/runtime.h"
 
 namespace {
@@ -29,6 +30,13 @@ Napi::Value copy_to_fresh(const Napi::CallbackInfo& args) {
   });
 }
 
+// For the tests, which must cover every one.
+Napi::Value operator_names(const Napi::CallbackInfo& args) {
+  const auto names = halfbox::ort::operator_names();
+  return halfbox::addon::to_array(args.Env(), std::vector(names.begin(), names.end()),
+                                  [](const std::string& name) { return name; });
+}
+
 Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   halfbox::ort::disable_telemetry();
   halfbox::addon::JobHub::install(env);
@@ -36,6 +44,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("SessionHandle", halfbox::addon::define_session_handle(env));
   exports.Set("stopThreads", Napi::Function::New(env, stop_threads));
   exports.Set("copyToFresh", Napi::Function::New(env, copy_to_fresh));
+  exports.Set("operatorNames", Napi::Function::New(env, operator_names));
   return exports;
 }
 

@@ -19,6 +19,7 @@ using PathChar = char;
 struct OrtAllocator;
 struct OrtApi;
 struct OrtCUDAProviderOptionsV2;
+struct OrtCustomHandleType;
 struct OrtCustomOpDomain;
 struct OrtEnv;
 struct OrtKernelContext;

@@ -17,7 +17,8 @@ struct Runtime {
 // destruction aborts on macOS, and onnxruntime-node may be using it too.
 const Runtime& open_runtime(const std::string& library_path);
 
-// Leaves a value that the user has set. Must precede the runtime's first use in the process.
+// Unless the user's own ORT_DISABLE_TELEMETRY says otherwise. Must precede the runtime's first use
+// in the process.
 void disable_telemetry();
 
 }  // namespace halfbox::ort

@@ -40,6 +40,8 @@ std::vector<Detection> detect(const Context& context, const std::vector<FloatTen
   check_iou_threshold(selection.iou_threshold);
   std::vector<Detection> found;
   for (const Proposals& proposals : view_proposals(heads, format)) {
+    // An empty head may claim any number of classes.
+    if (proposals.count == 0) continue;
     if (format.layout == Layout::kBoxes) {
       read_ready_boxes(proposals, selection.score_threshold, found);
     } else if (context.loops) {

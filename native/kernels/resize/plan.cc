@@ -1,6 +1,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "base/growth.h"
 #include "base/names.h"
 #include "kernels/resize/resize.h"
 
@@ -19,6 +20,22 @@ std::vector<size_t> resolve_axes(const std::vector<int64_t>& given, size_t rank)
     axes.push_back(resolved);
   }
   return axes;
+}
+
+void require_affordable(const Shape& input, const Shape& output) {
+  if (element_count(output) == 0) return;
+  // The tables of an axis take 32 bytes for each position.
+  constexpr int64_t kMaxEnlargedLength = int64_t{1} << 26;
+  // The axes are resized in order, so a step on the way can be larger than either end.
+  Shape step = input;
+  for (size_t axis = 0; axis < input.size(); ++axis) {
+    require(output[axis] <= std::max(input[axis], kMaxEnlargedLength), "cannot resize ", input,
+            " to ", output, ": an enlarged axis is longer than ", kMaxEnlargedLength);
+    step[axis] = output[axis];
+    // The last two axes take one step.
+    if (axis + 2 != input.size())
+      require_bounded_growth(step, [&] { return element_count(input); });
+  }
 }
 
 }  // namespace
@@ -82,7 +99,7 @@ ResizePlan::ResizePlan(const Shape& input, const ResizeTarget& target, const Res
     require(std::max(input[axis], output[axis]) <= kMaxAxisLength, "cannot resize ", input, " to ",
             output, ": an axis is longer than ", kMaxAxisLength);
   }
-  element_count(output);
+  require_affordable(input, output);
   // ONNX Runtime copies when no length changes, even under a scale such as 1.05.
   if (output == input) scales.assign(input.size(), 1.0F);
 }

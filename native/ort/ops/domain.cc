@@ -46,12 +46,15 @@ class Operator : public OrtCustomOp {
 
     CreateKernelV2 = [](Self op, const OrtApi*, const OrtKernelInfo* info, void** kernel) {
       return status_of([&] {
-        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), provider_of(op)};
+        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op)};
       });
     };
     KernelComputeV2 = [](void* kernel, OrtKernelContext* context) {
       const auto& loaded = *static_cast<const Loaded*>(kernel);
-      return status_of([&] { loaded.kernel(Call(context, loaded.provider)); });
+      const Signature& signature = loaded.signature;
+      return status_of([&] {
+        loaded.kernel(Call(context, signature.inputs, signature.outputs, loaded.provider));
+      });
     };
     KernelDestroy = [](void* kernel) { delete static_cast<Loaded*>(kernel); };
   }
@@ -61,6 +64,7 @@ class Operator : public OrtCustomOp {
 
   struct Loaded {
     Kernel kernel;
+    const Signature& signature;
     const Provider& provider;
   };
 
@@ -99,19 +103,32 @@ std::unique_ptr<Kernels> cpu_kernels(const Call& call) {
   return std::make_unique<CpuKernels>(call.kernel_context());
 }
 
+void add(OrtCustomOpDomain* domain, const std::vector<Signature>& signatures,
+         const Provider& provider) {
+  for (const Signature& signature : signatures)
+    check(api().CustomOpDomain_Add(domain, new Operator(signature, provider)));
+}
+
 }  // namespace
 
 const Provider kCpuProvider{"CPUExecutionProvider", false, cpu_kernels};
 
 OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> providers) {
   auto* domain = get<OrtCustomOpDomain*>(api().CreateCustomOpDomain, "halfbox");
-  const auto add = [&](const std::vector<Signature>& signatures, const Provider& provider) {
-    for (const Signature& signature : signatures)
-      check(api().CustomOpDomain_Add(domain, new Operator(signature, provider)));
-  };
-  for (const Provider* provider : providers) add(public_signatures(), *provider);
-  add(private_signatures(), kCpuProvider);
+  for (const Provider* provider : providers) add(domain, public_signatures(), *provider);
   return domain;
+}
+
+void add_private_operators(OrtCustomOpDomain* domain) {
+  add(domain, private_signatures(), kCpuProvider);
+}
+
+std::set<std::string> operator_names() {
+  std::set<std::string> names;
+  for (const auto& signatures : {public_signatures(), private_signatures()}) {
+    for (const Signature& signature : signatures) names.insert(signature.name);
+  }
+  return names;
 }
 
 }  // namespace halfbox::ort

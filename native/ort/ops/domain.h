@@ -2,6 +2,8 @@
 #pragma once
 
 #include <functional>
+#include <set>
+#include <string>
 #include <vector>
 
 #include "ort/ops/node.h"
@@ -9,13 +11,6 @@
 namespace halfbox::ort {
 
 using Kernel = std::function<void(const Call&)>;
-
-// One input or output of an operator.
-struct Parameter {
-  ElementType type;
-  OrtCustomOpInputOutputCharacteristic presence = kRequired;
-  bool on_host = false;
-};
 
 // An input that the adapter reads itself, so that it stays in the host's memory on any provider.
 inline Parameter setting(ElementType type,
@@ -54,5 +49,10 @@ extern const Provider kCpuProvider;
 
 // The domain and its operators must outlive every session, so they are never freed.
 OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> providers);
+// For the addon alone, since the stand-alone libraries run only files.
+void add_private_operators(OrtCustomOpDomain* domain);
+
+// Public and private.
+std::set<std::string> operator_names();
 
 }  // namespace halfbox::ort

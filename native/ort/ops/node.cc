@@ -4,6 +4,7 @@
 #include <mutex>
 
 #include "backends/dispatch.h"
+#include "base/growth.h"
 
 namespace halfbox::ort {
 namespace {
@@ -22,6 +23,17 @@ std::vector<T> read_many(Getter getter, const OrtKernelInfo* info, const char* n
   std::vector<T> values(count);
   check(getter(info, name, values.data(), &count));
   return values;
+}
+
+// The runtime checks the types that a graph declares, which a kernel must not stake memory on. A
+// variadic parameter comes last, and takes all further tensors.
+TensorView typed_view(const OrtValue* value, const std::vector<Parameter>& parameters, size_t index,
+                      const char* role) {
+  TensorView tensor(value);
+  const ElementType expected = parameters[std::min(index, parameters.size() - 1)].type;
+  require(tensor.type == expected, role, " ", index, " must have the ONNX type ", expected,
+          "; received ", tensor.type);
+  return tensor;
 }
 
 // An exception must not cross the runtime's pool, so the first one is carried back.
@@ -90,11 +102,19 @@ std::vector<int64_t> Attributes::integers(const char* name) const {
   return values;
 }
 
+bool Attributes::is_constant(size_t input) const {
+  int constant = 0;
+  const OrtValue* value = nullptr;
+  return input < input_count() &&
+         succeeded(api().KernelInfoGetConstantInput_tensor(info_, input, &constant, &value)) &&
+         constant != 0;
+}
+
 std::optional<TensorView> Call::optional_input(size_t index) const {
   if (index >= input_count()) return std::nullopt;
   const auto* value = get<const OrtValue*>(api().KernelContext_GetInput, context_, index);
   if (!value) return std::nullopt;
-  return TensorView(value);
+  return typed_view(value, inputs_, index, "input");
 }
 
 TensorView Call::input(size_t index) const {
@@ -104,15 +124,24 @@ TensorView Call::input(size_t index) const {
 
 std::optional<TensorView> Call::optional_output(size_t index, const Shape& shape) const {
   if (index >= get<size_t>(api().KernelContext_GetOutputCount, context_)) return std::nullopt;
+  require_bounded_growth(shape, [&] { return largest_input(); });
   const auto* value =
       get<OrtValue*>(api().KernelContext_GetOutput, context_, index, shape.data(), shape.size());
   if (!value) return std::nullopt;
-  return TensorView(value);
+  return typed_view(value, outputs_, index, "output");
 }
 
 TensorView Call::output(size_t index, const Shape& shape) const {
   if (auto tensor = optional_output(index, shape)) return *tensor;
   throw Error("INVALID_ARGUMENT", join("output ", index, " is required"));
+}
+
+size_t Call::largest_input() const {
+  size_t largest = 0;
+  for (size_t i = 0; i < input_count(); ++i) {
+    if (const auto tensor = optional_input(i)) largest = std::max(largest, tensor->count());
+  }
+  return largest;
 }
 
 Context Call::kernel_context() const {

@@ -24,10 +24,22 @@ class Attributes {
   std::vector<float> numbers(const char* name) const;
   std::vector<int64_t> integers(const char* name) const;
 
+  // Those that are left out count too, unless they come last.
+  size_t input_count() const { return get<size_t>(api().KernelInfo_GetInputCount, info_); }
+  // Whether an input is there, and has the same value in every run.
+  bool is_constant(size_t input) const;
+
  private:
   void require_absent(const char* name, const char* expected) const;
 
   const OrtKernelInfo* info_;
+};
+
+// One input or output of an operator.
+struct Parameter {
+  ElementType type;
+  OrtCustomOpInputOutputCharacteristic presence = kRequired;
+  bool on_host = false;
 };
 
 class Call;
@@ -39,10 +51,12 @@ struct Provider {
   std::unique_ptr<Kernels> (*kernels_for)(const Call&);
 };
 
+// Every tensor that it gives has the type of its parameter, and no output is out of all proportion.
 class Call {
  public:
-  Call(OrtKernelContext* context, const Provider& provider)
-      : context_(context), provider_(provider) {}
+  Call(OrtKernelContext* context, const std::vector<Parameter>& inputs,
+       const std::vector<Parameter>& outputs, const Provider& provider)
+      : context_(context), inputs_(inputs), outputs_(outputs), provider_(provider) {}
 
   const OrtKernelContext* context() const { return context_; }
   std::unique_ptr<Kernels> kernels() const { return provider_.kernels_for(*this); }
@@ -85,7 +99,11 @@ class Call {
   Context kernel_context() const;
 
  private:
+  size_t largest_input() const;
+
   OrtKernelContext* context_;
+  const std::vector<Parameter>& inputs_;
+  const std::vector<Parameter>& outputs_;
   const Provider& provider_;
 };
 

@@ -12,25 +12,30 @@ class ConvKernel {
  public:
   enum Input : size_t { kWeights, kBias, kFirstFeatures };
 
-  explicit ConvKernel(const Attributes& attributes)
+  ConvKernel(const Attributes& attributes, bool reads_nchw)
       : features_(attributes, "segments", kFirstFeatures),
         residual_(attributes, "residual_segments", features_.end_input()),
         window_(read_window(attributes)),
         activation_(Activation::parse(attributes.text("activation", "none"),
                                       attributes.number("slope", 0))),
-        depthwise_(attributes.flag("depthwise")) {}
+        depthwise_(attributes.flag("depthwise")),
+        constant_weights_(attributes.is_constant(kWeights)),
+        constant_bias_(attributes.is_constant(kBias)) {
+    if (reads_nchw) {
+      require(features_.empty() && residual_.empty() && !depthwise_,
+              "a first layer has no segments, no residual and no depthwise form");
+    } else {
+      require(!features_.empty(), "segments must not be empty");
+      require_input_count(attributes, residual_.end_input());
+    }
+  }
 
   void operator()(const Call& call) {
     const auto bias = call.optional_input(kBias);
     const PlainWeights plain{call.input(kWeights).float_tensor(),
                              bias ? std::optional(bias->float_tensor()) : std::nullopt};
-    // The weights are constants, so the first run packs them for all.
-    std::call_once(packed_, [&] {
-      const ConvSpec spec(plain.weights.shape, features_.block_channels(), depthwise_, window_,
-                          activation_);
-      conv_.emplace(spec, plain, choose_algorithm(spec));
-    });
-    const Conv& conv = conv_.value();
+    const std::shared_ptr<const Conv> packed = pack(plain);
+    const Conv& conv = *packed;
     const size_t output_blocks = conv.spec().output_blocks();
     const std::vector<ConvInput> images = read_inputs(call, conv.spec());
     const Extent extent = window_.output(images[0].extent);
@@ -46,6 +51,20 @@ class ConvKernel {
   }
 
  private:
+  // The first run packs constant weights for all. Any others are packed anew in each run.
+  std::shared_ptr<const Conv> pack(const PlainWeights& plain) {
+    const auto make = [&] {
+      const ConvSpec spec(plain.weights.shape, features_.block_channels(), depthwise_, window_,
+                          activation_);
+      return std::make_shared<const Conv>(spec, plain, choose_algorithm(spec));
+    };
+    if (!constant_weights_ || (plain.bias && !constant_bias_)) return make();
+    // Not call_once, which on some systems hangs after an exception.
+    const std::lock_guard<std::mutex> lock(packing_);
+    if (!conv_) conv_ = make();
+    return conv_;
+  }
+
   std::vector<ConvInput> read_inputs(const Call& call, const ConvSpec& spec) const {
     std::vector<ConvInput> images;
     if (spec.reads_nchw()) {
@@ -63,24 +82,31 @@ class ConvKernel {
   Features features_, residual_;
   Window window_;
   Activation activation_;
-  bool depthwise_;
-  std::once_flag packed_;
-  std::optional<Conv> conv_;
+  bool depthwise_, constant_weights_, constant_bias_;
+  std::mutex packing_;
+  std::shared_ptr<const Conv> conv_;
 };
 
+template <bool kReadsNchw>
 Kernel create_conv(const Attributes& attributes) {
-  return [kernel = std::make_shared<ConvKernel>(attributes)](const Call& call) { (*kernel)(call); };
+  const auto kernel = std::make_shared<ConvKernel>(attributes, kReadsNchw);
+  return [kernel](const Call& call) { (*kernel)(call); };
 }
 
 }  // namespace
 
 Signature first_conv_signature(ElementType type) {
-  return {"FirstConv", {{type}, {type, kOptional}, {type}}, {{kFloat32}}, create_conv};
+  return {"FirstConv",
+          {{type}, {type, kOptional}, {type}},
+          {{kFloat32}},
+          create_conv</*kReadsNchw=*/true>};
 }
 
 Signature nchwc_conv_signature(ElementType weights) {
-  return {
-      "BlockedConv", {{weights}, {weights, kOptional}, kFeatureInputs}, {{kFloat32}}, create_conv};
+  return {"BlockedConv",
+          {{weights}, {weights, kOptional}, kFeatureInputs},
+          {{kFloat32}},
+          create_conv</*kReadsNchw=*/false>};
 }
 
 }  // namespace halfbox::ort

@@ -11,6 +11,7 @@ Features::Features(const Attributes& attributes, const char* name, size_t first_
   for (size_t i = 0; i < numbers.size(); i += 2) {
     require(numbers[i] >= 0 && numbers[i] < kMost && numbers[i + 1] > 0 && numbers[i + 1] < kMost,
             name, " is out of range");
+    require(block_channels_.size() * kBlock < kMost, name, " has too many channels");
     segments_.push_back({static_cast<size_t>(numbers[i]), static_cast<size_t>(numbers[i + 1])});
     for (int64_t left = numbers[i + 1]; left > 0; left -= kBlock)
       block_channels_.push_back(std::min<size_t>(left, kBlock));
@@ -42,8 +43,14 @@ std::vector<NchwcView> Features::read(const Call& call) const {
 
 Features required_features(const Attributes& attributes) {
   Features features(attributes, "segments", 0);
-  require(!features.block_channels().empty(), "segments must not be empty");
+  require(!features.empty(), "segments must not be empty");
+  require_input_count(attributes, features.end_input());
   return features;
+}
+
+void require_input_count(const Attributes& attributes, size_t count) {
+  require(attributes.input_count() == count, "the segments call for ", count, " inputs; received ",
+          attributes.input_count());
 }
 
 void require_alike(const std::vector<NchwcView>& images, size_t batch, Extent extent) {

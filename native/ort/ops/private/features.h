@@ -16,6 +16,7 @@ class Features {
  public:
   Features(const Attributes& attributes, const char* name, size_t first_input);
 
+  bool empty() const { return segments_.empty(); }
   size_t end_input() const { return first_input_ + segments_.size(); }
   const std::vector<size_t>& block_channels() const { return block_channels_; }
 
@@ -35,6 +36,7 @@ class Features {
 
 // For an operator that has no other inputs.
 Features required_features(const Attributes& attributes);
+void require_input_count(const Attributes& attributes, size_t count);
 void require_alike(const std::vector<NchwcView>& images, size_t batch, Extent extent);
 
 // A checked [batch, channels, height, width].

@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "base/names.h"
 #include "kernels/detect/detect.h"
 #include "kernels/detect/mapping.h"
@@ -34,7 +36,11 @@ Selection read_selection(const Call& call) {
 Size read_size(const Call& call, Input input, const char* name) {
   const auto shape = call.values<int64_t>(input).value_or(std::vector<int64_t>{});
   require(shape.size() >= 2, name, " must end in a height and a width");
-  return {static_cast<float>(shape[shape.size() - 2]), static_cast<float>(shape.back())};
+  const int64_t height = shape[shape.size() - 2];
+  const int64_t width = shape.back();
+  require(height > 0 && width > 0, name, " must end in a height and a width above 0; received ",
+          height, " and ", width);
+  return {static_cast<float>(height), static_cast<float>(width)};
 }
 
 using Fit = Mapping (*)(Size image, Size network_input);
@@ -64,13 +70,20 @@ DetectionArrays allocate_outputs(const Call& call, int64_t count) {
           floats(kHalfScores, {count}), floats(kBoxes, {count, 4}), floats(kHalfBoxes, {count, 4})};
 }
 
+std::vector<float> finite_numbers(const Attributes& attributes, const char* name) {
+  std::vector<float> values = attributes.numbers(name);
+  for (const float value : values)
+    require(std::isfinite(value), "the attribute ", name, " must be finite; received ", value);
+  return values;
+}
+
 HeadFormat read_format(const Attributes& attributes) {
   const Layout layout = parse_layout(attributes.text("layout", ""));
   const char* usual_boxes = layout == Layout::kBoxes ? "corners" : "centres";
   return {layout,
           attributes.flag("objectness"),
-          attributes.numbers("strides"),
-          attributes.numbers("anchors"),
+          finite_numbers(attributes, "strides"),
+          finite_numbers(attributes, "anchors"),
           attributes.integer("batch_index", 0),
           parse_box_format(attributes.text("box_format", usual_boxes))};
 }

@@ -1,0 +1,159 @@
+// Valid nodes of every halfbox operator, as plain descriptions that a test can change.
+const { float, floats } = require('../../dist/onnx/build');
+const { DOMAIN } = require('../../dist/onnx/ir');
+const { Session } = require('../../dist/runtime/session');
+const { toSessionSetup } = require('../../dist/runtime/settings');
+const { toFeed, toTensor } = require('../../dist/runtime/tensors');
+const { Sketch } = require('./graph');
+const { noise, numbers, tensor } = require('./tensors');
+
+/** An input that each run supplies, or a constant. Without values it holds noise. */
+const fed = (type, dims, values) => ({ type, dims, values, isFed: true });
+const stored = (type, dims, values) => ({ type, dims, values, isFed: false });
+const list = (type, ...values) => stored(type, [values.length], values);
+const blocks = (count, height = 5, width = 7) => fed('float32', [2, count, height, width, 16]);
+
+const node = (inputs, attributes = {}, outputs = ['float32']) => ({ inputs, attributes, outputs });
+
+const detect = (heads, attributes) =>
+  node(
+    [
+      list('float32', 0.3),
+      list('float32', 0.5),
+      list('int64', 10),
+      list('int64', 1, 0),
+      list('int64', 0, 1),
+      list('int64', 20, 30),
+      list('int64', 16, 16),
+      list('float32', 0, 0, 1, 1),
+      list('float32', 20, 30),
+      ...heads,
+    ],
+    attributes,
+    ['int64', 'float32', 'float32', 'float16', 'float16'],
+  );
+
+const letterbox = (attributes) =>
+  node(
+    [fed('uint8', [90]), list('int64', 5, 6, 3, 18, 0), list('int64', 8, 8, 1, 0, 6, 8)],
+    { mean: floats([0, 0, 0]), std: floats([255, 255, 255]), padding: float(114), ...attributes },
+    ['float32', 'float16'],
+  );
+
+const nms = (type, ...more) =>
+  node(
+    [fed(type, [2, 9, 4]), fed(type, [2, 3, 9]), list('int64', 5), list('float32', 0.5), ...more],
+    { center_point_box: 0 },
+    ['int64'],
+  );
+
+const weights = (type, outputs, inputs, side) => [
+  stored(type, [outputs, inputs, side, side]),
+  stored(type, [outputs]),
+];
+const window = (side, stride = 1) => ({ side, stride, padding: side >> 1 });
+const inEachType = (make) => ['float32', 'float16'].map(make);
+
+const PUBLIC_NODES = {
+  Detect: [
+    detect([fed('float32', [1, 14, 2, 2]), fed('float32', [1, 14, 1, 1])], {
+      layout: 'anchors',
+      strides: floats([8, 16]),
+      anchors: floats([1, 2, 3, 4, 5, 6, 7, 8]),
+    }),
+    detect([fed('float16', [1, 8, 2, 2]), fed('float16', [1, 3, 2, 2])], {
+      layout: 'distances',
+      strides: floats([8]),
+    }),
+    detect([fed('float32', [2, 5, 7])], {
+      layout: 'rows',
+      objectness: 1,
+      box_format: 'cells',
+      strides: floats([8, 16]),
+      batch_index: 1,
+    }),
+    detect([fed('float16', [1, 6, 20])], { layout: 'columns', max_candidates: 4 }),
+    detect([fed('float32', [1, 9, 6])], { layout: 'boxes', fit: 'stretched', inclusive_edges: 1 }),
+  ],
+  HardSigmoid: inEachType((type) => node([fed(type, [3, 7])], { alpha: 0.3, beta: 0.4 }, [type])),
+  HardSwish: inEachType((type) => node([fed(type, [3, 7])], {}, [type])),
+  Letterbox: [{ batch_axis: 1 }, { antialias: 1 }, { unrounded: 1 }].map(letterbox),
+  NonMaxSuppression: [nms('float32'), nms('float16', list('float32', 0), fed('int64', [2, 9]))],
+  Resize: [
+    node([fed('float32', [1, 2, 3, 17]), list('float32', 1, 1, 2, 2)], { nearest_mode: 'floor' }),
+    node(
+      [fed('float16', [2, 3, 4, 5]), null, list('int64', 2, 9, 3)],
+      { mode: 'linear', axes: [1, 2, -1], arithmetic: 'pytorch' },
+      ['float16'],
+    ),
+  ],
+};
+
+const PRIVATE_NODES = {
+  BlockedConv: [
+    node([...weights('float32', 5, 19, 3), blocks(2), blocks(1), blocks(2)], {
+      ...window(3),
+      segments: [1, 16, 0, 3],
+      residual_segments: [1, 5],
+      activation: 'silu',
+    }),
+    node([...weights('float16', 17, 3, 1), blocks(1)], { ...window(1), segments: [0, 3] }),
+    node([...weights('float32', 2, 3, 3), blocks(1)], { ...window(3, 2), segments: [0, 3] }),
+    node([...weights('float16', 17, 1, 3), blocks(2)], {
+      ...window(3),
+      segments: [0, 17],
+      depthwise: 1,
+    }),
+  ],
+  BlockedDouble: [node([blocks(2), blocks(1)], { segments: [1, 16, 0, 3] })],
+  BlockedMaxPool: [node([blocks(2)], { ...window(3), segments: [0, 17] })],
+  FirstConv: inEachType((type) =>
+    node([...weights(type, 17, 3, 3), fed(type, [2, 3, 5, 7])], {
+      ...window(3, 2),
+      activation: 'leaky',
+      slope: 0.1,
+    }),
+  ),
+  ToBlocks: inEachType((type) => node([fed(type, [2, 17, 3, 7])])),
+  ToPlanes: [node([blocks(2), blocks(1)], { segments: [1, 3, 0, 16] }, ['float32', 'float16'])],
+};
+
+function toValues({ type, dims, values }) {
+  const made = numbers(noise('float32', dims, 1, type === 'uint8' ? [0, 255] : [-4, 4]));
+  const all = values ? made.map((_, i) => values[i % values.length] ?? 0) : made;
+  if (type.startsWith('float')) return all;
+  return all.map((value) => (Number.isFinite(value) ? Math.trunc(value) : 0));
+}
+
+/** A graph of one node, with its feeds. A null input or output is left out. */
+function graphOf(op, { inputs, attributes, outputs }) {
+  const g = new Sketch();
+  const feeds = {};
+  const names = inputs.map((input, i) => {
+    if (!input) return '';
+    if (!input.isFed) return g.constant(input.type, toValues(input), input.dims);
+    feeds[`x${i}`] = tensor(input.type, toValues(input), input.dims);
+    return g.input(`x${i}`, input.type);
+  });
+  g.multi(`${DOMAIN}.${op}`, names, outputs.length, attributes).forEach((name, i) => {
+    if (outputs[i]) g.output(`y${i}`, outputs[i], name);
+    else g.graph.nodes[0].outputs[i] = '';
+  });
+  return { sketch: g, feeds };
+}
+
+/** Gives a graph to the runtime unchecked, as a Detector does its own. Returns each run's outputs. */
+async function runUnchecked(bytes, ...runs) {
+  const setup = toSessionSetup({ intraOpNumThreads: 1, logSeverityLevel: 4 }, 'detector');
+  const session = await Session.load({ bytes }, setup);
+  const fetches = session.ports.outputs.map(({ name }) => name);
+  const run = async (feeds) => {
+    const given = Object.entries(feeds).map(([name, value]) => toFeed(name, value));
+    return (await session.run(given, fetches)).outputs.map(toTensor);
+  };
+  return Promise.all(runs.map(run)).finally(() => session.release());
+}
+
+const NODES = { ...PUBLIC_NODES, ...PRIVATE_NODES };
+
+module.exports = { NODES, PUBLIC_NODES, fed, graphOf, list, runUnchecked, stored };
