@@ -1,7 +1,10 @@
 #include "ort/session.h"
 
+#include <algorithm>
 #include <filesystem>
 #include <mutex>
+
+#include "ort/reserved_threads.h"
 
 namespace halfbox::ort {
 namespace {
@@ -42,6 +45,25 @@ Owned<OrtSessionOptions> make_options(const Runtime& runtime, const SessionSetti
     set(api().AddSessionConfigEntry, key.c_str(), value.c_str());
   }
   return owned;
+}
+
+// The caller's thread is one of each pool. By default a pool has one for each physical core, of
+// which only this upper bound is known.
+int64_t threads_to_start(const SessionSettings& settings) {
+  const auto for_pool = [](std::optional<int> asked) {
+    const int64_t size = asked.value_or(0);
+    return std::max<int64_t>(size > 0 ? size : std::thread::hardware_concurrency(), 1) - 1;
+  };
+  return for_pool(settings.intra_op_threads) +
+         (settings.parallel ? for_pool(settings.inter_op_threads) : 0);
+}
+
+// It can pin only threads of its own making to cores, and does so when it chooses their number.
+bool runtime_pins_threads(const SessionSettings& settings) {
+  return settings.intra_op_threads.value_or(0) == 0 ||
+         std::any_of(settings.config.begin(), settings.config.end(), [](const auto& entry) {
+           return entry.first == "session.intra_op_thread_affinities";
+         });
 }
 
 std::vector<ValueInfo> describe(const OrtSession* session,
@@ -91,6 +113,14 @@ Session::Session(const Runtime& runtime, const void* model, size_t size,
   static bool domain_entered = false;
   std::unique_lock<std::mutex> lock(first_load);
   if (domain_entered) lock.unlock();
+
+  std::optional<ReservedThreads> threads(threads_to_start(settings));
+  if (runtime_pins_threads(settings)) {
+    // They have shown that there is room, and now make way.
+    threads.reset();
+  } else {
+    threads->supply(options.get());
+  }
 
   OrtSession* session = nullptr;
   check(api().CreateSessionFromArray(runtime.environment, model, size, options.get(), &session),

@@ -1,5 +1,6 @@
 // How halfbox behaves as a guest in a process.
 const assert = require('node:assert/strict');
+const { spawnSync } = require('node:child_process');
 const { writeFileSync } = require('node:fs');
 const { InferenceSession } = require('../..');
 const { Session } = require('../../dist/runtime/session');
@@ -7,7 +8,7 @@ const { toSessionSetup } = require('../../dist/runtime/settings');
 const { toFeed } = require('../../dist/runtime/tensors');
 const { scratchFolder } = require('../helpers/data');
 const { Sketch } = require('../helpers/graph');
-const { runNode, runScript } = require('../helpers/process');
+const { ROOT, runNode, runScript } = require('../helpers/process');
 const { tensor } = require('../helpers/tensors');
 
 /** Takes as many turns as it is told to. */
@@ -109,6 +110,34 @@ describe('in a process', () => {
       }
       console.log('done');`);
     assert.deepEqual(outcome(result), { status: 0, signal: null, stdout: 'done\n' });
+  });
+
+  it('refuses to load with more threads than can start, and goes on', function () {
+    // Only Linux counts stacks as data, and ASan cannot start under this limit.
+    if (process.platform !== 'linux' || process.env.LD_PRELOAD?.includes('asan')) this.skip();
+    const script = `
+      require('./test/helpers/small-models');
+      const { InferenceSession } = require('halfbox');
+      const load = (options) =>
+        InferenceSession.create(${JSON.stringify(scratch('loop.onnx'))}, options).then(
+          (session) => session.release().then(() => 'loaded'),
+          ({ code }) => code,
+        );
+      (async () => {
+        console.log(await load({ intraOpNumThreads: 256 }));
+        console.log(await load({ executionMode: 'parallel', interOpNumThreads: 256 }));
+        console.log(await load({ intraOpNumThreads: 2 ** 30 }));
+        console.log(await load({ intraOpNumThreads: 3 }));
+      })();`;
+    const limited = 'ulimit -s 65536; ulimit -d 3000000; exec "$@"';
+    const result = spawnSync('sh', ['-c', limited, 'sh', process.execPath, '-e', script], {
+      cwd: ROOT,
+      encoding: 'utf8',
+      timeout: 50_000,
+      killSignal: 'SIGKILL',
+    });
+    const stdout = 'RUNTIME_ERROR\nRUNTIME_ERROR\nINVALID_ARGUMENT\nloaded\n';
+    assert.deepEqual(outcome(result), { status: 0, signal: null, stdout });
   });
 
   it("turns the runtime's telemetry off, unless the user has chosen", () => {
