@@ -1,27 +1,25 @@
-// test/slow/mutants.js does the same to the corpus.
+// test/slow/mutants.js tries many more, and the corpus too.
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
-const { prepareMutant } = require('../helpers/mutate');
-const { yolortSketch } = require('../helpers/yolort');
+const { addon } = require('../../dist/runtime/addon');
+const { tryMutants } = require('../helpers/mutants');
+const { NODES } = require('../helpers/operator-nodes');
 
-describe('a damaged graph', () => {
-  it('is prepared or refused with a code', async () => {
-    const originals = await Promise.all(
-      [{ preprocess: 32 }, { type: 'float16' }].map((options) => yolortSketch(options).bytes()),
+describe('damaged graphs', () => {
+  const operators = Object.keys(NODES).sort();
+
+  it('are made from every operator that is registered', () => {
+    assert.deepEqual(operators, addon().operatorNames());
+  });
+
+  it('run or are refused with a code, in bounded time and memory', async () => {
+    const rounds = Object.fromEntries(operators.map((op) => [op, 25]));
+    const { faults, counts } = await tryMutants(
+      { ...rounds, yolort: 20, 'yolort-half': 20 },
+      fc.readConfigureGlobal().seed,
     );
-    const outcomes = new Set();
-    const property = async (original, seed) => {
-      const result = await prepareMutant(original, seed);
-      outcomes.add(typeof result === 'string' ? result : 'prepared');
-    };
-    await fc.assert(
-      fc.asyncProperty(fc.constantFrom(...originals), fc.noBias(fc.nat()), property),
-      {
-        numRuns: 300,
-        endOnFailure: true,
-      },
-    );
-    for (const outcome of ['prepared', 'INVALID_MODEL', 'UNKNOWN_FAMILY'])
-      assert.ok(outcomes.has(outcome));
+    assert.equal(faults.length, 0, faults.join('\n'));
+    for (const op of operators) assert.ok(counts[op].ran > 0 && counts[op].ran < rounds[op], op);
+    assert.ok({ ...counts.yolort, ...counts['yolort-half'] }.ran > 0);
   });
 });

@@ -1,26 +1,14 @@
-// Damages a model in the ways that broken exporters and bad disks might.
-const { toPassOptions } = require('../../dist/api/graph-options');
-const { seededRandom } = require('../../dist/cli/bench/random');
-const { compileDetector } = require('../../dist/compile/compile');
-const { HalfboxError } = require('../../dist/base/errors');
+// Damages a model in the ways that broken exporters and bad disks might. `pick` chooses from a list.
 const { float, floats, int, ints, text } = require('../../dist/onnx/build');
-const { decodeModel } = require('../../dist/onnx/io/decode');
-const { encodeModel } = require('../../dist/onnx/io/encode');
 const { allGraphs, namesDefinedIn } = require('../../dist/onnx/ir');
-const { runPasses } = require('../../dist/graph/passes/run');
 const signatures = require('../../dist/onnx/signatures.json');
 const { storedTensor } = require('../../dist/onnx/stored-tensor');
+const { NODES } = require('./operator-nodes');
 
 const NUMBERS = [0, 1, -1, 2, 3, 6, 10, 2 ** 31, -(2 ** 31), 2 ** 53];
 const COMMON = 'Cast Identity Upsample Resize Clip Mul Add Concat Conv If Loop Scan Tile Constant';
-const OPTIONS = [
-  {},
-  { precision: 'fp16' },
-  { precision: 'fp32', kernels: 'all' },
-  { kernels: 'none', legacyResize: 'pytorch' },
-];
 
-function mutate(model, pick) {
+function mutateGraph(model, pick) {
   const graph = pick(allGraphs(model.graph));
   // Postprocessing is where the passes look hardest.
   const node = pick(pick([graph.nodes, graph.nodes.slice(-60)]));
@@ -38,7 +26,7 @@ function mutate(model, pick) {
     () =>
       Object.assign(node, {
         domain: 'halfbox',
-        op: pick(['Detect', 'Resize', 'NonMaxSuppression']),
+        op: pick(Object.keys(NODES)),
       }),
     () => node.attributes.clear(),
     () => {
@@ -64,26 +52,68 @@ function mutate(model, pick) {
   ])();
 }
 
-/** Returns the prepared bytes, or the code of a refusal. Any other error is a fault. */
-async function prepareMutant(original, seed) {
-  const random = seededRandom(seed);
-  const pick = (items) => items[Math.floor(random() * items.length)];
-  const damaged = await decodeModel(original);
-  for (let edits = pick([1, 1, 2, 5]); edits > 0; edits--) mutate(damaged, pick);
-  let bytes = await encodeModel(damaged);
-  if (random() < 0.1) {
-    for (let flips = 0; flips < 4; flips++)
-      bytes[Math.floor(random() ** 4 * bytes.length)] ^= pick([1, 8, 128]);
-    bytes = bytes.subarray(0, pick([bytes.length, bytes.length, bytes.length >> 1]));
-  }
-  try {
-    const model = await decodeModel(bytes);
-    (random() < 0.5 ? runPasses : compileDetector)(model, toPassOptions(pick(OPTIONS), 'file'));
-    return await encodeModel(model);
-  } catch (error) {
-    if (error instanceof HalfboxError) return error.code;
-    throw new Error(`Seed ${seed}: ${error.stack}`, { cause: error });
+function mutateBytes(bytes, pick, random) {
+  for (let flips = 0; flips < 4; flips++)
+    bytes[Math.floor(random() ** 4 * bytes.length)] ^= pick([1, 8, 128]);
+  return bytes.subarray(0, pick([bytes.length, bytes.length, bytes.length >> 1]));
+}
+
+const LENGTHS = [0, 1, 2, 3, 4, 5, 6, 15, 16, 17];
+const INTEGERS = [...LENGTHS, ...NUMBERS, 2 ** 16, 2 ** 30, 2 ** 62];
+const FLOATS = [...INTEGERS, 0.5, 1e-30, 3e38, Infinity, -Infinity, NaN];
+const TYPES = ['float32', 'float16', 'float32', 'float16', 'float64', 'int64', 'int32', 'uint8'];
+const ATTRIBUTES = Object.values(NODES).flatMap((nodes) =>
+  nodes.flatMap(({ attributes }) => Object.entries(attributes)),
+);
+
+/** Changes a description from operator-nodes.js, whose constants and feeds stay well-formed. */
+function mutateNode({ inputs, attributes, outputs }, pick) {
+  const place = (items) => pick([...items.keys()]) ?? 0;
+  const edit = (items, choices) =>
+    pick([
+      () => (items[place(items)] = pick(choices)),
+      () => (items[place(items)] = pick(choices)),
+      () => items.splice(place(items), 1),
+      () => items.push(pick(choices)),
+      () => items.reverse(),
+    ])();
+  const given = inputs.filter(Boolean);
+  const input = pick(given) ?? { dims: [] };
+  const data = pick(given.filter(({ isFed }) => isFed)) ?? input;
+  const borrowAttribute = () => {
+    const [name, value] = pick(ATTRIBUTES);
+    attributes[name] = structuredClone(value);
+  };
+  const editAttribute = () => {
+    if (Object.keys(attributes).length === 0) borrowAttribute();
+    const [name, value] = pick(Object.entries(attributes));
+    if (Array.isArray(value)) edit(value, INTEGERS);
+    else if (value.kind === 'floats') edit(value.value, FLOATS);
+    else attributes[name] = Number.isInteger(value) ? pick(INTEGERS) : float(pick(FLOATS));
+  };
+  pick([
+    editAttribute,
+    editAttribute,
+    () => delete attributes[pick(Object.keys(attributes))],
+    borrowAttribute,
+    () => edit(input.dims, LENGTHS),
+    () => edit(data.dims, LENGTHS),
+    () => {
+      // An empty tensor takes no memory, whatever its other lengths.
+      data.dims[place(data.dims)] = pick([2 ** 30, 2 ** 40]);
+      data.dims[place(data.dims)] = 0;
+    },
+    () => edit((input.values ??= [1]), FLOATS),
+    () => edit((input.values ??= [1]), FLOATS),
+    () => (input.type = pick(TYPES)),
+    () => (input.isFed = !input.isFed),
+    () => edit(inputs, [null, structuredClone(input)]),
+    () => edit(outputs, [null, ...TYPES]),
+  ])();
+  // The test itself must be able to hold what is not empty.
+  for (const each of inputs.filter(Boolean)) {
+    if (!each.dims.includes(0)) each.dims = each.dims.map((length) => Math.min(length, 90));
   }
 }
 
-module.exports = { prepareMutant };
+module.exports = { mutateBytes, mutateGraph, mutateNode };

@@ -1,28 +1,33 @@
-// usage: mutants.js ROUNDS [FIRST_SEED]. Prepares damaged copies of every corpus model.
-const { readdirSync, readFileSync } = require('node:fs');
+// usage: mutants.js ROUNDS [FIRST_SEED [SUBJECT...]]
+// Loads and runs damaged graphs, ROUNDS of each subject. Without subjects it takes every operator,
+// and with fewer rounds the sketches and the corpus.
+const { readdirSync } = require('node:fs');
 const { corpus } = require('../helpers/data');
-const { prepareMutant } = require('../helpers/mutate');
+const { tryMutants } = require('../helpers/mutants');
+const { NODES } = require('../helpers/operator-nodes');
 
-async function main(rounds, firstSeed = 1) {
-  const outcomes = {};
-  let [seed, slowest] = [firstSeed, 0];
-  for (const folder of ['legacy', 'models']) {
-    for (const file of readdirSync(corpus(folder)).filter((name) => name.endsWith('.onnx'))) {
-      const original = readFileSync(corpus(folder, file));
-      for (let round = 0; round < rounds; round++) {
-        const start = performance.now();
-        const result = await prepareMutant(original, seed++).catch((error) => {
-          console.error(file, error.message);
-          process.exitCode = 1;
-          return 'fault';
-        });
-        slowest = Math.max(slowest, performance.now() - start);
-        const outcome = typeof result === 'string' ? result : 'prepared';
-        outcomes[outcome] = (outcomes[outcome] ?? 0) + 1;
-      }
-    }
-  }
-  console.log(outcomes, `The slowest took ${Math.round(slowest)} ms.`);
+const modelsIn = (folder) =>
+  readdirSync(corpus(folder))
+    .filter((name) => name.endsWith('.onnx'))
+    .map((name) => corpus(folder, name));
+
+const each = (subjects, rounds) =>
+  Object.fromEntries(subjects.map((subject) => [subject, Math.ceil(rounds)]));
+
+const everything = (rounds) => ({
+  ...each(Object.keys(NODES), rounds),
+  ...each(['yolort', 'yolort-half'], rounds / 4),
+  ...each(modelsIn('legacy'), rounds / 25),
+  ...each(modelsIn('models'), rounds / 500),
+});
+
+async function main(rounds, firstSeed = 1, ...subjects) {
+  const plan = subjects.length > 0 ? each(subjects, rounds) : everything(rounds);
+  const { faults, counts } = await tryMutants(plan, Number(firstSeed));
+  for (const [subject, count] of Object.entries(counts))
+    console.log(subject, JSON.stringify(count));
+  for (const fault of faults) console.error(fault);
+  if (faults.length > 0) process.exitCode = 1;
 }
 
-main(...process.argv.slice(2).map(Number));
+main(...process.argv.slice(2));
