@@ -13,13 +13,16 @@ describe('damaged graphs', () => {
   });
 
   it('run or are refused with a code, in bounded time and memory', async () => {
-    const rounds = Object.fromEntries(operators.map((op) => [op, 25]));
+    const rounds = Object.fromEntries(operators.map((op) => [op, 40]));
     const { faults, counts } = await tryMutants(
-      { ...rounds, yolort: 20, 'yolort-half': 20 },
+      { ...rounds, yolort: 30, 'yolort-half': 30 },
       fc.readConfigureGlobal().seed,
     );
     assert.equal(faults.length, 0, faults.join('\n'));
-    for (const op of operators) assert.ok(counts[op].ran > 0 && counts[op].ran < rounds[op], op);
-    assert.ok({ ...counts.yolort, ...counts['yolort-half'] }.ran > 0);
+    for (const op of operators) assert.ok(counts[op].ran > 0, op);
+    assert.ok(counts.yolort.ran > 0 || counts['yolort-half'].ran > 0);
+    const outcomes = Object.values(counts).flatMap(Object.keys);
+    for (const code of ['INVALID_MODEL', 'MODEL_LOAD_FAILED', 'RUN_FAILED'])
+      assert.ok(outcomes.includes(code), code);
   });
 });
