@@ -58,6 +58,12 @@ describe("halfbox's operators in a file", () => {
     }
   });
 
+  it('are refused with an attribute that they could not see', async () => {
+    const alpha = { kind: 'tensor', value: { type: 1, dims: [0] } };
+    const bytes = await modelOf((g, x) => g.op('halfbox.HardSigmoid', [x], { alpha })).bytes();
+    await assert.rejects(ourSession(bytes), { code: 'INVALID_MODEL', message: /'alpha'/ });
+  });
+
   it("cannot be taken out again by kernels: 'none'", async () => {
     const bytes = await modelOf((g, x) => g.op('halfbox.HardSwish', [x])).bytes();
     await assert.rejects(prepareModel(bytes, { kernels: 'none' }), { code: 'UNSUPPORTED_OPTION' });

@@ -90,6 +90,7 @@ const PUBLIC_NODES = {
 };
 
 const PRIVATE_NODES = {
+  Preprocess: [{ interpolation: 'cubic' }, { zero_padding: 1, antialias: 1 }].map(letterbox),
   BlockedConv: [
     node([...weights('float32', 5, 19, 3), blocks(2), blocks(1), blocks(2)], {
       ...window(3),

@@ -82,9 +82,28 @@ describe('Letterbox', () => {
     }
   });
 
-  itOnEachSet('does not round the levels when told so', async () => {
+  itOnEachSet('does not round the pixel values when told so', async () => {
     const planes = await letterbox([0, 1], [1, 2, 1, 2, 0], [1, 5, 0, 1, 1, 4], { unrounded: 1 });
     assert.deepEqual(planes.slice(0, 5), [114, 0, 0.25, 0.75, 1]);
+  });
+
+  it('refuses attributes that would make every value infinite or NaN', async () => {
+    for (const fault of [
+      { std: floats([1, 0, 1]) },
+      { mean: floats([NaN, 0, 0]) },
+      { padding: float(Infinity) },
+    ]) {
+      const g = new Sketch();
+      const inputs = [
+        g.input('pixels', 'uint8'),
+        g.input('format', 'int64'),
+        g.input('placement', 'int64'),
+      ];
+      const attributes = { mean: floats([0, 0, 0]), std: floats([1, 1, 1]), ...fault };
+      g.output('y', 'float32', g.op('halfbox.Letterbox', inputs, attributes));
+      const message = new RegExp(`${Object.keys(fault)} must`);
+      await assert.rejects(ourSession(await g.bytes()), { code: 'MODEL_LOAD_FAILED', message });
+    }
   });
 
   it('refuses a format that reaches past the pixels', async () => {

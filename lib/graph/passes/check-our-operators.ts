@@ -2,7 +2,7 @@
 import type * as Proto from 'onnx-buf';
 import { HalfboxError } from '../../base/errors';
 import { describe } from '../../base/invalid';
-import { allGraphs, DOMAIN, type Model, type Node, OPSET } from '../../onnx/ir';
+import { allGraphs, DOMAIN, type Model, nameOf, type Node, OPSET } from '../../onnx/ir';
 import type { PassOptions } from './pass';
 
 /** docs/operators.md specifies these. The private ones trust what the passes give them. */
@@ -24,6 +24,18 @@ export function ourOperatorsIn(model: Model): string[] {
   return nodes.filter(({ domain }) => domain === DOMAIN).map(({ op }) => op);
 }
 
+/** The runtime's API cannot show these to an operator, which would take them for absent. */
+function checkAttributeKinds(model: Model): void {
+  for (const node of allGraphs(model.graph).flatMap(({ nodes }) => nodes)) {
+    if (node.domain !== DOMAIN) continue;
+    for (const [name, { kind }] of node.attributes) {
+      if (!['tensor', 'graph', 'other'].includes(kind)) continue;
+      const message = `The attribute ${describe(name)} of ${describe(nameOf(node))} is not a number, a list of numbers or text.`;
+      throw new HalfboxError('INVALID_MODEL', `${message} Convert the model again.`);
+    }
+  }
+}
+
 export function checkOurOperators(model: Model, { target, kernels }: PassOptions): void {
   const used = ourOperatorsIn(model);
   // The runtime lists every registered domain in a file that it saves, and an unused one at 1000.
@@ -38,6 +50,7 @@ export function checkOurOperators(model: Model, { target, kernels }: PassOptions
     const message = `The model uses ${describe(unreleased)}, which is not a released halfbox operator.`;
     throw new HalfboxError('UNSUPPORTED_MODEL', `${message} Use the file that it was made from.`);
   }
+  checkAttributeKinds(model);
   if (target === 'file' && kernels === 'none') {
     const message =
       "The model already has halfbox's operators. Convert the file that it was made from.";

@@ -1,5 +1,7 @@
 #include "ort/ops/public/letterbox_op.h"
 
+#include <cmath>
+
 namespace halfbox::ort {
 namespace {
 
@@ -8,6 +10,7 @@ enum Input : size_t { kPixels, kFormat, kPlacement };
 std::array<float, 3> per_plane(const Attributes& attributes, const char* name) {
   const std::vector<float> values = attributes.numbers(name);
   require(values.size() == 3, "the attribute ", name, " must have 3 values");
+  for (const float value : values) require(std::isfinite(value), name, " must be finite");
   return {values[0], values[1], values[2]};
 }
 
@@ -24,8 +27,11 @@ Kernel create_kernel(const Attributes& attributes) {
 }  // namespace
 
 LetterboxSettings read_letterbox_settings(const Attributes& attributes) {
-  const Normalisation normalisation{per_plane(attributes, "mean"), per_plane(attributes, "std"),
-                                    attributes.number("padding", 0)};
+  const std::array<float, 3> deviations = per_plane(attributes, "std");
+  const float padding = attributes.number("padding", 0);
+  for (const float deviation : deviations) require(deviation != 0, "std must not be 0");
+  require(std::isfinite(padding), "padding must be finite");
+  const Normalisation normalisation{per_plane(attributes, "mean"), deviations, padding};
   const auto filter = attributes.flag("antialias")   ? PixelFilter::kPillow
                       : attributes.flag("unrounded") ? PixelFilter::kUnrounded
                                                      : PixelFilter::kOpenCv;
