@@ -2,7 +2,7 @@ import * as v from 'valibot';
 import { Detector } from '../api/detector';
 import { DETECTOR_KEYS, detectorOptionsIn } from '../api/options';
 import { throwIfAborted, unlessAborted } from '../base/abort';
-import { messageOf } from '../base/errors';
+import { warnOnceOfFailure } from '../base/callback-warning';
 import { toPath } from '../base/files';
 import { invalid } from '../base/invalid';
 import { abortSignal, callback, check, object, string } from '../base/schemas';
@@ -36,21 +36,12 @@ function toSources(
   throw invalid('annotations', 'given, unless the images are one data set', annotations);
 }
 
-/** A callback that throws or rejects gets one warning, and changes nothing else. */
+/** A throw ends the run with that error. Nothing waits for a promise, so a rejection only warns. */
 function toReporter(
   onProgress: EvaluateOptions['onProgress'],
 ): (done: number, total: number) => void {
-  let hasWarned = false;
-  const warn = (error: unknown): void => {
-    if (hasWarned) return;
-    hasWarned = true;
-    process.emitWarning(`halfbox goes on, although onProgress failed: ${messageOf(error)}`, {
-      code: 'HALFBOX_CALLBACK_FAILED',
-    });
-  };
-  return (done, total) => {
-    new Promise((resolve) => resolve(onProgress?.({ done, total }))).catch(warn).catch(() => null);
-  };
+  const warn = warnOnceOfFailure('onProgress');
+  return (done, total) => void Promise.resolve(onProgress?.({ done, total })).catch(warn);
 }
 
 /** The precisions take turns, so that the machine's mood does not decide which is faster. */

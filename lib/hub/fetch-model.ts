@@ -2,8 +2,8 @@
 import { existsSync } from 'node:fs';
 import { join } from 'node:path';
 import { throwIfAborted, unlessAborted } from '../base/abort';
+import { warnOnceOfFailure } from '../base/callback-warning';
 import { HalfboxError } from '../base/errors';
-import { describe } from '../base/invalid';
 import { runOnce } from '../base/run-once';
 import type { DownloadOptions, DownloadProgress } from '../base/types';
 import { newClaim, take } from './claim';
@@ -46,13 +46,7 @@ function start(model: HubModel, path: string): Download {
 
 /** A fault in a progress display is no reason to lose a download, let alone the process. */
 function toListener({ onDownload, signal }: FetchOptions): Listener {
-  let hasWarned = false;
-  const warn = (error: unknown): void => {
-    if (hasWarned) return;
-    hasWarned = true;
-    const message = `onDownload failed, and the download goes on: ${describe(error)}`;
-    process.emitWarning(message, { code: 'HALFBOX_CALLBACK_FAILED' });
-  };
+  const warn = warnOnceOfFailure('onDownload');
   return (progress) =>
     void Promise.resolve()
       .then(() => (signal?.aborted ? undefined : onDownload?.({ ...progress })))

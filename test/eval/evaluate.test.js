@@ -110,11 +110,10 @@ describe('evaluate', () => {
     assert.match(warnings.join('\n'), /finds hot dog as cat \(1 of 1 object\).*\n.*near zero/);
   });
 
-  it('is not altered by a callback that fails, or by later changes to its arguments', async () => {
+  it('is not altered by a callback that rejects, or by later changes to its arguments', async () => {
     const [images, classes, seen] = [[scratch('images')], ['hot dog'], []];
     const onProgress = ({ done }) => {
       seen.push(done);
-      if (done === 1) throw new Error('thrown');
       return Promise.reject(new Error('rejected'));
     };
     const options = { annotations: pathToFileURL(saveJson(COCO)), classes, onProgress };
@@ -125,7 +124,15 @@ describe('evaluate', () => {
     const result = await running;
     assert.deepEqual([byClass(result), seen], [[['hot dog', 0.5]], [1, 2]]);
     assert.equal(result.matched.objects.inOtherClasses, 1);
-    assert.match((await warned)[0].message, /onProgress failed: thrown$/);
+    assert.match((await warned)[0].message, /onProgress failed.*rejected/);
+  });
+
+  it('ends with the error that onProgress throws', async () => {
+    const error = new Error('stop');
+    const onProgress = () => {
+      throw error;
+    };
+    await assert.rejects(run(saveJson(COCO), { onProgress }), (thrown) => thrown === error);
   });
 
   it('honours an abort while it reads, and while it scores', async () => {
