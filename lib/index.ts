@@ -10,3 +10,4 @@ export { getInstructionSet, instructionSets, setInstructionSet } from './api/ins
 export { hardSigmoid, nms, resize } from './api/kernels';
 export type * from './base/types';
 export type * from './eval/types';
+export type * from './base/known-names';

@@ -1,4 +1,10 @@
 import type { HalfboxError } from './errors';
+import type {
+  ChangeCode,
+  FamilyName,
+  InstructionSetName,
+  SelectionOptionName,
+} from './known-names';
 
 /** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array;
@@ -27,7 +33,7 @@ export interface DownloadOptions {
 }
 
 export interface Change {
-  code: string;
+  code: ChangeCode;
   message: string;
   nodes: string[];
 }
@@ -125,7 +131,7 @@ export interface FamilyDescription {
 /** @experimental A built-in family with other preprocessing or other defaults. */
 export interface FamilyVariant {
   /** The built-in family's name. Whatever is left out here stays as it is there. */
-  extends: string;
+  extends: FamilyName;
   name?: string;
   input?: InputRecipe;
   defaults?: FamilyDescription['defaults'];
@@ -139,7 +145,7 @@ export interface DetectorOptions
   threads?: number;
   labels?: readonly string[];
   /** A built-in family's name. A description of one's own is accepted too, and is experimental. */
-  family?: string | FamilyDescription | FamilyVariant | object;
+  family?: FamilyName | FamilyDescription | FamilyVariant | object;
   /** The network's input, for a model whose height and width are dynamic. */
   inputSize?: Size;
   /**
@@ -205,18 +211,18 @@ export interface DrawOptions {
 export type TaskName = 'detect';
 
 export interface ModelInfo {
-  family: string;
+  family: FamilyName;
   /** What each detection carries. */
   task: TaskName;
   labels: readonly string[];
   inputSize: Size;
   precision: Precision;
   device: Device;
-  instructionSet: string;
+  instructionSet: InstructionSetName;
   /** How many images share one run. */
   batchSize: number;
   /** Selection options that the model's own nodes decide. */
-  fixedOptions: string[];
+  fixedOptions: SelectionOptionName[];
   changes: Change[];
 }
 

@@ -1,0 +1,24 @@
+// Names that editors complete. Each type also takes any other string, as released programs pass them.
+
+type Open<Known extends string> = Known | (string & NonNullable<unknown>);
+
+// prettier-ignore
+export type FamilyName = Open<
+  | 'yolort' | 'yolov5' | 'yolov8' | 'yolov8-nms' | 'yolov10' | 'yolox' | 'picodet' | 'torchvision'
+  | 'ultraface' | 'yunet' | 'yunet-opencv' | 'detr' | 'rt-detr' | 'ultralytics-rt-detr'
+>;
+
+// prettier-ignore
+export type ChangeCode = Open<
+  | 'INLINE_FUNCTIONS' | 'SINK_CASTS' | 'SORT_NODES' | 'FREEZE_WEIGHTS' | 'DROP_SPATIAL'
+  | 'REPAIR_TYPES' | 'REPAIR_DECLARATIONS' | 'LEGACY_RESIZE' | 'RAISE_OPSET' | 'UPDATE_RESIZE'
+  | 'HARD_ACTIVATIONS' | 'NMS_BY_CLASS_ID' | 'NARROW_TO_FP16' | 'WIDEN_TO_FP32' | 'KEEP_FP32'
+  | 'FUSE_YOLORT_TAIL' | 'WIDEN_COORDINATES' | 'REPLACE_KERNEL' | 'OPSET_FOR_CUDA' | 'REMOVE_CASTS'
+  | 'FUSE_HEAD' | 'FUSE_RESIZING' | 'BLOCK_CONVOLUTIONS'
+>;
+
+export type InstructionSetName = Open<'avx512' | 'avx2' | 'neon' | 'scalar'>;
+
+export type SelectionOptionName = Open<
+  'scoreThreshold' | 'iouThreshold' | 'maxDetections' | 'classAgnostic' | 'multiLabel'
+>;
