@@ -37,23 +37,6 @@ describe('halfbox bench', () => {
     }
   });
 
-  it('gives percentiles by nearest rank', () => {
-    assert.deepEqual(percentiles([30, 10, 200, 20]), { p50: 20, p99: 200 });
-    assert.deepEqual(percentiles([...Array(200).keys()]), { p50: 99, p99: 197 });
-  });
-
-  it('calls fp16 faster only by a clear margin', () => {
-    const remark = (speedup) =>
-      remarksOn({
-        results: [
-          { precision: 'fp32', speedup: 2 },
-          { precision: 'fp16', speedup },
-        ],
-      })[0];
-    assert.match(remark(3), /^fp16 is faster .* 1\.50 times/);
-    assert.match(remark(2.04), /^fp16 is not faster .* 1\.02 times/);
-  });
-
   it('prints a table for the chosen work', () =>
     assert.match(bench('--only', 'hardsigmoid').stdout, /\nHardSigmoid.* fp16 .*×\n/));
 
@@ -89,6 +72,7 @@ describe('halfbox bench', () => {
   it('says plainly when fp16 is not faster, and takes percentiles by rank', () => {
     const verdict = (speedup) =>
       remarksOn({
+        family: 'yolov8',
         results: [
           { precision: 'fp32', speedup: 2 },
           { precision: 'fp16', speedup },

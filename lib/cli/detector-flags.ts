@@ -27,6 +27,7 @@ export function addDetectorFlags(command: Command): Command {
     .option(...FAMILY_FLAG)
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--rect', "pad a dynamic model's input only up to its stride")
+    .option('--no-rect', "pad a dynamic model's input to its whole size")
     .option('--tile', 'look for small objects in tiles of a large image')
     .option('--tile-size <pixels>', "a tile's side (default: the model's input)", parseNumber)
     .option('--tile-overlap <share>', 'how much tiles overlap (default: 0.2)', parseNumber)

@@ -111,6 +111,7 @@ export function benchCommand(): Command {
     .option(...FAMILY_FLAG)
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
     .option('--rect', "pad a dynamic model's input only up to its stride, on both sides")
+    .option('--no-rect', "pad a dynamic model's input to its whole size")
     .option('--full-decode', 'let halfbox decode even a large JPEG at its full size')
     .option('--runs <count>', 'timed runs of each contender', parseNumber, 30)
     .option('--json', 'print JSON')
