@@ -30,7 +30,7 @@ const found = async (detector, options, image = blank()) =>
   (await detector.detect(image, options)).detections.map(brief);
 
 describe('Detector', () => {
-  itOnEachSet("suppresses as each family's upstream does", async () => {
+  itOnEachSet("suppresses as each family's own Python code does", async () => {
     await withDetector(v8(), {}, async (d) =>
       assert.deepEqual(await found(d), [BEST, NEIGHBOUR, CLIPPED, HIDDEN]),
     );
@@ -60,7 +60,7 @@ describe('Detector', () => {
       assert.equal((await found(d, { scoreThreshold: 0.2, maxDetections: Infinity })).length, 4);
     }));
 
-  it('undoes the letterbox as each upstream does, when the padding is odd', async () => {
+  it('undoes the letterbox as each family does, when the padding is odd', async () => {
     // 128 × 62 shrinks to 64 × 31, with 16 rows above it and 17 below.
     const top = async (model) =>
       withDetector(model, {}, async (d) => (await found(d, {}, blank(128, 62)))[0]);

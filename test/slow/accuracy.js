@@ -63,7 +63,7 @@ describe('mean average precision', function () {
       return result.mAP;
     };
     let single;
-    it(`is within 0.003 of upstream's for ${name}`, async () => {
+    it(`is within 0.003 of its own Python code's for ${name}`, async () => {
       single = await measure('fp32');
       assert.ok(Math.abs(single - mAP) <= 0.003);
     });
