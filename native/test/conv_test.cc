@@ -140,11 +140,12 @@ void test_conv() {
     expect_invalid("other channels", call({8, 21, 3, 3}, false));
     expect_invalid("other depthwise channels", call({21, 1, 3, 3}, true));
     const ConvSpec spec({8, 16, 3, 3}, {kBlock}, false, window, {});
-    expect_invalid("a short bias", [&] {
-      Conv(spec, {{{}, spec.weight_shape}, FloatTensor{{}, {7}}}, kDirectConv);
-    });
+    const FloatTensor fitting{{}, spec.weight_shape};
+    const FloatTensor short_bias{{}, {7}};
+    const FloatTensor other{{}, {4, 16, 3, 3}};
+    expect_invalid("a short bias", [&] { Conv(spec, {fitting, short_bias}, kDirectConv); });
     expect_invalid("other weights for the reference", [&] {
-      convolve_reference(spec, {{{}, {4, 16, 3, 3}}, {}}, {}, {});
+      convolve_reference(spec, {other, {}}, {}, {});
     });
     expect_invalid("a small input", [&] { window.output({2, 9}); });
     expect_invalid("a long stride", [] { Window(3, 3, 0); });
