@@ -67,6 +67,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     geometry: { inputSize },
     precision,
     unchangeable: fixedOptions,
+    warnings,
   } = structuredClone(plan);
   return {
     runner,
@@ -83,6 +84,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
       batchSize,
       fixedOptions,
       changes,
+      warnings,
     },
   };
 }

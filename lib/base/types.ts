@@ -1,10 +1,15 @@
 import type { HalfboxError } from './errors';
+import type { InputRecipe } from './input-recipe';
 import type {
   ChangeCode,
   FamilyName,
   InstructionSetName,
   SelectionOptionName,
 } from './known-names';
+import type { Size } from './size';
+
+export type * from './input-recipe';
+export type * from './size';
 
 /** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array;
@@ -66,31 +71,6 @@ export interface SelectionOptions {
   classAgnostic?: boolean;
   /** One box may be reported under several classes (yolort's default). */
   multiLabel?: boolean;
-}
-
-export interface Size {
-  width: number;
-  height: number;
-}
-
-/** How an image becomes the network's input. Each pixel value becomes `(value - mean) / std`. */
-export interface InputRecipe {
-  /** `'centre'`, the default, and `'top-left'` keep the image's shape and pad it. */
-  fit?: 'centre' | 'top-left' | 'stretch';
-  /** The network's order of channels, which `mean` and `std` follow. `'rgb'` by default. */
-  order?: 'rgb' | 'bgr';
-  /** Three pixel values, 0 by default. */
-  mean?: readonly number[];
-  /** Three pixel values, 255 by default. */
-  std?: readonly number[];
-  /** The pixel value around an image that does not fill the input, 114 by default. */
-  padding?: number;
-  /** Resize as Pillow does, and not as OpenCV does. */
-  antialias?: boolean;
-  /** OpenCV's `INTER_LINEAR`, the default, or its `INTER_CUBIC`. */
-  interpolation?: 'linear' | 'cubic';
-  /** For a model whose size is dynamic, 640 × 640 by default. */
-  size?: Size;
 }
 
 export interface HeadFormat {
@@ -224,6 +204,8 @@ export interface ModelInfo {
   /** Selection options that the model's own nodes decide. */
   fixedOptions: SelectionOptionName[];
   changes: Change[];
+  /** What had to be assumed about the model, each with the option that sets it. */
+  warnings: string[];
 }
 
 /** A Uint16Array holds fp16 bits. Float16Array is accepted too. */

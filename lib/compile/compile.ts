@@ -166,6 +166,7 @@ export function compileDetector(
     defaults: overrideDefaults(defaults, unchangeable, variant?.defaults),
     unchangeable,
     batchItems,
+    warnings: [...(head.warnings ?? [])],
   };
   return { plan, changes };
 }

@@ -46,4 +46,5 @@ export interface DetectorPlan {
   /** Options that the graph's own nodes decide. */
   unchangeable: (keyof Selection)[];
   batchItems: BatchItem[];
+  warnings: string[];
 }

@@ -1,44 +1,11 @@
 // A user's description of a family. A misspelt field would give wrong boxes, so it is an error.
 import * as v from 'valibot';
-import {
-  boolean,
-  choice,
-  inputSizeSchema,
-  number,
-  strictFields,
-  string,
-  triple,
-} from '../base/schemas';
+import { boolean, choice, number, strictFields, string } from '../base/schemas';
 import type { FamilyDescription, FamilyVariant } from '../base/types';
-import { isUsableNormalisation } from '../geometry/preprocessing';
 import { SELECTION_FIELDS } from '../tasks/selection-fields';
-import { YOLO_INPUT } from './yolo';
+import { INPUT } from './input-schema';
 
 const STRIDES = 'a list of numbers';
-
-const INPUT_FIELDS = strictFields({
-  fit: v.optional(choice(['centre', 'top-left', 'stretch'])),
-  order: v.optional(choice(['rgb', 'bgr'])),
-  mean: v.optional(triple),
-  std: v.optional(
-    v.pipe(
-      triple,
-      v.check((values) => !values.includes(0), 'three numbers other than 0'),
-    ),
-  ),
-  padding: v.optional(number(0, 255)),
-  antialias: v.optional(boolean),
-  interpolation: v.optional(choice(['linear', 'cubic'])),
-  size: v.optional(inputSizeSchema),
-});
-
-const INPUT = v.pipe(
-  INPUT_FIELDS,
-  v.check(
-    ({ mean = YOLO_INPUT.mean, std = YOLO_INPUT.std }) => isUsableNormalisation(mean, std),
-    'one whose mean and std keep pixel values finite and apart in fp32',
-  ),
-);
 
 const HEAD = v.pipe(
   strictFields({

@@ -38,4 +38,6 @@ export type Head = (DenseHead | FusedHead | SuppressedHead) & {
   input?: Partial<Preprocessing>;
   defaults?: Partial<Selection>;
   labels?: readonly string[];
+  /** What the file lacks and had to be assumed, each with the option that sets it. */
+  warnings?: readonly string[];
 };
