@@ -35,12 +35,7 @@ class CpuKernels : public Kernels {
   }
 
   void detect(const DetectRequest& request, const AllocateDetections& allocate) const override {
-    const std::vector<Detection> found =
-        halfbox::detect(context_, request.heads, request.format, request.selection);
-    const DetectionArrays arrays = allocate(found.size());
-    for (size_t i = 0; i < found.size(); ++i) {
-      arrays.set(i, {request.to_image.apply(found[i].box), found[i].score, found[i].class_id});
-    }
+    halfbox::detect(context_, request, allocate);
   }
 
  private:

@@ -28,4 +28,16 @@ HALFBOX_SHARED inline float portable_exp(float x) {
   return near_one * power(exponent / 2) * power(exponent - exponent / 2);
 }
 
+// For a base from 0 up and a positive exponent. Any other base gives NaN.
+HALFBOX_SHARED inline float portable_power(float base, float exponent) {
+  if (!(base >= 0x1p-126F)) return base >= 0 ? 0 : bit_cast<float>(0x7fc00000);
+  // The base as a power of two times a rest from the root of a half to the root of two.
+  const int32_t twos = (bit_cast<int32_t>(base) - 0x3f3504f3) >> 23;
+  const float rest = bit_cast<float>(bit_cast<int32_t>(base) - twos * (1 << 23));
+  const float ratio = (rest - 1) / (rest + 1);
+  const float square = ratio * ratio;
+  const float series = 1 + square * (1.0F / 3 + square * (1.0F / 5 + square * (1.0F / 7)));
+  return portable_exp(exponent * (static_cast<float>(twos) * 0.69314718F + 2 * ratio * series));
+}
+
 }  // namespace halfbox

@@ -11,9 +11,8 @@
 
 namespace halfbox {
 
-// Each is called once, when the number of results is known.
+// Called once, when the number of results is known.
 using AllocateRows = std::function<int64_t*(size_t count)>;
-using AllocateDetections = std::function<DetectionArrays(size_t count)>;
 
 class Kernels {
  public:

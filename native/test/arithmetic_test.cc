@@ -31,6 +31,17 @@ void test_arithmetic() {
         portable_exp(0) == 1 && portable_exp(-INFINITY) == 0 && portable_exp(INFINITY) == INFINITY,
         "an end is wrong");
   });
+
+  run("a power of a score is right to five digits", [] {
+    for (uint32_t bits = bit_cast<uint32_t>(1e-9F); bits <= bit_cast<uint32_t>(2.0F);
+         bits += 4099) {
+      const auto x = bit_cast<float>(bits);
+      expect(std::abs(portable_power(x, 0.6F) / std::pow(x, 0.6F) - 1) < 1e-5F, "for ", x);
+    }
+    expect(portable_power(1, 0.4F) == 1 && portable_power(0, 0.4F) == 0 &&
+               std::isnan(portable_power(-1, 0.4F)),
+           "an end is wrong");
+  });
 }
 
 }  // namespace halfbox::test

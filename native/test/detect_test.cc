@@ -7,11 +7,54 @@
 namespace halfbox::test {
 namespace {
 
+// Each part has tensors of its own: one for both levels, or one for each.
+std::vector<Shape> random_levels(Random& random, HeadFormat& format, int64_t batch,
+                                 int64_t classes) {
+  format.box_format = static_cast<BoxFormat>(random.integer(0, 8));
+  format.strides = {8, 16};
+  format.network_input = {40, 48};
+  const std::array<int64_t, 2> cells{30, 9};
+  const int64_t anchors = random.pick({1, 2, 9});
+  for (int64_t i = 0; i < 4 * anchors; ++i) format.anchors.push_back(random.real(5, 90));
+  std::vector<Shape> shapes;
+  const auto part = [&](int64_t count, bool is_score) {
+    const auto next = static_cast<int64_t>(shapes.size());
+    const bool joined = random.one_in(2);
+    const int64_t start = random.integer(0, 2);
+    const int64_t values = anchors * (start + count);
+    if (joined) shapes.push_back({batch, (cells[0] + cells[1]) * values});
+    for (size_t level = 0; !joined && level < 2; ++level)
+      shapes.push_back({batch, cells[level] * values});
+    return Part{{next, joined ? next : next + 1},
+                static_cast<Order>(random.integer(0, 2)),
+                start,
+                count,
+                {},
+                random.one_in(2),
+                is_score ? random.pick({1.0F, 1.0F, 0.4F}) : 1};
+  };
+  LevelsFormat& levels = format.levels;
+  levels.anchor_counts = {anchors, anchors};
+  levels.cell_offsets = {0.5F, 0};
+  levels.variances = {0.1F, 0.2F};
+  levels.boxes = part(format.box_format == BoxFormat::kDistances ? random.pick({4, 32}) : 4, false);
+  levels.scores = part(classes, true);
+  if (random.one_in(2)) levels.objectness = part(1, true);
+  if (random.one_in(2)) {
+    levels.keypoints = {part(6, false), random.one_in(2),
+                        static_cast<KeypointFormat::Unit>(random.integer(0, 2)), 2, 0.5F};
+  }
+  levels.first_class_id = random.integer(0, 1);
+  levels.batch = batch;
+  return shapes;
+}
+
 std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   const int64_t batch = random.integer(1, 2);
   const int64_t classes = random.pick({1, 2, 19, 80});
   format.batch_index = random.integer(0, batch - 1);
-  format.layout = static_cast<Layout>(random.integer(0, 4));
+  format.layout = static_cast<Layout>(std::min<int64_t>(random.integer(0, 7), 5));
+  if (format.layout == Layout::kLevels) return random_levels(random, format, batch, classes);
   format.objectness = random.one_in(2);
   int64_t count = random.integer(0, 150);
   const int64_t values = (format.objectness ? 5 : 4) + classes;
@@ -43,13 +86,18 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   return shapes;
 }
 
-// Class ids, scores and boxes.
+// Class ids, scores, boxes and keypoints.
 struct Found {
   Found(const Kernels& kernels, const DetectRequest& request) {
     kernels.detect(request, [&](size_t count) {
       class_ids.resize(count);
-      values = {FloatType::kFloat32, 5 * count};
-      return DetectionArrays{class_ids.data(), values.write(), {}, values.write() + count, {}};
+      values = {FloatType::kFloat32, (5 + 3 * request.format.keypoint_count()) * count};
+      return DetectionArrays{class_ids.data(),
+                             values.write(),
+                             {},
+                             values.write() + count,
+                             {},
+                             static_cast<float*>((values.write() + 5 * count).data)};
     });
   }
 
@@ -82,6 +130,8 @@ size_t compare_random_case(const Kernels& kernels, Random& random, int round) {
 
   if (random.one_in(4)) selection.max_candidates = random.pick({1, 40});
   if (random.one_in(4)) selection.growth = {1, 0.5F};
+  if (!selection.multi_label && selection.max_candidates == 0)
+    selection.blend = static_cast<Blend>(random.integer(0, 2));
   const ToImage to_image{{{{3, 0, 0.5F, 0.5F}, {0, -2, 1, 1.7F}}}, random.one_in(2), {90, 120}};
 
   const DetectRequest request{heads, format, selection, to_image};
@@ -98,9 +148,9 @@ void test_detect() {
   run_kernels("Detect equals the reference", [](const Kernels& kernels) {
     Random random(5);
     size_t found = 0;
-    for (int round = 0; round < rounds(500); ++round)
+    for (int round = 0; round < rounds(700); ++round)
       found += compare_random_case(kernels, random, round);
-    expect(found > size_t{10} * rounds(500), "the cases found only ", found, " detections");
+    expect(found > size_t{10} * rounds(700), "the cases found only ", found, " detections");
   });
 
   run_kernels("Detect refuses heads that do not fit their format", [](const Kernels& kernels) {

@@ -81,24 +81,61 @@ void fuzz_letterbox(const Context& context, Inputs& in) {
   kinds[in.below(kinds.size())](context, plan, in.floats(plan.output_shape(), in.type()));
 }
 
+Part fuzz_part(Inputs& in) {
+  return {in.list<Shape>(&Inputs::integer),
+          static_cast<Order>(in.below(3)),
+          in.integer(),
+          in.integer(),
+          in.flag() ? std::optional(in.integer()) : std::nullopt,
+          in.flag(),
+          in.flag() ? in.number() : 1};
+}
+
+LevelsFormat fuzz_levels(Inputs& in) {
+  LevelsFormat levels{in.list<Shape>(&Inputs::integer),
+                      in.list<std::vector<float>>(&Inputs::number),
+                      {in.number(), in.number()},
+                      fuzz_part(in),
+                      fuzz_part(in),
+                      {},
+                      {},
+                      in.integer(),
+                      in.integer()};
+  if (in.flag()) levels.objectness = fuzz_part(in);
+  if (in.flag()) levels.keypoints = {fuzz_part(in), in.flag()};
+  return levels;
+}
+
 void fuzz_detect(const Context& context, Inputs& in) {
-  const auto heads = in.list<std::vector<FloatTensor>>(&Inputs::tensor);
-  detect(context, heads,
-         {static_cast<Layout>(in.below(5)),
-          in.flag(),
-          in.list<std::vector<float>>(&Inputs::number),
-          in.list<std::vector<float>>(&Inputs::number),
-          in.integer(),
-          static_cast<BoxFormat>(in.below(3)),
-          {in.number(), in.number()}},
-         {in.number(),
-          in.number(),
-          in.integer(),
-          in.flag(),
-          in.flag(),
-          in.list<Shape>(&Inputs::integer),
-          {in.number(), in.number()},
-          in.integer()});
+  DetectRequest request{in.list<std::vector<FloatTensor>>(&Inputs::tensor),
+                        {static_cast<Layout>(in.below(6)),
+                         in.flag(),
+                         in.list<std::vector<float>>(&Inputs::number),
+                         in.list<std::vector<float>>(&Inputs::number),
+                         in.integer(),
+                         static_cast<BoxFormat>(in.below(3)),
+                         {in.number(), in.number()}},
+                        {in.number(),
+                         in.number(),
+                         in.integer(),
+                         in.flag(),
+                         in.flag(),
+                         in.list<Shape>(&Inputs::integer),
+                         {in.number(), in.number()},
+                         in.integer(),
+                         static_cast<Blend>(in.below(3))},
+                        {}};
+  if (request.format.layout == Layout::kLevels) {
+    request.format.box_format = static_cast<BoxFormat>(in.below(9));
+    request.format.levels = fuzz_levels(in);
+  }
+  std::vector<int64_t> class_ids;
+  std::vector<float> keypoints;
+  detect(context, request, [&](size_t count) {
+    class_ids.resize(count);
+    keypoints.resize(count * 3 * request.format.keypoint_count());
+    return DetectionArrays{class_ids.data(), {}, {}, {}, {}, keypoints.data()};
+  });
 }
 
 }  // namespace

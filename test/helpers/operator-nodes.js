@@ -89,7 +89,50 @@ const PUBLIC_NODES = {
   ],
 };
 
+const part = (name, heads, order, start, count) => ({
+  [`${name}_heads`]: heads,
+  [`${name}_order`]: order,
+  [`${name}_start`]: start,
+  [`${name}_count`]: count,
+});
+
+/** Two levels, of four cells and of one, with two anchors in each cell. */
+function detectLevels(heads, attributes) {
+  const levels = {
+    strides: floats([8, 16]),
+    anchor_counts: [2, 2],
+    cell_offsets: floats([0, 0.5]),
+  };
+  const made = detect(heads, { ...levels, ...attributes });
+  made.inputs[3] = list('int64', 0, 0);
+  return { ...made, outputs: [...made.outputs, 'float32'] };
+}
+
 const PRIVATE_NODES = {
+  DetectLevels: [
+    detectLevels([fed('float32', [1, 10, 11])], {
+      box_format: 'priors',
+      anchors: floats([1, 2, 3, 4, 5, 6, 7, 8]),
+      ...part('boxes', [0, 0], 'nhwc', 0, 4),
+      ...part('scores', [0, 0], 'nahwc', 4, 1),
+      ...part('keypoints', [0, 0], 'nhwc', 5, 6),
+      keypoints_have_scores: 1,
+      keypoints_unit: 'anchor',
+      blend: 'suppressed',
+    }),
+    detectLevels([fed('float16', [1, 21, 2, 2]), fed('float16', [1, 21, 1, 1])], {
+      box_format: 'distances',
+      ...part('boxes', [0, 1], 'nchw', 0, 8),
+      ...part('objectness', [0, 1], 'nchw', 16, 1),
+      ...part('scores', [0, 1], 'nchw', 18, 3),
+      boxes_anchor_step: 8,
+      objectness_anchor_step: 1,
+      scores_anchor_step: 0,
+      scores_logits: 1,
+      scores_power: 0.4,
+      first_class_id: 1,
+    }),
+  ],
   Preprocess: [{ interpolation: 'cubic' }, { zero_padding: 1, antialias: 1 }].map(letterbox),
   BlockedConv: [
     node([...weights('float32', 5, 19, 3), blocks(2), blocks(1), blocks(2)], {

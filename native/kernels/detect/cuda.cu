@@ -1,8 +1,8 @@
 // Three launches and one wait: score and decode what passes, suppress, and write the detections.
 #include "kernels/cuda_kernels.h"
 #include "kernels/detect/score.h"
+#include "kernels/detect/writer.h"
 #include "kernels/nms/suppress.cuh"
-#include "kernels/nms/suppress.h"
 
 namespace halfbox::cuda {
 namespace {
@@ -18,9 +18,7 @@ struct Candidates {
   }
 
   __device__ GroupedBox operator()(size_t /*list*/, uint32_t index) const {
-    const Box own = box(index);
-    return {{own.x1, own.y1, own.x2 + growth.width, own.y2 + growth.height},
-            class_agnostic ? 0 : class_id(index)};
+    return {grown(box(index), growth), class_agnostic ? 0 : class_id(index)};
   }
 
   // How many classes one proposal can be listed under.
@@ -28,6 +26,8 @@ struct Candidates {
   // By proposal, and written only where one passes.
   Box* boxes;
   uint32_t* class_ids;
+  // By proposal, and zero where none passes. Only blending has them.
+  float* scores;
   Size growth;
   bool class_agnostic;
 };
@@ -55,13 +55,13 @@ struct Scoring {
   static constexpr size_t kMostViews = 16;
 
   Proposals views[kMostViews];
-  size_t first_proposal[kMostViews];
   float threshold;
   // A raw class score at or below this cannot pass. NaN rules out none.
   float floor;
   bool ready_boxes, multi_label;
   ClassFilter classes;
 };
+static_assert(sizeof(Scoring) <= 3900, "a kernel's parameters may take 4,096 bytes");
 
 // Calls `found(class, score)` for each class that passes, in their order.
 template <class Found>
@@ -74,13 +74,14 @@ __device__ void score_classes(const Scoring& scoring, const Proposals& view, siz
   for (size_t first = 0; first < view.classes; first += kAtOnce) {
     float raw[kAtOnce];
     for (size_t c = 0; c < kAtOnce; ++c) {
-      raw[c] = view.raw(i, view.first_class() + std::min(first + c, view.classes - 1));
+      raw[c] = view.scores.raw(i, std::min(first + c, view.classes - 1));
     }
     HALFBOX_UNROLL
     for (size_t c = 0; c < kAtOnce; ++c) {
       if (first + c >= view.classes || raw[c] <= scoring.floor) continue;
-      const float score = view.activate(raw[c]) * objectness;
-      if (score > scoring.threshold) found(static_cast<int32_t>(first + c), score);
+      const float score = view.scores.activate(raw[c]) * objectness;
+      if (score > scoring.threshold)
+        found(view.first_class_id + static_cast<int32_t>(first + c), score);
     }
   }
 }
@@ -91,12 +92,13 @@ __global__ void list_candidates(const __grid_constant__ Scoring scoring, Candida
   const Proposals& view = scoring.views[blockIdx.y];
   const size_t i = thread_index();
   if (i >= view.count) return;
-  const size_t proposal = scoring.first_proposal[blockIdx.y] + i;
+  const size_t proposal = view.first + i;
   bool listed = false;
   const auto list = [&](int32_t class_id, float score) {
     if (class_id < 0 || !scoring.classes.keeps(class_id)) return;
     lists.append(0, rank_key(score, candidates.number(proposal, class_id)));
     candidates.class_ids[proposal] = class_id;
+    if (candidates.scores) candidates.scores[proposal] = score;
     listed = true;
   };
 
@@ -116,13 +118,25 @@ __global__ void list_candidates(const __grid_constant__ Scoring scoring, Candida
   if (listed) candidates.boxes[proposal] = view.box(i);
 }
 
-__global__ void write_detections(KeyLists lists, size_t count, Candidates candidates,
-                                 ToImage to_image, DetectionArrays arrays) {
-  if (thread_index() >= count) return;
-  const uint64_t key = lists.keys[thread_index()];
-  const uint32_t index = index_of_key(key);
-  arrays.set(thread_index(), {to_image.apply(candidates.box(index)), score_of_key(key),
-                              candidates.class_id(index)});
+struct Pool {
+  __device__ size_t size() const { return proposals; }
+  __device__ bool has(size_t place) const { return candidates.scores[place] != 0; }
+  __device__ Detection at(size_t place) const {
+    return {candidates.boxes[place], candidates.scores[place], candidates.class_ids[place], place};
+  }
+  __device__ Detection kept(size_t rank) const {
+    const uint32_t index = index_of_key(keys[rank]);
+    return {candidates.box(index), score_of_key(keys[rank]), candidates.class_id(index),
+            index / candidates.slots};
+  }
+
+  Candidates candidates;
+  size_t proposals;
+  const uint64_t* keys;
+};
+
+__global__ void write_detections(Pool pool, size_t count, DetectionWriter writer) {
+  if (thread_index() < count) writer.write(pool, thread_index());
 }
 
 void score_views(const Stream& on, const std::vector<Proposals>& views,
@@ -134,20 +148,19 @@ void score_views(const Stream& on, const std::vector<Proposals>& views,
   Scoring scoring{};
   scoring.threshold = selection.score_threshold;
   // An objectness that is no sigmoid may exceed one, and lift a low class score.
-  const bool has_floor = views[0].logits && scoring.threshold >= 0;
-  scoring.floor = has_floor ? raw_floor(views[0], scoring.threshold) : std::nanf("");
+  const bool has_floor =
+      (views[0].has_objectness ? views[0].objectnesses : views[0].scores).logits &&
+      scoring.threshold >= 0;
+  scoring.floor = has_floor ? raw_floor(views[0].scores, scoring.threshold) : std::nanf("");
   scoring.ready_boxes = request.format.layout == Layout::kBoxes;
   scoring.multi_label = selection.multi_label;
   scoring.classes = {on.upload(classes), classes.size()};
 
-  size_t proposals = 0;
   for (size_t next = 0; next < views.size();) {
     size_t longest = 0;
     uint32_t layers = 0;
     for (; layers < Scoring::kMostViews && next < views.size(); ++layers, ++next) {
       scoring.views[layers] = views[next];
-      scoring.first_proposal[layers] = proposals;
-      proposals += views[next].count;
       longest = std::max(longest, views[next].count);
     }
     launch(on, {groups_of(kThreads, longest), kThreads, layers}, list_candidates, scoring,
@@ -159,14 +172,14 @@ void score_views(const Stream& on, const std::vector<Proposals>& views,
 
 void CudaKernels::detect(const DetectRequest& request, const AllocateDetections& allocate) const {
   const Selection& selection = request.selection;
-  check_iou_threshold(selection.iou_threshold);
+  check_selection(selection);
   const std::vector<Proposals> views = view_proposals(request.heads, request.format);
   size_t proposals = 0;
   size_t slots = 1;
   for (const Proposals& view : views) {
     proposals += view.count;
     if (selection.multi_label && request.format.layout != Layout::kBoxes)
-      slots = std::max(slots, view.classes);
+      slots = std::max(slots, static_cast<size_t>(view.first_class_id) + view.classes);
   }
   if (selection.max_detections <= 0 || proposals == 0) {
     allocate(0);
@@ -176,17 +189,22 @@ void CudaKernels::detect(const DetectRequest& request, const AllocateDetections&
           " scores");
 
   const KeyLists lists(stream_, 1, proposals * slots);
-  const Candidates candidates{static_cast<uint32_t>(slots), stream_.workspace<Box>(proposals),
-                              stream_.workspace<uint32_t>(proposals), selection.growth,
-                              selection.class_agnostic};
+  const Candidates candidates{
+      static_cast<uint32_t>(slots),
+      stream_.workspace<Box>(proposals),
+      stream_.workspace<uint32_t>(proposals),
+      selection.blend == Blend::kNone ? nullptr : stream_.zeroed<float>(proposals),
+      selection.growth,
+      selection.class_agnostic};
   score_views(stream_, views, request, candidates, lists);
   suppress(stream_, lists, candidates,
            {selection.iou_threshold,
             to_limit(selection.max_candidates > 0 ? selection.max_candidates : INT64_MAX),
             to_limit(selection.max_detections)});
   const size_t count = stream_.wait_for(lists.lengths);
-  launch(stream_, threads_for(count), write_detections, lists, count, candidates, request.to_image,
-         allocate(count));
+  const Proposals* uploaded = request.format.keypoint_count() > 0 ? stream_.upload(views) : nullptr;
+  launch(stream_, threads_for(count), write_detections, Pool{candidates, proposals, lists.keys},
+         count, DetectionWriter(request, uploaded, allocate(count)));
 }
 
 }  // namespace halfbox::cuda

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "kernels/detect/score.h"
+#include "kernels/detect/writer.h"
 #include "kernels/nms/suppress.h"
 
 namespace halfbox {
@@ -12,7 +13,8 @@ void read_ready_boxes(const Proposals& rows, float score_threshold, std::vector<
   for (size_t i = 0; i < rows.count; ++i) {
     const float score = rows.ready_score(i);
     const int32_t class_id = rows.ready_class(i);
-    if (score > score_threshold && class_id >= 0) found.push_back({rows.box(i), score, class_id});
+    if (score > score_threshold && class_id >= 0)
+      found.push_back({rows.box(i), score, class_id, rows.first + i});
   }
 }
 
@@ -33,13 +35,32 @@ void keep_best(size_t count, std::vector<Detection>& found) {
   found.resize(count);
 }
 
+struct Pool {
+  size_t size() const { return found.size(); }
+  static bool has(size_t /*place*/) { return true; }
+  const Detection& at(size_t place) const { return found[place]; }
+  const Detection& kept(size_t rank) const { return found[places[rank]]; }
+
+  const std::vector<Detection>& found;
+  std::vector<uint32_t> places;
+};
+
 }  // namespace
 
-std::vector<Detection> detect(const Context& context, const std::vector<FloatTensor>& heads,
-                              const HeadFormat& format, const Selection& selection) {
+void check_selection(const Selection& selection) {
   check_iou_threshold(selection.iou_threshold);
+  require(
+      selection.blend == Blend::kNone || (!selection.multi_label && selection.max_candidates <= 0),
+      "blending takes every candidate, each with one class");
+}
+
+void detect(const Context& context, const DetectRequest& request,
+            const AllocateDetections& allocate) {
+  const auto& [heads, format, selection, to_image] = request;
+  check_selection(selection);
+  const std::vector<Proposals> views = view_proposals(heads, format);
   std::vector<Detection> found;
-  for (const Proposals& proposals : view_proposals(heads, format)) {
+  for (const Proposals& proposals : views) {
     // An empty head may claim any number of classes.
     if (proposals.count == 0) continue;
     if (format.layout == Layout::kBoxes) {
@@ -55,17 +76,13 @@ std::vector<Detection> detect(const Context& context, const std::vector<FloatTen
 
   std::vector<Candidate> candidates(found.size());
   for (size_t i = 0; i < found.size(); ++i) {
-    Box box = found[i].box;
-    box.x2 += selection.growth.width;
-    box.y2 += selection.growth.height;
-    candidates[i] = {box, found[i].score, selection.class_agnostic ? 0 : found[i].class_id};
+    candidates[i] = {grown(found[i].box, selection.growth), found[i].score,
+                     selection.class_agnostic ? 0 : found[i].class_id};
   }
-  std::vector<Detection> detections;
-  for (const uint32_t i :
-       suppress(context.loops, candidates, selection.iou_threshold, selection.max_detections)) {
-    detections.push_back(found[i]);
-  }
-  return detections;
+  const Pool pool{found, suppress(context.loops, candidates, selection.iou_threshold,
+                                  selection.max_detections)};
+  const DetectionWriter writer(request, views.data(), allocate(pool.places.size()));
+  for (size_t rank = 0; rank < pool.places.size(); ++rank) writer.write(pool, rank);
 }
 
 }  // namespace halfbox

@@ -1,47 +1,21 @@
 #pragma once
 
-#include <string>
+#include <functional>
 #include <vector>
 
 #include "base/context.h"
 #include "base/tensor.h"
+#include "kernels/detect/format.h"
 #include "kernels/detect/mapping.h"
 #include "kernels/nms/box.h"
 
 namespace halfbox {
 
-// A proposal is a box, an objectness if the head has one, and the class scores.
-enum class Layout : uint8_t {
-  kAnchors,  // Logits, one tensor per stride: [batch, anchors * (5 + classes), height, width].
-  kRows,     // Decoded: [batch, proposals, values].
-  kColumns,  // Decoded: [batch, values, proposals].
-  kBoxes,    // Already suppressed: [batch, boxes, (box, score, class id)].
-  // Logits, two tensors per stride: [batch, 4 * bins, height, width] for the distances from a
-  // cell's centre to the box's edges, and [batch, classes, height, width].
-  kDistances,
-};
-
-// The four values of a box, in every layout but anchors.
-enum class BoxFormat : uint8_t {
-  kCentres,  // x, y, width, height.
-  kCorners,  // x1, y1, x2, y2.
-  kCells,    // The centre's offset from its grid cell and the logarithm of the size, in strides.
-};
-
-Layout parse_layout(const std::string& name);
-BoxFormat parse_box_format(const std::string& name);
-
-struct HeadFormat {
-  Layout layout = Layout::kAnchors;
-  // For rows and columns. Anchors always have one.
-  bool objectness = false;
-  std::vector<float> strides;
-  // Width and height in pixels, with as many anchors for each stride.
-  std::vector<float> anchors;
-  int64_t batch_index = 0;
-  BoxFormat box_format = BoxFormat::kCentres;
-  // For cells. The proposals cover it row by row, once for each stride.
-  Size network_input{};
+// Whose score-weighted mean a kept box and its keypoints become.
+enum class Blend : uint8_t {
+  kNone,
+  kSuppressed,   // Itself, and the candidates that it suppressed.
+  kOverlapping,  // Those, and the ones that it overlaps but a better box suppressed first.
 };
 
 struct Selection {
@@ -57,12 +31,15 @@ struct Selection {
   Size growth{};
   // Only this many of the best take part in suppression. 0 is all of them.
   int64_t max_candidates = 0;
+  Blend blend = Blend::kNone;
 };
 
 struct Detection {
   Box box;
   float score;
   int64_t class_id;
+  // Counted through all of the image's proposals.
+  size_t proposal = 0;
 };
 
 struct DetectRequest {
@@ -76,6 +53,8 @@ struct DetectRequest {
 struct DetectionArrays {
   int64_t* class_ids;
   MutableFloats scores, half_scores, boxes, half_boxes;
+  // x, y and score of each keypoint of each detection.
+  float* keypoints = nullptr;
 
   HALFBOX_SHARED void set(size_t i, const Detection& detection) const {
     class_ids[i] = detection.class_id;
@@ -92,8 +71,13 @@ struct DetectionArrays {
   }
 };
 
+// Called once, when the number of results is known.
+using AllocateDetections = std::function<DetectionArrays(size_t count)>;
+
+void check_selection(const Selection& selection);
+
 // Thresholds, decodes and suppresses one image's proposals. The best comes first.
-std::vector<Detection> detect(const Context& context, const std::vector<FloatTensor>& heads,
-                              const HeadFormat& format, const Selection& selection);
+void detect(const Context& context, const DetectRequest& request,
+            const AllocateDetections& allocate);
 
 }  // namespace halfbox

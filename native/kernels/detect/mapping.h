@@ -12,6 +12,10 @@ struct Size {
   float height, width;
 };
 
+HALFBOX_SHARED inline Box grown(const Box& box, Size by) {
+  return {box.x1, box.y1, box.x2 + by.width, box.y2 + by.height};
+}
+
 struct Mapping {
   float left, top, x_scale, y_scale;
 

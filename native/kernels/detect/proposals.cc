@@ -2,8 +2,6 @@
 
 #include <cmath>
 
-#include "base/names.h"
-
 namespace halfbox {
 namespace {
 
@@ -15,6 +13,11 @@ Floats image_values(const FloatTensor& head, size_t rank, int64_t batch_index) {
   const size_t size = element_count(Shape(head.shape.begin() + 1, head.shape.end()));
   require(size <= kMaxAxisLength, "the head ", head.shape, " is too large");
   return head.values + static_cast<size_t>(batch_index) * size;
+}
+
+// A plane of `cells` logits for each value.
+Field planes(Floats values, size_t cells) {
+  return {values, 1, static_cast<uint32_t>(cells), true};
 }
 
 std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
@@ -37,9 +40,15 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
     const size_t cells = element_count({shape[2], shape[3]});
     for (size_t anchor = 0; anchor < anchors; ++anchor) {
       const float* size = &format.anchors[2 * (level * anchors + anchor)];
-      const Grid grid{static_cast<size_t>(shape[3]), format.strides[level], size[0], size[1]};
-      views.push_back({values + anchor * per_anchor * cells, cells, per_anchor - 5, 1, cells, true,
-                       true, grid});
+      Proposals& view = views.emplace_back();
+      view.count = cells;
+      view.classes = per_anchor - 5;
+      view.has_objectness = true;
+      view.box_format = BoxFormat::kAnchors;
+      view.boxes = planes(values, cells).from(0, anchor * per_anchor);
+      view.objectnesses = view.boxes.from(0, 4);
+      view.scores = view.boxes.from(0, 5);
+      view.grid = {static_cast<uint32_t>(shape[3]), format.strides[level], 0, {size[1], size[0]}};
     }
   }
   return views;
@@ -58,12 +67,14 @@ std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
     require(boxes[1] > 0 && boxes[1] % 4 == 0 && boxes[2] == shape[2] && boxes[3] == shape[3] &&
                 shape[1] > 0,
             "the distances ", boxes, " do not fit the classes ", shape);
-    const size_t cells = element_count({shape[2], shape[3]});
-    const Grid grid{static_cast<size_t>(shape[3]), format.strides[level], 0, 0};
-    Proposals& view = views.emplace_back(
-        Proposals{scores, cells, static_cast<size_t>(shape[1]), 1, cells, false, true, grid});
-    view.distances = distances;
-    view.bins = static_cast<size_t>(boxes[1] / 4);
+    Proposals& view = views.emplace_back();
+    view.count = element_count({shape[2], shape[3]});
+    view.classes = static_cast<size_t>(shape[1]);
+    view.box_format = BoxFormat::kDistances;
+    view.bins = static_cast<uint32_t>(boxes[1] / 4);
+    view.boxes = planes(distances, view.count);
+    view.scores = planes(scores, view.count);
+    view.grid = {static_cast<uint32_t>(shape[3]), format.strides[level], 0.5F};
   }
   return views;
 }
@@ -76,15 +87,16 @@ Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
   const size_t before_classes = format.objectness ? 5 : 4;
   require(format.layout == Layout::kBoxes ? size == 6 : size > before_classes, "a head of shape ",
           head.shape, " has the wrong number of values per box for its layout");
-  return {values,
-          count,
-          size - before_classes,
-          columns ? 1 : size,
-          columns ? count : 1,
-          format.objectness,
-          false,
-          {},
-          format.box_format};
+  Proposals view;
+  view.count = count;
+  view.classes = size - before_classes;
+  view.has_objectness = format.objectness;
+  view.box_format = format.box_format;
+  view.boxes = {values, static_cast<uint32_t>(columns ? 1 : size),
+                static_cast<uint32_t>(columns ? count : 1)};
+  view.objectnesses = view.boxes.from(0, 4);
+  view.scores = view.boxes.from(0, format.layout == Layout::kBoxes ? 4 : before_classes);
+  return view;
 }
 
 std::vector<Proposals> split_by_stride(const Proposals& all, const HeadFormat& format) {
@@ -96,41 +108,35 @@ std::vector<Proposals> split_by_stride(const Proposals& all, const HeadFormat& f
     require(columns >= 1 && rows >= 1 && columns * rows <= static_cast<double>(all.count - first),
             "the head's ", all.count, " proposals do not fill a grid at stride ", stride);
     Proposals& view = views.emplace_back(all);
-    view.values = all.values + first * all.proposal_step;
+    for (Field* field : {&view.boxes, &view.objectnesses, &view.scores})
+      *field = field->from(first, 0);
     view.count = static_cast<size_t>(columns * rows);
-    view.grid = {static_cast<size_t>(columns), stride, 0, 0};
+    view.grid = {static_cast<uint32_t>(columns), stride};
     first += view.count;
   }
   require(first == all.count, "the strides give ", first, " cells, and the head has ", all.count);
   return views;
 }
 
-}  // namespace
-
-Layout parse_layout(const std::string& name) {
-  return parse_name<Layout>("the layout", name,
-                            {{"anchors", Layout::kAnchors},
-                             {"rows", Layout::kRows},
-                             {"columns", Layout::kColumns},
-                             {"boxes", Layout::kBoxes},
-                             {"distances", Layout::kDistances}});
-}
-
-BoxFormat parse_box_format(const std::string& name) {
-  return parse_name<BoxFormat>("the box format", name,
-                               {{"centres", BoxFormat::kCentres},
-                                {"corners", BoxFormat::kCorners},
-                                {"cells", BoxFormat::kCells}});
-}
-
-std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
-                                      const HeadFormat& format) {
-  require(!heads.empty(), "there must be at least one head");
+std::vector<Proposals> view_layout(const std::vector<FloatTensor>& heads,
+                                   const HeadFormat& format) {
+  if (format.layout == Layout::kLevels) return view_levels(heads, format);
   if (format.layout == Layout::kAnchors) return view_anchors(heads, format);
   if (format.layout == Layout::kDistances) return view_distances(heads, format);
   require(heads.size() == 1, "this layout has one head; received ", heads.size());
   const Proposals all = view_matrix(heads[0], format);
   return format.box_format == BoxFormat::kCells ? split_by_stride(all, format) : std::vector{all};
+}
+
+}  // namespace
+
+std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
+                                      const HeadFormat& format) {
+  require(!heads.empty(), "there must be at least one head");
+  std::vector<Proposals> views = view_layout(heads, format);
+  for (size_t i = 1; i < views.size(); ++i)
+    views[i].first = views[i - 1].first + views[i - 1].count;
+  return views;
 }
 
 }  // namespace halfbox

@@ -8,95 +8,160 @@
 
 namespace halfbox {
 
-// The cells at one stride, and their anchor if they have one.
-struct Grid {
-  size_t columns;
-  float stride, anchor_width, anchor_height;
-};
+HALFBOX_SHARED inline float sigmoid(float x) { return 1 / (1 + portable_exp(-x)); }
 
-struct Proposals {
-  static constexpr size_t kObjectness = 4;
+// Some values of each proposal.
+struct Field {
+  Floats values{};
+  uint32_t proposal_step = 0, value_step = 0;
+  bool logits = false;
+  float power = 1;
 
-  Floats values;
-  size_t count, classes;
-  size_t proposal_step, value_step;
-  bool has_objectness;
-  bool logits;
-  // For logits, and for BoxFormat::kCells.
-  Grid grid;
-  BoxFormat box_format = BoxFormat::kCentres;
-
-  // For the distances layout, where `values` holds the classes alone.
-  Floats distances{};
-  size_t bins = 0;
-
-  // The objectness if there is one, and else the first class.
-  HALFBOX_SHARED size_t first_score() const { return bins > 0 ? 0 : kObjectness; }
-  HALFBOX_SHARED size_t first_class() const { return first_score() + (has_objectness ? 1 : 0); }
   HALFBOX_SHARED float raw(size_t i, size_t value) const {
     return values[i * proposal_step + value * value_step];
   }
   HALFBOX_SHARED float activate(float value) const {
-    return logits ? 1 / (1 + portable_exp(-value)) : value;
+    const float share = logits ? sigmoid(value) : value;
+    return power == 1 ? share : portable_power(share, power);
   }
   HALFBOX_SHARED float activated(size_t i, size_t value) const { return activate(raw(i, value)); }
+
+  // The same from a later proposal and value on.
+  Field from(size_t i, size_t value) const {
+    Field rest = *this;
+    // An empty tensor may have no address.
+    if (values.data) rest.values = values + (i * proposal_step + value * value_step);
+    return rest;
+  }
+};
+
+// The cells at one stride, and their anchor if they have one.
+struct Grid {
+  uint32_t columns = 1;
+  float stride = 0, cell_offset = 0;
+  Size anchor{};
+};
+
+struct Keypoint {
+  float x, y, score;
+};
+
+struct Keypoints {
+  Field field;
+  bool has_scores = false;
+  // In pixels of the network input.
+  Size unit{};
+  float cell_offset = 0;
+};
+
+struct Proposals {
+  // How many proposals the views before this one have.
+  size_t first = 0;
+  size_t count = 0, classes = 0;
+  int32_t first_class_id = 0;
+  bool has_objectness = false;
+  BoxFormat box_format = BoxFormat::kCentres;
+  // How many values give each distance.
+  uint32_t bins = 1;
+  float centre_variance = 1, size_variance = 1;
+  Field boxes, scores, objectnesses;
+  Grid grid;
+  Keypoints keypoints;
+
   HALFBOX_SHARED float objectness(size_t i) const {
-    return has_objectness ? activated(i, kObjectness) : 1;
+    return has_objectness ? objectnesses.activated(i, 0) : 1;
   }
 
   // For the boxes layout. A negative id marks a padding row.
-  HALFBOX_SHARED float ready_score(size_t i) const { return raw(i, 4); }
+  HALFBOX_SHARED float ready_score(size_t i) const { return scores.raw(i, 0); }
   HALFBOX_SHARED int32_t ready_class(size_t i) const {
-    const float id = raw(i, 5);
+    const float id = scores.raw(i, 1);
     return id >= 0 && id < 0x1p31F ? static_cast<int32_t>(id) : -1;
   }
 
   HALFBOX_SHARED Box box(size_t i) const {
-    if (bins > 0) return box_around_cell(i);
-    const float x = activated(i, 0);
-    const float y = activated(i, 1);
-    const float width = activated(i, 2);
-    const float height = activated(i, 3);
-    if (box_format == BoxFormat::kCorners) return {x, y, width, height};
-    if (box_format == BoxFormat::kCells) {
-      return Box::from_centre((x + cell_x(i)) * grid.stride, (y + cell_y(i)) * grid.stride,
-                              portable_exp(width) * grid.stride,
-                              portable_exp(height) * grid.stride);
-    }
-    if (!logits) return Box::from_centre(x, y, width, height);
-    return Box::from_centre((x * 2 - 0.5F + cell_x(i)) * grid.stride,
-                            (y * 2 - 0.5F + cell_y(i)) * grid.stride,
-                            (width * 2) * (width * 2) * grid.anchor_width,
-                            (height * 2) * (height * 2) * grid.anchor_height);
+    if (box_format == BoxFormat::kDistances) return box_around_point(i);
+    if (box_format == BoxFormat::kCorners)
+      return {boxes.raw(i, 0), boxes.raw(i, 1), boxes.raw(i, 2), boxes.raw(i, 3)};
+    return Box::from_centre(centre(i, 0, column(i), grid.anchor.width),
+                            centre(i, 1, row(i), grid.anchor.height),
+                            length(i, 2, grid.anchor.width), length(i, 3, grid.anchor.height));
+  }
+
+  HALFBOX_SHARED Keypoint keypoint(size_t i, size_t index) const {
+    const auto& [field, has_scores, unit, cell_offset] = keypoints;
+    const size_t x = index * (has_scores ? 3 : 2);
+    return {(column(i) + cell_offset) * grid.stride + field.raw(i, x) * unit.width,
+            (row(i) + cell_offset) * grid.stride + field.raw(i, x + 1) * unit.height,
+            has_scores ? field.activated(i, x + 2) : 1};
   }
 
  private:
-  HALFBOX_SHARED float cell_x(size_t i) const { return static_cast<float>(i % grid.columns); }
-  HALFBOX_SHARED float cell_y(size_t i) const {
-    const size_t row = i / grid.columns;
-    return static_cast<float>(row);
+  HALFBOX_SHARED float column(size_t i) const { return static_cast<float>(i % grid.columns); }
+  HALFBOX_SHARED float row(size_t i) const {
+    const size_t whole = i / grid.columns;
+    return static_cast<float>(whole);
+  }
+
+  HALFBOX_SHARED float centre(size_t i, size_t value, float cell, float anchor) const {
+    const float x = boxes.activated(i, value);
+    const float point = cell + grid.cell_offset;
+    switch (box_format) {
+      case BoxFormat::kCells:
+      case BoxFormat::kLogAnchors:
+        return (x + point) * grid.stride;
+      case BoxFormat::kAnchors:
+        return (x * 2 - 0.5F + point) * grid.stride;
+      case BoxFormat::kPriors:
+        return point * grid.stride + x * centre_variance * anchor;
+      case BoxFormat::kOffsets:
+        return point * grid.stride + x;
+      case BoxFormat::kFractions:
+        return (2 * sigmoid(2 * x) - 1 + point) * grid.stride;
+      default:
+        return x;
+    }
+  }
+
+  HALFBOX_SHARED float length(size_t i, size_t value, float anchor) const {
+    const float raw = boxes.raw(i, value);
+    switch (box_format) {
+      case BoxFormat::kCells:
+        return portable_exp(raw) * grid.stride;
+      case BoxFormat::kAnchors: {
+        const float root = boxes.activate(raw) * 2;
+        return root * root * anchor;
+      }
+      case BoxFormat::kLogAnchors:
+      case BoxFormat::kPriors:
+        return portable_exp(raw * size_variance) * anchor;
+      case BoxFormat::kFractions:
+        return sigmoid(raw) * anchor;
+      default:
+        return raw;
+    }
   }
 
   // One value is the distance itself. Several are the logits of a distribution over 0, 1, 2 and so
   // on.
   HALFBOX_SHARED float distance(size_t i, size_t edge) const {
-    const Floats spread = distances + edge * bins * count + i;
-    float highest = spread[0];
+    const auto logit = [&](size_t bin) { return boxes.raw(i, edge * bins + bin); };
+    float highest = logit(0);
     if (bins == 1) return highest;
-    for (size_t bin = 1; bin < bins; ++bin) highest = std::max(highest, spread[bin * count]);
+    for (size_t bin = 1; bin < bins; ++bin) highest = std::max(highest, logit(bin));
     float total = 0;
     float moment = 0;
     for (size_t bin = 0; bin < bins; ++bin) {
-      const float weight = portable_exp(spread[bin * count] - highest);
+      const float weight = portable_exp(logit(bin) - highest);
       total += weight;
       moment += weight * static_cast<float>(bin);
     }
     return moment / total;
   }
 
-  HALFBOX_SHARED Box box_around_cell(size_t i) const {
-    const float x = cell_x(i) + 0.5F;
-    const float y = cell_y(i) + 0.5F;
+  HALFBOX_SHARED Box box_around_point(size_t i) const {
+    const float x = column(i) + grid.cell_offset;
+    const float y = row(i) + grid.cell_offset;
     return {(x - distance(i, 0)) * grid.stride, (y - distance(i, 1)) * grid.stride,
             (x + distance(i, 2)) * grid.stride, (y + distance(i, 3)) * grid.stride};
   }
@@ -106,5 +171,8 @@ struct Proposals {
 // the exported graphs concatenate them, which decides ties.
 std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
                                       const HeadFormat& format);
+
+// The part of that for Layout::kLevels: level by level, and within each anchor by anchor.
+std::vector<Proposals> view_levels(const std::vector<FloatTensor>& heads, const HeadFormat& format);
 
 }  // namespace halfbox

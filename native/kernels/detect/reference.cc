@@ -9,9 +9,11 @@ void score_proposals_reference(const Proposals& proposals, const Selection& sele
     if (!(objectness > selection.score_threshold)) continue;
     const size_t before = found.size();
     for (size_t c = 0; c < proposals.classes; ++c) {
-      const float score = proposals.activated(i, proposals.first_class() + c) * objectness;
+      const float score = proposals.scores.activated(i, c) * objectness;
       if (!(score > selection.score_threshold)) continue;
-      const Detection detection{proposals.box(i), score, static_cast<int64_t>(c)};
+      const Detection detection{proposals.box(i), score,
+                                proposals.first_class_id + static_cast<int64_t>(c),
+                                proposals.first + i};
       if (selection.multi_label || found.size() == before) {
         found.push_back(detection);
       } else if (score > found.back().score) {

@@ -13,16 +13,16 @@ namespace {
 
 std::vector<uint32_t> promising(const VectorLoops& loops, const Proposals& proposals,
                                 float threshold) {
-  const float floor = raw_floor(proposals, threshold);
+  const Field& field = proposals.has_objectness ? proposals.objectnesses : proposals.scores;
+  const float floor = raw_floor(field, threshold);
   const size_t scanned = proposals.has_objectness ? 1 : proposals.classes;
-  if (proposals.proposal_step == 1) {
-    const Floats rows = proposals.values + proposals.first_score() * proposals.value_step;
-    return find_columns_above(loops, rows, scanned, proposals.count, proposals.value_step, floor);
-  }
+  if (field.proposal_step == 1)
+    return find_columns_above(loops, field.values, scanned, proposals.count, field.value_step,
+                              floor);
   std::vector<uint32_t> indices;
   for (uint32_t i = 0; i < proposals.count; ++i) {
     // One objectness per row is too sparse for a vector load to help.
-    const Floats row = proposals.values + i * proposals.proposal_step + proposals.first_score();
+    const Floats row = field.values + size_t{i} * field.proposal_step;
     if (scanned == 1 ? row[0] > floor : !find_above(&loops, row, scanned, floor).empty()) {
       indices.push_back(i);
     }
@@ -32,12 +32,13 @@ std::vector<uint32_t> promising(const VectorLoops& loops, const Proposals& propo
 
 }  // namespace
 
-float raw_floor(const Proposals& proposals, float score) {
+float raw_floor(const Field& field, float score) {
   constexpr double kMargin = 1e-3;
   constexpr float kLowest = -std::numeric_limits<float>::infinity();
-  if (score < std::numeric_limits<float>::min()) return proposals.logits ? kLowest : 0;
-  const double eased = score * (1 - kMargin);
-  if (!proposals.logits) return static_cast<float>(eased);
+  if (score < std::numeric_limits<float>::min()) return field.logits ? kLowest : 0;
+  double eased = score * (1 - kMargin);
+  if (field.power != 1) eased = std::pow(eased, 1 / static_cast<double>(field.power));
+  if (!field.logits) return static_cast<float>(eased);
   return eased >= 1 ? -kLowest : static_cast<float>(std::log(eased / (1 - eased)));
 }
 
@@ -50,19 +51,20 @@ void score_proposals(const VectorLoops& loops, const Proposals& proposals,
   for (const uint32_t i : promising(loops, proposals, threshold)) {
     const float objectness = proposals.objectness(i);
     if (!(objectness > threshold)) continue;
-    const float floor = raw_floor(proposals, threshold / objectness);
+    const float floor = raw_floor(proposals.scores, threshold / objectness);
     std::optional<Box> box;
     for (size_t c = 0; c < proposals.classes; ++c) {
-      const size_t value = proposals.first_class() + c;
-      if (proposals.raw(i, value) <= floor) continue;
-      const float score = proposals.activated(i, value) * objectness;
+      const float raw = proposals.scores.raw(i, c);
+      if (raw <= floor) continue;
+      const float score = proposals.scores.activate(raw) * objectness;
       if (!(score > threshold)) continue;
       if (box && !selection.multi_label) {
         if (score <= found.back().score) continue;
         found.pop_back();
       }
       if (!box) box = proposals.box(i);
-      found.push_back({*box, score, static_cast<int64_t>(c)});
+      found.push_back(
+          {*box, score, proposals.first_class_id + static_cast<int64_t>(c), proposals.first + i});
     }
   }
 }

@@ -9,7 +9,7 @@ namespace halfbox {
 
 // A raw value at or below the result cannot give more than `score`, which is 0 or more. It errs
 // low, since the exact test follows.
-float raw_floor(const Proposals& proposals, float score);
+float raw_floor(const Field& field, float score);
 
 // Both append the same boxes, by proposal and then by class. A score is objectness * class score,
 // and both it and the objectness must exceed the threshold.

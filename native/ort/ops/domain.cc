@@ -78,13 +78,14 @@ class Operator : public OrtCustomOp {
 };
 
 std::vector<Signature> public_signatures() {
-  // Preprocess is private, but takes Letterbox's place on every provider and has the same checks.
+  // Preprocess and DetectLevels are private, but take the places of Letterbox and Detect on every
+  // provider, and check what they are given as those do.
   std::vector<Signature> signatures{letterbox_signature(), preprocess_signature()};
   for (const ElementType type : {kFloat32, kFloat16}) {
-    signatures.insert(
-        signatures.end(),
-        {nms_signature(type, kFloat32), nms_signature(type, kFloat16), resize_signature(type),
-         hard_sigmoid_signature(type), hard_swish_signature(type), detect_signature(type)});
+    signatures.insert(signatures.end(), {nms_signature(type, kFloat32),
+                                         nms_signature(type, kFloat16), resize_signature(type),
+                                         hard_sigmoid_signature(type), hard_swish_signature(type),
+                                         detect_signature(type), detect_levels_signature(type)});
   }
   return signatures;
 }

@@ -44,6 +44,7 @@ Signature to_nchw_signature();
 
 // Private too, but on every provider.
 Signature preprocess_signature();
+Signature detect_levels_signature(ElementType heads);
 
 extern const Provider kCpuProvider;
 

@@ -78,9 +78,15 @@ void CopyingKernels::detect(const DetectRequest& request,
   for (FloatTensor& head : staged.heads) head = device.in(head);
   device.kernels().detect(staged, [&](size_t count) {
     const DetectionArrays host = allocate(count);
-    return DetectionArrays{device.out(host.class_ids, count), device.out(host.scores, count),
-                           device.out(host.half_scores, count), device.out(host.boxes, 4 * count),
-                           device.out(host.half_boxes, 4 * count)};
+    return DetectionArrays{
+        device.out(host.class_ids, count),
+        device.out(host.scores, count),
+        device.out(host.half_scores, count),
+        device.out(host.boxes, 4 * count),
+        device.out(host.half_boxes, 4 * count),
+        static_cast<float*>(
+            device.out(MutableFloats{host.keypoints}, 3 * request.format.keypoint_count() * count)
+                .data)};
   });
   device.finish();
 }

@@ -1,9 +1,10 @@
+#include "ort/ops/public/detect_op.h"
+
 #include <cmath>
 
 #include "base/names.h"
 #include "kernels/detect/detect.h"
 #include "kernels/detect/mapping.h"
-#include "ort/ops/domain.h"
 
 namespace halfbox::ort {
 namespace {
@@ -21,7 +22,7 @@ enum Input : size_t {
   kFirstHead,
 };
 
-enum Output : size_t { kClassIds, kScores, kBoxes, kHalfScores, kHalfBoxes };
+enum Output : size_t { kClassIds, kScores, kBoxes, kHalfScores, kHalfBoxes, kKeypoints };
 
 Selection read_selection(const Call& call) {
   const auto modes = call.values<int64_t>(kModes, 2, "modes");
@@ -61,20 +62,33 @@ ToImage read_to_image(const Call& call, Fit fit) {
   return to_image;
 }
 
-DetectionArrays allocate_outputs(const Call& call, int64_t count) {
+DetectionArrays allocate_outputs(const Call& call, int64_t count, int64_t keypoints) {
   const auto floats = [&](Output index, const Shape& shape) {
     const auto output = call.optional_output(index, shape);
     return output ? output->floats() : MutableFloats{};
   };
-  return {static_cast<int64_t*>(call.output(kClassIds, {count}).data), floats(kScores, {count}),
-          floats(kHalfScores, {count}), floats(kBoxes, {count, 4}), floats(kHalfBoxes, {count, 4})};
+  return {static_cast<int64_t*>(call.output(kClassIds, {count}).data),
+          floats(kScores, {count}),
+          floats(kHalfScores, {count}),
+          floats(kBoxes, {count, 4}),
+          floats(kHalfBoxes, {count, 4}),
+          static_cast<float*>(floats(kKeypoints, {count, keypoints, 3}).data)};
 }
 
-std::vector<float> finite_numbers(const Attributes& attributes, const char* name) {
-  std::vector<float> values = attributes.numbers(name);
-  for (const float value : values)
-    require(std::isfinite(value), "the attribute ", name, " must be finite; received ", value);
-  return values;
+Layout parse_layout(const std::string& name) {
+  return parse_name<Layout>("the layout", name,
+                            {{"anchors", Layout::kAnchors},
+                             {"rows", Layout::kRows},
+                             {"columns", Layout::kColumns},
+                             {"boxes", Layout::kBoxes},
+                             {"distances", Layout::kDistances}});
+}
+
+BoxFormat parse_box_format(const std::string& name) {
+  return parse_name<BoxFormat>("the box format", name,
+                               {{"centres", BoxFormat::kCentres},
+                                {"corners", BoxFormat::kCorners},
+                                {"cells", BoxFormat::kCells}});
 }
 
 HeadFormat read_format(const Attributes& attributes) {
@@ -89,26 +103,42 @@ HeadFormat read_format(const Attributes& attributes) {
 }
 
 Kernel create_kernel(const Attributes& attributes) {
+  return detect_kernel(attributes, read_format(attributes), Blend::kNone);
+}
+
+}  // namespace
+
+std::vector<float> finite_numbers(const Attributes& attributes, const char* name) {
+  std::vector<float> values = attributes.numbers(name);
+  for (const float value : values)
+    require(std::isfinite(value), "the attribute ", name, " must be finite; received ", value);
+  return values;
+}
+
+Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend) {
   const Fit fit =
       parse_name<Fit>("the fit", attributes.text("fit", "centred"),
                       {{"centred", Mapping::centred}, {"stretched", Mapping::stretched}});
-  return [fit, format = read_format(attributes), inclusive = attributes.flag("inclusive_edges"),
+  return [fit, format, blend, inclusive = attributes.flag("inclusive_edges"),
           max_candidates = attributes.integer("max_candidates", 0)](const Call& call) {
     DetectRequest request{{}, format, read_selection(call), read_to_image(call, fit)};
     for (size_t i = kFirstHead; i < call.input_count(); ++i) {
       request.heads.push_back(call.input(i).float_tensor());
     }
-    if (format.box_format == BoxFormat::kCells) {
+    if (format.box_format == BoxFormat::kCells || format.layout == Layout::kLevels) {
       request.format.network_input = read_size(call, kNetworkInputShape, "canvas_shape");
+      const auto shape = call.values<int64_t>(kNetworkInputShape);
+      if (shape && shape->size() == 4) request.format.levels.batch = shape->front();
     }
     request.selection.max_candidates = max_candidates;
+    request.selection.blend = blend;
     if (inclusive) request.selection.growth = request.to_image.pixel();
-    call.kernels()->detect(
-        request, [&](size_t count) { return allocate_outputs(call, static_cast<int64_t>(count)); });
+    call.kernels()->detect(request, [&](size_t count) {
+      return allocate_outputs(call, static_cast<int64_t>(count),
+                              static_cast<int64_t>(format.keypoint_count()));
+    });
   };
 }
-
-}  // namespace
 
 // The runtime picks a kernel by input types alone, so each type has an output of its own.
 Signature detect_signature(ElementType heads) {
