@@ -1,14 +1,18 @@
 import type { HalfboxError } from './errors';
-import type { InputRecipe } from './input-recipe';
+import type { FamilyDescription, FamilyVariant } from './family-description';
 import type {
   ChangeCode,
   FamilyName,
   InstructionSetName,
   SelectionOptionName,
 } from './known-names';
+import type { SelectionOptions } from './selection-options';
 import type { Size } from './size';
 
+export type * from './family-description';
 export type * from './input-recipe';
+export type * from './levels-head';
+export type * from './selection-options';
 export type * from './size';
 
 /** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
@@ -57,66 +61,6 @@ export interface RawImage {
 /** A path, a file URL, an encoded file's bytes, or pixels. Never fetched over the network. */
 export type ImageSource = string | URL | Uint8Array | RawImage;
 
-/**
- * Defaults are the graph's own, else those of the family's own Python code. These also override constants in a
- * graph's own NMS. One that cannot be honoured is a coded error, never ignored.
- */
-export interface SelectionOptions {
-  scoreThreshold?: number;
-  iouThreshold?: number;
-  maxDetections?: number;
-  /** Ids or labels to keep, applied before NMS and `maxDetections`. */
-  classes?: readonly (number | string)[];
-  /** Boxes of different classes suppress each other. */
-  classAgnostic?: boolean;
-  /** One box may be reported under several classes (yolort's default). */
-  multiLabel?: boolean;
-}
-
-export interface HeadFormat {
-  /**
-   * `'rows'` is [batch, proposals, values] and `'columns'` [batch, values, proposals], where the
-   * values are a box, any objectness, and class scores. `'boxes'` is rows of box, score, class id.
-   */
-  layout: 'rows' | 'columns' | 'boxes';
-  /**
-   * `'centres'` is x, y, width, height, and the default but for layout `'boxes'`. `'cells'` is
-   * YOLOX's: an offset from the grid cell and the logarithm of the size, in strides.
-   */
-  boxFormat?: 'centres' | 'corners' | 'cells';
-  /** For `'cells'`. */
-  strides?: readonly number[];
-  /** Coordinates run from 0 to 1, and not in pixels of the input. */
-  normalised?: boolean;
-  objectness?: boolean;
-}
-
-/** @experimental A detector that halfbox does not know. */
-export interface FamilyDescription {
-  name?: string;
-  input?: InputRecipe;
-  head: HeadFormat & {
-    /** The output with the boxes. It can be left out where there is only one. */
-    output?: string;
-    /** The output with the class scores, if they have their own. */
-    scores?: string;
-    /** For scores that are logits. An objectness then takes a sigmoid. */
-    activation?: 'sigmoid' | 'softmax';
-    /** Where the class for "no object" is, if there is one. */
-    background?: 'first' | 'last';
-  };
-  defaults?: Omit<SelectionOptions, 'classes'>;
-}
-
-/** @experimental A built-in family with other preprocessing or other defaults. */
-export interface FamilyVariant {
-  /** The built-in family's name. Whatever is left out here stays as it is there. */
-  extends: FamilyName;
-  name?: string;
-  input?: InputRecipe;
-  defaults?: FamilyDescription['defaults'];
-}
-
 export interface DetectorOptions
   extends SelectionOptions, DownloadOptions, Omit<GraphOptions, 'precision'> {
   /** `'auto'`, the default, is the faster one for the device. */
@@ -124,7 +68,7 @@ export interface DetectorOptions
   device?: Device;
   threads?: number;
   labels?: readonly string[];
-  /** A built-in family's name. A description of one's own is accepted too, and is experimental. */
+  /** A built-in family's name, or a description of one's own. */
   family?: FamilyName | FamilyDescription | FamilyVariant | object;
   /** The network's input, for a model whose height and width are dynamic. */
   inputSize?: Size;
@@ -160,11 +104,23 @@ export interface Box {
   y2: number;
 }
 
+export interface Point {
+  x: number;
+  y: number;
+}
+
+export interface Keypoint extends Point {
+  score?: number;
+  name?: string;
+}
+
 export interface Detection {
   label: string;
   classId: number;
   score: number;
   box: Box;
+  /** For a model whose task is `'pose'`, such as the landmarks of a face. */
+  keypoints?: Keypoint[];
 }
 
 export interface DetectResult {
@@ -188,7 +144,7 @@ export interface DrawOptions {
   maxPixels?: number;
 }
 
-export type TaskName = 'detect';
+export type TaskName = 'detect' | 'pose';
 
 export interface ModelInfo {
   family: FamilyName;

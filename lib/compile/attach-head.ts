@@ -4,15 +4,18 @@ import { type Attributes, type Builder, floats, int, text } from '../onnx/build'
 import { type DetectInputs, readDetect } from '../onnx/detect-node';
 import { DataType } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
-import type { DenseHead, FusedHead, Head, SuppressedHead } from '../tasks/head';
+import type { DenseHead, FusedHead, Head, RawHead, SuppressedHead } from '../tasks/head';
 import { HeadNodes } from '../tasks/head-nodes';
+import { toLevelsNode } from '../tasks/levels-node';
 import type { Selection } from '../tasks/selection';
+import type { Selector } from '../tasks/task';
 import type { FeedNames } from './plan';
 import { rewirePostprocessing } from './rewire-postprocessing';
 
 const { float32, int64 } = DataType;
 
 export interface Attachment {
+  op?: Selector['op'];
   heads: string[];
   attributes: Attributes;
   /** Inputs that do not come from the feeds. */
@@ -44,6 +47,24 @@ function attachDense(
     inputs: boxFormat === 'cells' ? { inputShape: builder.value('Shape', [networkInput]) } : {},
     // Such a head has chosen each box's class already.
     unchangeable: layout === 'boxes' ? ['multiLabel'] : [],
+  };
+}
+
+function attachLevels(
+  scope: Scope,
+  builder: Builder,
+  head: RawHead,
+  networkInput: string,
+): Attachment {
+  return {
+    op: 'DetectLevels',
+    ...toLevelsNode(new HeadNodes(scope, builder), head),
+    inputs: { inputShape: builder.value('Shape', [networkInput]) },
+    // A blended box stands for the boxes of one class.
+    ...((head.description.blend ?? 'none') !== 'none' && {
+      defaults: { multiLabel: false },
+      unchangeable: ['multiLabel'],
+    }),
   };
 }
 
@@ -101,6 +122,7 @@ export function attachHead(
   networkInput: string,
 ): Attachment {
   if (head.kind === 'dense') return attachDense(scope, builder, head, networkInput);
+  if (head.kind === 'levels') return attachLevels(scope, builder, head, networkInput);
   if (head.kind === 'fused') return attachFused(scope, head);
   return attachSuppressed(scope, builder, feeds, head);
 }

@@ -5,7 +5,7 @@ import type { Change, FamilyDescription, FamilyVariant, Precision, Size } from '
 import { COCO_LABELS } from '../families/coco';
 import { checkClassCount } from '../families/limits';
 import { parseNames } from '../families/names';
-import { isVariant, recognise, unknownFamily } from '../families/recognise';
+import { describedLabels, isVariant, recognise, unknownFamily } from '../families/recognise';
 import { UNCHANGED } from '../geometry/mapping';
 import type { RewriteOptions } from '../graph/passes/pass';
 import { runPasses } from '../graph/passes/run';
@@ -47,11 +47,11 @@ export interface CompileOptions extends RewriteOptions {
 
 function chooseLabels(
   classes: number | undefined,
-  given: string[] | undefined,
+  given: readonly string[] | undefined,
   named: string[] | undefined,
   usual: readonly string[] | undefined,
 ): string[] {
-  if (classes === undefined) return given ?? named ?? [];
+  if (classes === undefined) return [...(given ?? named ?? [])];
   if (given && given.length !== classes) {
     throw invalid('labels', `one for each of the model's ${classes} classes`, given.length);
   }
@@ -122,6 +122,7 @@ export function compileDetector(
   const attached = attachHead(scope, builder, feeds, head, input.value.name);
   for (const [i, item] of batchItems.entries()) {
     const selector = {
+      op: attached.op,
       inputs: { ...item.feeds, ...attached.inputs },
       heads: attached.heads,
       attributes: { ...attached.attributes, ...(i > 0 && { batch_index: int(i) }) },
@@ -153,7 +154,13 @@ export function compileDetector(
     family: variant?.name ?? family.name,
     familyMatch: { basis, reasons },
     task: taskName,
-    labels: chooseLabels(head.classes, options.labels, named, head.labels),
+    labels: chooseLabels(
+      head.classes,
+      options.labels ?? describedLabels(options.family),
+      named,
+      head.labels,
+    ),
+    keypoints: head.keypoints,
     precision,
     geometry: {
       preprocessing,

@@ -4,6 +4,7 @@ import type { Match } from '../families/family';
 import type { Geometry } from '../geometry/placement';
 import { DataType } from '../onnx/ir';
 import type { Selection } from '../tasks/selection';
+import type { Legend } from '../tasks/task';
 
 const { uint8, int64, float32 } = DataType;
 
@@ -40,6 +41,7 @@ export interface DetectorPlan {
   task: TaskName;
   /** Empty when the number of classes is not known. */
   labels: string[];
+  keypoints: Legend['keypoints'];
   precision: Precision;
   geometry: Geometry;
   defaults: Selection;

@@ -1,10 +1,11 @@
 // A family that the user describes as plain data.
 import { describe, invalid } from '../base/invalid';
-import type { FamilyDescription } from '../base/types';
+import type { DecodedHead, FamilyDescription } from '../base/types';
 import type { Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import { type Family, ifTrusted } from './family';
+import { fitLevels } from './levels/fit';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 function findOutput({ graph }: Scope, field: string, name: string | undefined): Value {
@@ -14,7 +15,7 @@ function findOutput({ graph }: Scope, field: string, name: string | undefined): 
   throw invalid(`family.head.${field}`, `an output with three axes, among ${names}`, name);
 }
 
-function findHead(scope: Scope, described: FamilyDescription['head']): Head {
+function findHead(scope: Scope, described: DecodedHead): Head {
   const { output, scores, activation, background, ...format } = described;
   const main = findOutput(scope, 'output', output);
   const separate = scores === undefined ? undefined : findOutput(scope, 'scores', scores);
@@ -57,6 +58,10 @@ export function describedFamily({ name, input, head, defaults }: FamilyDescripti
     input: { ...YOLO_INPUT, ...input },
     takesOnes: true,
     defaults: { ...YOLO_DEFAULTS, ...defaults },
-    match: (evidence) => ifTrusted(evidence, findHead(evidence.scope, head)),
+    match: (evidence) =>
+      ifTrusted(
+        evidence,
+        head.layout === 'levels' ? fitLevels(evidence, head) : findHead(evidence.scope, head),
+      ),
   };
 }

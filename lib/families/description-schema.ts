@@ -1,15 +1,18 @@
 // A user's description of a family. A misspelt field would give wrong boxes, so it is an error.
 import * as v from 'valibot';
-import { boolean, choice, number, strictFields, string } from '../base/schemas';
+import { boolean, choice, list, number, oneOf, strictFields, string } from '../base/schemas';
 import type { FamilyDescription, FamilyVariant } from '../base/types';
 import { SELECTION_FIELDS } from '../tasks/selection-fields';
 import { INPUT } from './input-schema';
+import { LEVELS_CHANGES, LEVELS_HEAD } from './levels-schema';
 
 const STRIDES = 'a list of numbers';
 
-const HEAD = v.pipe(
+const LAYOUTS = oneOf(['rows', 'columns', 'boxes', 'levels']);
+
+const DECODED_HEAD = v.pipe(
   strictFields({
-    layout: choice(['rows', 'columns', 'boxes']),
+    layout: v.picklist(['rows', 'columns', 'boxes'], LAYOUTS),
     boxFormat: v.optional(choice(['centres', 'corners', 'cells'])),
     strides: v.optional(
       v.pipe(
@@ -35,7 +38,13 @@ const HEAD = v.pipe(
   ),
 );
 
+const HEAD = v.lazy((given) =>
+  (given as { layout?: unknown } | null)?.layout === 'levels' ? LEVELS_HEAD : DECODED_HEAD,
+);
+
 const COMMON_FIELDS = {
+  $schema: v.optional(string),
+  labels: v.optional(list(string)),
   name: v.optional(string),
   input: v.optional(INPUT),
   defaults: v.optional(strictFields(SELECTION_FIELDS)),
@@ -45,7 +54,7 @@ const COMMON_FIELDS = {
 const WHOLE = strictFields({ ...COMMON_FIELDS, head: HEAD, extends: v.optional(v.never()) });
 const VARIANT = strictFields({
   ...COMMON_FIELDS,
-  head: v.optional(v.never('left out, as the family that it extends has one')),
+  head: v.optional(LEVELS_CHANGES),
   extends: string,
 });
 

@@ -1,6 +1,20 @@
 // Every built-in family. The order does not matter, as the strongest evidence wins.
 import { detr } from './detr';
 import type { Family } from './family';
+import { blazeFace } from './levels/blazeface';
+import { fastestDet } from './levels/fastestdet';
+import { nanodet } from './levels/nanodet';
+import { nanodetPlus } from './levels/nanodet-plus';
+import { picodetLevels } from './levels/picodet-levels';
+import { retinaFace } from './levels/retinaface';
+import { scrfd } from './levels/scrfd';
+import { ultrafaceLevels } from './levels/ultraface-levels';
+import { yoloFastestV2 } from './levels/yolo-fastest-v2';
+import { yolov5Face } from './levels/yolov5-face';
+import { yolov5Levels } from './levels/yolov5-levels';
+import { yolov8Face } from './levels/yolov8-face';
+import { yolov8Levels } from './levels/yolov8-levels';
+import { yoloxLevels } from './levels/yolox-levels';
 import { picodet } from './picodet';
 import { rtDetr } from './rt-detr';
 import { torchvision } from './torchvision';
@@ -18,4 +32,7 @@ import { yunet, yunetOpenCv } from './yunet';
 export const FAMILIES: readonly Family[] = [
   yolort, yolov5, yolov8, yolov8Nms, yolov10, yolox, picodet, torchvision, ultraface, yunet,
   yunetOpenCv, detr, rtDetr, ultralyticsRtDetr,
+
+  yolov5Levels, yolov8Levels, yoloxLevels, nanodet, nanodetPlus, picodetLevels, fastestDet,
+  yoloFastestV2, scrfd, retinaFace, ultrafaceLevels, yolov5Face, yolov8Face, blazeFace,
 ];

@@ -1,4 +1,5 @@
-// The ports of halfbox.Detect by name. docs/operators.md describes them.
+// The ports of halfbox.Detect by name. docs/operators.md describes them. The private
+// DetectLevels has the same, and alone has keypoints.
 import type { Attributes, Builder } from './build';
 import { DOMAIN, type Node } from './ir';
 
@@ -13,7 +14,7 @@ const INPUTS = [
   'mapping',
   'clip',
 ] as const;
-const OUTPUTS = ['classIds', 'scores', 'boxes', 'halfScores', 'halfBoxes'] as const;
+const OUTPUTS = ['classIds', 'scores', 'boxes', 'halfScores', 'halfBoxes', 'keypoints'] as const;
 
 export type DetectInputs = Partial<Record<(typeof INPUTS)[number], string>>;
 export type DetectOutputs = Partial<Record<(typeof OUTPUTS)[number], string>>;
@@ -24,11 +25,12 @@ export function addDetect(
   heads: readonly string[],
   outputs: DetectOutputs,
   attributes: Attributes,
+  op: 'Detect' | 'DetectLevels' = 'Detect',
 ): Node {
   const inputNames = [...INPUTS.map((port) => inputs[port] ?? ''), ...heads];
   const outputNames = OUTPUTS.map((port) => outputs[port] ?? '');
   while (outputNames.at(-1) === '') outputNames.pop();
-  return builder.node('Detect', inputNames, outputNames, attributes, DOMAIN);
+  return builder.node(op, inputNames, outputNames, attributes, DOMAIN);
 }
 
 export function readDetect(node: Node): { inputs: DetectInputs; heads: string[] } {

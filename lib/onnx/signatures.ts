@@ -16,6 +16,7 @@ const OURS: Table = {
   HardSigmoid: { 1: 'A>A' },
   HardSwish: { 1: 'A>A' },
   Detect: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10' },
+  DetectLevels: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10 1' },
   Letterbox: { 1: '2 7 7>1 10' },
   Preprocess: { 1: '2 7 7>1 10' },
 };

@@ -65,5 +65,5 @@ export function toDetections(plan: DetectorPlan, outputs: Output[], item: number
   const own = keys.map(
     (key, i) => [key, outputs[item * keys.length + i]!.data as ArrayBuffer] as const,
   );
-  return TASKS[plan.task].read(Object.fromEntries(own), plan.labels);
+  return TASKS[plan.task].read(Object.fromEntries(own), plan);
 }

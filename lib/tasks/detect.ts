@@ -13,11 +13,11 @@ export const detectTask: Task<'classIds' | 'scores' | 'boxes'> = {
     boxes: { type: float32, dims: [undefined, 4] },
   },
 
-  attach(builder, { inputs, heads, attributes }, names) {
-    addDetect(builder, inputs, heads, names, attributes);
+  attach(builder, { op, inputs, heads, attributes }, names) {
+    addDetect(builder, inputs, heads, names, attributes, op);
   },
 
-  read(outputs, labels) {
+  read(outputs, { labels }) {
     const scores = new Float32Array(outputs.scores);
     const boxes = new Float32Array(outputs.boxes);
     return Array.from(new BigInt64Array(outputs.classIds), (id, i) => {

@@ -31,13 +31,9 @@ export class HeadNodes {
     return wide;
   }
 
-  /** Stays in fp16 only if every part is. */
   concat(parts: string[], axis: number): string {
     if (parts.length === 1) return parts[0]!;
-    const isHalf = parts.every((part) => this.#typeOf(part) === float16);
-    return this.#add('Concat', isHalf ? parts : parts.map((part) => this.#toFp32(part)), {
-      axis: int(axis),
-    });
+    return this.#add('Concat', this.inOneType(parts), { axis: int(axis) });
   }
 
   /** Some of each proposal's values. */
@@ -58,6 +54,18 @@ export class HeadNodes {
   activate(logits: string, activation: 'sigmoid' | 'softmax'): string {
     if (activation === 'sigmoid') return this.#add('Sigmoid', [logits]);
     return this.#add('Softmax', [logits], { axis: int(2) });
+  }
+
+  /** For a tensor of any shape, each of whose runs of `values` is one distribution. */
+  softmaxOfRuns(logits: string, values: number): string {
+    const rows = this.#add('Reshape', [logits, this.builder.constant(int64, [2], [-1, values])]);
+    return this.#add('Softmax', [rows], { axis: int(1) });
+  }
+
+  /** They stay in fp16 only if all are. */
+  inOneType(names: string[]): string[] {
+    const isHalf = names.every((name) => this.#typeOf(name) === float16);
+    return isHalf ? names : names.map((name) => this.#toFp32(name));
   }
 
   /** In fp32, where the product of two small scores does not vanish. */

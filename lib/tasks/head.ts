@@ -1,9 +1,10 @@
 // A head is the part of a model that holds its proposals, in one of the forms that Detect can read.
-import type { HeadFormat, TaskName } from '../base/types';
+import type { HeadFormat, LevelsHead, TaskName } from '../base/types';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Node } from '../onnx/ir';
-import { HeadNodes } from './head-nodes';
+import type { HeadNodes } from './head-nodes';
 import type { Selection } from './selection';
+import type { Legend } from './task';
 
 /** Every proposal in one tensor, which Detect thresholds and suppresses. */
 export interface DenseHead extends HeadFormat {
@@ -14,6 +15,15 @@ export interface DenseHead extends HeadFormat {
   inclusiveEdges?: boolean;
   /** The authors' NMS looks at no more than these. */
   maxCandidates?: number;
+}
+
+/** Grids of values that DetectLevels decodes. */
+export interface RawHead {
+  kind: 'levels';
+  /** It fits the model, and has its `classes`. */
+  description: LevelsHead & { classes: number };
+  /** How many values each proposal has in the scores' outputs, which a softmax spans. */
+  scoreValues: number;
 }
 
 /** The graph already ends in halfbox.Detect. */
@@ -30,7 +40,7 @@ export interface SuppressedHead {
   boxes: string;
 }
 
-export type Head = (DenseHead | FusedHead | SuppressedHead) & {
+export type Head = (DenseHead | RawHead | FusedHead | SuppressedHead) & {
   classes: number | undefined;
   /** `'detect'` by default. */
   task?: TaskName;
@@ -38,6 +48,7 @@ export type Head = (DenseHead | FusedHead | SuppressedHead) & {
   input?: Partial<Preprocessing>;
   defaults?: Partial<Selection>;
   labels?: readonly string[];
+  keypoints?: Legend['keypoints'];
   /** What the file lacks and had to be assumed, each with the option that sets it. */
   warnings?: readonly string[];
 };

@@ -33,8 +33,8 @@ function matchLogits(
 export function fuseHead(model: Model, { pipeline }: PassOptions): Change[] {
   const scope = new Scope(model);
   // There is one for each image of a batch, and all read the same head.
-  const last = model.graph.nodes.findLast((node) => isOurs(node, 'Detect'))!;
-  const found = matchLogits(scope, last, pipeline!);
+  const last = model.graph.nodes.findLast((node) => isOurs(node, 'Detect'));
+  const found = last && matchLogits(scope, last, pipeline!);
   if (!found) return [];
   const [decoded] = readDetect(last).heads;
   for (const node of model.graph.nodes) {
