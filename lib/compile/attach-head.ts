@@ -5,10 +5,12 @@ import { type DetectInputs, readDetect } from '../onnx/detect-node';
 import { DataType } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { DenseHead, FusedHead, Head, RawHead, SuppressedHead } from '../tasks/head';
+import type { DetectionsHead } from '../tasks/detections-head';
 import { HeadNodes } from '../tasks/head-nodes';
 import { toLevelsNode } from '../tasks/levels-node';
 import type { Selection } from '../tasks/selection';
 import type { Selector } from '../tasks/task';
+import { joinDetections, rewireControls } from './attach-detections';
 import type { FeedNames } from './plan';
 import { rewirePostprocessing } from './rewire-postprocessing';
 
@@ -23,6 +25,7 @@ export interface Attachment {
   /** The graph's own thresholds. */
   defaults?: Partial<Selection>;
   unchangeable?: (keyof Selection)[];
+  mostDetections?: number;
   graphMapping?: Mapping;
 }
 
@@ -114,6 +117,24 @@ function attachSuppressed(
   };
 }
 
+function attachDetections(
+  scope: Scope,
+  builder: Builder,
+  feeds: FeedNames,
+  head: DetectionsHead,
+): Attachment {
+  rewireControls(builder, feeds, head);
+  scope.graph.nodes.unshift(...builder.take());
+  const isSuppressed = head.controls.suppressions.length > 0;
+  return {
+    heads: [joinDetections(builder, head)],
+    attributes: { layout: text('boxes') },
+    inputs: isSuppressed ? { iouThreshold: builder.constant(float32, [], [1]) } : {},
+    unchangeable: head.unchangeable,
+    mostDetections: head.mostDetections,
+  };
+}
+
 export function attachHead(
   scope: Scope,
   builder: Builder,
@@ -124,5 +145,6 @@ export function attachHead(
   if (head.kind === 'dense') return attachDense(scope, builder, head, networkInput);
   if (head.kind === 'levels') return attachLevels(scope, builder, head, networkInput);
   if (head.kind === 'fused') return attachFused(scope, head);
+  if (head.kind === 'detections') return attachDetections(scope, builder, feeds, head);
   return attachSuppressed(scope, builder, feeds, head);
 }

@@ -23,8 +23,9 @@ export function settleBatch(
   { fit }: Preprocessing,
   wanted: number | undefined,
 ): number {
+  const selects = head.kind === 'suppressed' || head.kind === 'detections';
   // A graph that resizes pads a batch to one size, so an image's result would depend on the others.
-  if (fit === 'own' || input.batch === undefined || head.kind === 'suppressed') {
+  if (fit === 'own' || input.batch === undefined || selects) {
     if (wanted && wanted > 1)
       throw cannotBatch(wanted, "the model's own nodes resize or select for one image");
     return 1;

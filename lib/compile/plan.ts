@@ -47,6 +47,8 @@ export interface DetectorPlan {
   defaults: Selection;
   /** Options that the graph's own nodes decide. */
   unchangeable: (keyof Selection)[];
+  /** The highest maxDetections that the graph's own limits leave room for. */
+  mostDetections?: number;
   batchItems: BatchItem[];
   warnings: string[];
 }

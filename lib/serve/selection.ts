@@ -32,6 +32,14 @@ export function resolveSelection(
       `${name} cannot be ${describe(given[name])}: this model's own nodes decide it. Leave it out.`,
     );
   }
+  const { mostDetections = Infinity } = plan;
+  const { maxDetections = 0 } = given;
+  if (maxDetections > mostDetections && maxDetections !== plan.defaults.maxDetections) {
+    throw new HalfboxError(
+      'UNSUPPORTED_OPTION',
+      `maxDetections cannot be ${maxDetections}: this model's own nodes may stop at ${mostDetections}. Lower it, or leave it out.`,
+    );
+  }
   const classIds = classes?.flatMap((wanted) => idsOf(wanted, plan.labels)) ?? base.classIds;
   return { ...base, ...given, classIds };
 }
