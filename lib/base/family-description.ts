@@ -1,4 +1,5 @@
 // What a user can say about a model, as plain data. schema/family.json is generated from this.
+import type { DetectionsFormat } from './detections-head';
 import type { InputRecipe } from './input-recipe';
 import type { FamilyName } from './known-names';
 import type { LevelsHead } from './levels-head';
@@ -47,7 +48,7 @@ export interface DescriptionFields {
 
 /** A detector that halfbox does not know. */
 export interface FamilyDescription extends DescriptionFields {
-  head: DecodedHead | LevelsHead;
+  head: DecodedHead | LevelsHead | DetectionsFormat;
 }
 
 /** A built-in family with other preprocessing, anchors or defaults. */

@@ -6,6 +6,7 @@ type Open<Known extends string> = Known | (string & NonNullable<unknown>);
 export type FamilyName = Open<
   | 'yolort' | 'yolov5' | 'yolov8' | 'yolov8-nms' | 'yolov10' | 'yolox' | 'picodet' | 'torchvision'
   | 'ultraface' | 'yunet' | 'yunet-opencv' | 'detr' | 'rt-detr' | 'ultralytics-rt-detr'
+  | 'rtmdet' | 'mmdeploy' | 'yolov6-nms' | 'yolov7-nms' | 'yolov9-nms' | 'yolox-nms' | 'tensorflow'
 >;
 
 // prettier-ignore

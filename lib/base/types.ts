@@ -9,6 +9,7 @@ import type {
 import type { SelectionOptions } from './selection-options';
 import type { Size } from './size';
 
+export type * from './detections-head';
 export type * from './family-description';
 export type * from './input-recipe';
 export type * from './levels-head';

@@ -7,6 +7,7 @@ import { checkInputSize } from '../families/limits';
 import { parseImageSize, parseStride } from '../families/metadata';
 import { unknownFamily } from '../families/recognise';
 import type { Preprocessing } from '../geometry/preprocessing';
+import { isConv } from '../graph/analysis/convs';
 import { Evaluator } from '../graph/symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../graph/symbolic/lazy-tensor';
 import { fedInputs, isHalfOrSingle, isStandard, type Value } from '../onnx/ir';
@@ -61,7 +62,9 @@ function ownInputSize(
   { value, batch, twins }: NetworkInput,
   imageWidth = 1024,
 ): Size | undefined {
-  const resize = scope.graph.nodes.find(({ op }) => op === 'Resize');
+  // A Resize after the first layer belongs to the network.
+  const first = scope.graph.nodes.find((node) => node.op === 'Resize' || isConv(node));
+  const resize = isConv(first) ? undefined : first;
   const sizes = resize?.inputs[isStandard(resize, 'Resize') ? 3 : 2];
   const image = shapeOnly([...(batch ? [batch] : []), 3, 1024, imageWidth]);
   const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, image])));

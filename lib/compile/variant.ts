@@ -33,7 +33,10 @@ export function overrideDefaults(
   own: Selection,
   unchangeable: readonly (keyof Selection)[],
   given: Omit<SelectionOptions, 'classes'> = {},
+  mostDetections = Infinity,
 ): Selection {
+  if ((given.maxDetections ?? 0) > mostDetections)
+    throw decidedByModel('defaults.maxDetections', given.maxDetections);
   const field = unchangeable.find((each) => given[each] !== undefined && given[each] !== own[each]);
   if (field) throw decidedByModel(`defaults.${field}`, given[field]);
   return { ...own, ...definedOnly(given) };

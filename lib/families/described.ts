@@ -4,7 +4,8 @@ import type { DecodedHead, FamilyDescription } from '../base/types';
 import type { Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
-import { type Family, ifTrusted } from './family';
+import { detectionsHead } from './ready/described';
+import { type Evidence, type Family, ifTrusted } from './family';
 import { fitLevels } from './levels/fit';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
@@ -15,7 +16,7 @@ function findOutput({ graph }: Scope, field: string, name: string | undefined): 
   throw invalid(`family.head.${field}`, `an output with three axes, among ${names}`, name);
 }
 
-function findHead(scope: Scope, described: DecodedHead): Head {
+function decodedHead(scope: Scope, described: DecodedHead): Head {
   const { output, scores, activation, background, ...format } = described;
   const main = findOutput(scope, 'output', output);
   const separate = scores === undefined ? undefined : findOutput(scope, 'scores', scores);
@@ -52,16 +53,20 @@ function findHead(scope: Scope, described: DecodedHead): Head {
   };
 }
 
-export function describedFamily({ name, input, head, defaults }: FamilyDescription): Family {
+function findHead(evidence: Evidence, { head, input, defaults }: FamilyDescription): Head {
+  if (head.layout === 'levels') return fitLevels(evidence, head);
+  if (head.layout !== 'detections') return decodedHead(evidence.scope, head);
+  const found = detectionsHead(evidence.scope, head, defaults);
+  return input?.fit ? { ...found, input: undefined } : found;
+}
+
+export function describedFamily(description: FamilyDescription): Family {
+  const { name, input, defaults } = description;
   return {
     name: name ?? 'custom',
     input: { ...YOLO_INPUT, ...input },
     takesOnes: true,
     defaults: { ...YOLO_DEFAULTS, ...defaults },
-    match: (evidence) =>
-      ifTrusted(
-        evidence,
-        head.layout === 'levels' ? fitLevels(evidence, head) : findHead(evidence.scope, head),
-      ),
+    match: (evidence) => ifTrusted(evidence, findHead(evidence, description)),
   };
 }

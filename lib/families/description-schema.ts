@@ -3,12 +3,13 @@ import * as v from 'valibot';
 import { boolean, choice, list, number, oneOf, strictFields, string } from '../base/schemas';
 import type { FamilyDescription, FamilyVariant } from '../base/types';
 import { SELECTION_FIELDS } from '../tasks/selection-fields';
+import { DETECTIONS_HEAD } from './ready/schema';
 import { INPUT } from './input-schema';
-import { LEVELS_CHANGES, LEVELS_HEAD } from './levels-schema';
+import { LEVELS_CHANGES, LEVELS_HEAD } from './levels/schema';
 
 const STRIDES = 'a list of numbers';
 
-const LAYOUTS = oneOf(['rows', 'columns', 'boxes', 'levels']);
+const LAYOUTS = oneOf(['rows', 'columns', 'boxes', 'levels', 'detections']);
 
 const DECODED_HEAD = v.pipe(
   strictFields({
@@ -38,9 +39,11 @@ const DECODED_HEAD = v.pipe(
   ),
 );
 
-const HEAD = v.lazy((given) =>
-  (given as { layout?: unknown } | null)?.layout === 'levels' ? LEVELS_HEAD : DECODED_HEAD,
-);
+const HEAD = v.lazy((given) => {
+  const layout = (given as { layout?: unknown } | null)?.layout;
+  if (layout === 'levels') return LEVELS_HEAD;
+  return layout === 'detections' ? DETECTIONS_HEAD : DECODED_HEAD;
+});
 
 const COMMON_FIELDS = {
   $schema: v.optional(string),

@@ -15,6 +15,10 @@ import { yolov5Levels } from './levels/yolov5-levels';
 import { yolov8Face } from './levels/yolov8-face';
 import { yolov8Levels } from './levels/yolov8-levels';
 import { yoloxLevels } from './levels/yolox-levels';
+import { mmdeploy } from './ready/mmdeploy';
+import { rtmdet } from './ready/rtmdet';
+import { tensorflow } from './ready/tensorflow';
+import { yolov6Nms, yolov7Nms, yolov9Nms, yoloxNms } from './ready/yolo-nms';
 import { picodet } from './picodet';
 import { rtDetr } from './rt-detr';
 import { torchvision } from './torchvision';
@@ -35,4 +39,6 @@ export const FAMILIES: readonly Family[] = [
 
   yolov5Levels, yolov8Levels, yoloxLevels, nanodet, nanodetPlus, picodetLevels, fastestDet,
   yoloFastestV2, scrfd, retinaFace, ultrafaceLevels, yolov5Face, yolov8Face, blazeFace,
+
+  rtmdet, mmdeploy, yolov6Nms, yolov7Nms, yolov9Nms, yoloxNms, tensorflow,
 ];

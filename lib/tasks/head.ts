@@ -2,6 +2,7 @@
 import type { HeadFormat, LevelsHead, TaskName } from '../base/types';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Node } from '../onnx/ir';
+import type { DetectionsHead } from './detections-head';
 import type { HeadNodes } from './head-nodes';
 import type { Selection } from './selection';
 import type { Legend } from './task';
@@ -40,7 +41,7 @@ export interface SuppressedHead {
   boxes: string;
 }
 
-export type Head = (DenseHead | RawHead | FusedHead | SuppressedHead) & {
+export type Head = (DenseHead | RawHead | FusedHead | SuppressedHead | DetectionsHead) & {
   classes: number | undefined;
   /** `'detect'` by default. */
   task?: TaskName;

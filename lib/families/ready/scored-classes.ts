@@ -1,10 +1,10 @@
 // How many classes the scores that an NMS node reads have.
-import { convChannels } from '../graph/analysis/convs';
-import { slicedRanges, splitSizes } from '../graph/analysis/value-sources';
-import { attribute, isStandard, type Node } from '../onnx/ir';
-import type { Scope } from '../onnx/scope';
-import { postprocessingOf } from './structure';
-import { countAnchorClasses } from './yolo';
+import { convChannels } from '../../graph/analysis/convs';
+import { slicedRanges, splitSizes } from '../../graph/analysis/value-sources';
+import { attribute, isStandard, type Node } from '../../onnx/ir';
+import type { Scope } from '../../onnx/scope';
+import { postprocessingOf } from '../structure';
+import { countAnchorClasses } from '../yolo';
 
 export const putsChannelsLast = (node: Node | undefined): boolean =>
   isStandard(node, 'Transpose') && attribute(node!, 'perm', 'ints')?.join() === '0,2,3,1';

@@ -1,8 +1,8 @@
 // Finds the outputs that a description of detections names, and checks that they can hold it.
-import type { DetectionsFormat, OutputPart } from '../base/detections-head';
-import { describe, invalid } from '../base/invalid';
-import type { Graph, Value } from '../onnx/ir';
-import type { DetectionsHead, NamedPart } from '../tasks/detections-head';
+import type { DetectionsFormat, OutputPart } from '../../base/detections-head';
+import { describe, invalid } from '../../base/invalid';
+import type { Graph, Value } from '../../onnx/ir';
+import type { DetectionsHead, NamedPart } from '../../tasks/detections-head';
 
 type Parts = Pick<DetectionsHead, 'boxes' | 'scores' | 'classIds' | 'imageIndex' | 'count'>;
 

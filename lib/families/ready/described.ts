@@ -1,22 +1,22 @@
 // From a description of ready detections to a head that keeps the graph's own selection.
-import type { DetectionsFormat } from '../base/detections-head';
-import { HalfboxError } from '../base/errors';
-import { describe } from '../base/invalid';
-import type { Size } from '../base/types';
-import { Flow } from '../graph/analysis/flow';
-import { findInnerResize } from '../graph/analysis/inner-resize';
+import type { DetectionsFormat } from '../../base/detections-head';
+import { HalfboxError } from '../../base/errors';
+import { describe } from '../../base/invalid';
+import type { Size } from '../../base/types';
+import { Flow } from '../../graph/analysis/flow';
+import { findInnerResize } from '../../graph/analysis/inner-resize';
 import {
   findSelectionControls,
   nodesBehind,
   type SelectionControls,
-} from '../graph/analysis/selection-controls';
-import type { Scope } from '../onnx/scope';
-import type { Head } from '../tasks/head';
-import { NO_LIMIT, type Selection } from '../tasks/selection';
-import { findParts } from './detections-parts';
+} from '../../graph/analysis/selection-controls';
+import type { Scope } from '../../onnx/scope';
+import type { Head } from '../../tasks/head';
+import { NO_LIMIT, type Selection } from '../../tasks/selection';
+import { findParts } from './parts';
 import { findReadyBoxes } from './ready-boxes';
 import { countScoredClasses } from './scored-classes';
-import { hasOp } from './structure';
+import { hasOp } from '../structure';
 
 /** A threshold below this is one for measuring mAP, and lets through a flood of false boxes. */
 const LEAST_USEFUL_THRESHOLD = 0.1;

@@ -1,7 +1,7 @@
-// The fields of a head of levels. lib/families/levels/fit.ts checks them against the model.
+// The fields of a head of levels. fit.ts checks them against the model.
 import * as v from 'valibot';
-import { boolean, choice, integer, list, number, strictFields, string } from '../base/schemas';
-import { MAX_CLASSES } from './limits';
+import { boolean, choice, integer, list, number, strictFields, string } from '../../base/schemas';
+import { MAX_CLASSES } from '../limits';
 
 const MOST_LEVELS = 16;
 const MOST_ANCHORS = 256;

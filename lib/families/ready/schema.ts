@@ -1,7 +1,7 @@
 // The `head` of a description whose layout is 'detections'.
 import * as v from 'valibot';
-import type { DetectionsFormat } from '../base/detections-head';
-import { boolean, choice, integer, strictFields, string } from '../base/schemas';
+import type { DetectionsFormat } from '../../base/detections-head';
+import { boolean, choice, integer, strictFields, string } from '../../base/schemas';
 
 const output = v.optional(string);
 const PART = strictFields({ output, start: v.optional(integer(0)) });

@@ -1,20 +1,20 @@
 // Models whose outputs are picked from the inputs of one NMS node, in whatever arrangement.
-import type { DetectionsFormat } from '../base/detections-head';
-import { startsWithSecond, swapsAxes } from '../graph/analysis/box-axes';
-import { areNormalised, boxMagnitude } from '../graph/analysis/box-magnitude';
-import { Flow } from '../graph/analysis/flow';
-import { unshiftedBoxes } from '../graph/analysis/nms-operands';
-import { isNms } from '../graph/analysis/regions';
-import { type Column, traceColumns } from '../graph/analysis/selected-columns';
+import type { DetectionsFormat } from '../../base/detections-head';
+import { startsWithSecond, swapsAxes } from '../../graph/analysis/box-axes';
+import { areNormalised, boxMagnitude } from '../../graph/analysis/box-magnitude';
+import { Flow } from '../../graph/analysis/flow';
+import { unshiftedBoxes } from '../../graph/analysis/nms-operands';
+import { isNms } from '../../graph/analysis/regions';
+import { type Column, traceColumns } from '../../graph/analysis/selected-columns';
 import {
   findSelectionControls,
   nodesBehind,
   type SelectionControls,
-} from '../graph/analysis/selection-controls';
-import { attribute, isFloat, type Node, type Value } from '../onnx/ir';
-import type { Scope } from '../onnx/scope';
-import type { NamedPart } from '../tasks/detections-head';
-import { hasOp } from './structure';
+} from '../../graph/analysis/selection-controls';
+import { attribute, isFloat, type Node, type Value } from '../../onnx/ir';
+import type { Scope } from '../../onnx/scope';
+import type { NamedPart } from '../../tasks/detections-head';
+import { hasOp } from '../structure';
 
 export interface ReadyBoxes {
   flow: Flow;
