@@ -24,9 +24,12 @@ const ANCHORS: Record<string, Anchors> = {
 };
 
 // prettier-ignore
-const YOLOV7_ANCHORS: Anchors = [
+export const YOLOV7_ANCHORS: Anchors = [
   [[12, 16], [19, 36], [40, 28]], [[36, 75], [76, 55], [72, 146]], [[142, 110], [192, 243], [459, 401]],
 ];
+
+export const usualAnchors = (levels: readonly Level[]): Anchors | undefined =>
+  ANCHORS[levels.map(({ stride }) => stride).join()];
 
 /** The one branch, and how many values each anchor has in it. */
 export function findAnchorBranch(
@@ -77,7 +80,7 @@ export const yolov5Levels = levelsFamily({
   defaults: YOLO_DEFAULTS,
   read(levels, { scope, namedClasses }) {
     const { branch, values } = findAnchorBranch(levels) ?? {};
-    const usual = ANCHORS[levels.map(({ stride }) => stride).join()];
+    const usual = usualAnchors(levels);
     if (!branch || !values || !usual) return undefined;
     const classes = values - 5;
     const hasKeypoints =
