@@ -93,4 +93,8 @@ constexpr VectorLoops kLoops{kLanes,
                              blend_pixel_rows,
                              resize_pixel_row<float>,
                              blend_sampled_rows,
+                             average_pixel_row,
+                             add_pixel_bytes,
+                             add_weighted_row,
+                             round_pixel_row,
                              kConvLoops};

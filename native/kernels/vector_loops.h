@@ -9,6 +9,7 @@
 #include "base/tensor.h"
 #include "kernels/conv/conv_loops.h"
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
+#include "kernels/letterbox/area.h"
 #include "kernels/letterbox/taps.h"
 #include "kernels/nms/box.h"
 #include "kernels/resize/taps.h"
@@ -28,6 +29,11 @@ struct PixelRowBlend {
   const T* second;
   T first_weight, second_weight;
   float mean, deviation;
+};
+
+struct PixelRowSums {
+  const float* sums;
+  float scale, mean, deviation;
 };
 
 // `row` must be readable for three bytes past its end. Each plane is as long as the padded taps.
@@ -69,6 +75,14 @@ struct VectorLoops {
   void (*blend_pixel_rows)(const PixelRowBlend<int32_t>& rows, size_t count, MutableFloats output);
   RowSampler<float> sample_pixel_row;
   void (*blend_sampled_rows)(const PixelRowBlend<float>& rows, size_t count, MutableFloats output);
+  // As a RowSampler, for pixels of `step` bytes. Each plane is as long as the columns' stride.
+  // Of a grey image's planes, only the first is meaningful.
+  void (*average_pixel_row)(const uint8_t* row, size_t step, const AreaAxis& columns,
+                            std::array<int, 3> channels, float* planes);
+  void (*add_pixel_bytes)(const uint8_t* bytes, size_t count, uint16_t* sums);
+  // sums[i] += row[i] * weight, for a count of whole vectors.
+  void (*add_weighted_row)(const float* row, float weight, size_t count, float* sums);
+  void (*round_pixel_row)(const PixelRowSums& row, size_t count, MutableFloats output);
 
   ConvLoops conv;
 };

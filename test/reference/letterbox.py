@@ -1,4 +1,4 @@
-"""Prints the digests in test/kernels/letterbox.test.js. Needs opencv-python and pillow."""
+"""Prints the digests of the tests of Letterbox and Preprocess. Needs opencv-python and pillow."""
 
 import hashlib
 
@@ -36,3 +36,14 @@ for height, width, new_height, new_width in SIZES:
     pillow = digest(np.asarray(narrow.resize(size, Image.Resampling.BILINEAR)))
     cubic = digest(cv2.resize(pixels, size, interpolation=cv2.INTER_CUBIC))
     print(f"  [{height}, {width}, {new_height}, {new_width}, '{opencv}', '{pillow}', '{cubic}'],")
+
+# Each way that INTER_AREA takes: two taps, fractions, halves, whole factors, mixed sides, and 49,
+# which OpenCV's two divisions do not find whole.
+AREA_SIZES = [*SIZES, (32, 24, 8, 12), (40, 30, 20, 45), (98, 8, 2, 4)]
+
+for height, width, new_height, new_width in AREA_SIZES:
+    pixels, size = image(height, width), (new_width, new_height)
+    area = digest(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA))
+    nearest = digest(cv2.resize(pixels, size, interpolation=cv2.INTER_NEAREST))
+    grey = digest(cv2.resize(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), size)[..., None])
+    print(f"  [{height}, {width}, {new_height}, {new_width}, '{area}', '{nearest}', '{grey}'],")

@@ -36,7 +36,7 @@ void letterbox_antialiased(const Context& context, const LetterboxPlan& plan,
   const auto narrow_width = static_cast<size_t>(place.width);
 
   std::vector<uint8_t> narrow(element_count({image.height, place.width}));
-  for (size_t plane = 0; plane < 3; ++plane) {
+  for (size_t plane = 0; plane < plan.planes(); ++plane) {
     context.split(source_height, narrow_width, [&](size_t begin, size_t end) {
       for (size_t y = begin; y < end; ++y) {
         const uint8_t* row = image.bytes + y * image.row_stride + image.channel_of(plane);

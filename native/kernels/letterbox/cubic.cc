@@ -38,7 +38,7 @@ void letterbox_cubic(const Context& context, const LetterboxPlan& plan, MutableF
   const Image& image = plan.image;
   const auto rows = cubic_taps(image.height, plan.placement.height, 1);
   const auto columns = cubic_taps(image.width, plan.placement.width, image.channels);
-  for (size_t plane = 0; plane < 3; ++plane) {
+  for (size_t plane = 0; plane < plan.planes(); ++plane) {
     const uint8_t* bytes = image.bytes + image.channel_of(plane);
     draw_plane(context, plan, plane, output, [&](size_t y, size_t x) {
       return pixel_value_at(bytes, image.row_stride, rows[y], columns[x]);

@@ -1,7 +1,9 @@
 // The taps are worked out on the host, as OpenCV and Pillow do that in double precision.
 #include "cuda/pack.cuh"
 #include "kernels/cuda_kernels.h"
+#include "kernels/letterbox/area.h"
 #include "kernels/letterbox/cubic.h"
+#include "kernels/letterbox/grey.h"
 #include "kernels/letterbox/taps.h"
 #include "kernels/letterbox/windows.h"
 
@@ -34,6 +36,38 @@ TappedValues<CubicTap> upload_cubic_taps(const Stream& on, const Image& image,
                                          const Placement& place) {
   return {image, on.upload(cubic_taps(image.height, place.height, 1)),
           on.upload(cubic_taps(image.width, place.width, image.channels))};
+}
+
+struct AreaValues {
+  __device__ float at(size_t plane, size_t y, size_t x) const {
+    return windows.pixel_value_at(image.bytes + image.channel_of(plane), image.row_stride,
+                                  image.channels, y, x);
+  }
+
+  Image image;
+  AreaWindows windows;
+};
+
+AreaValues upload_area_taps(const Stream& on, const LetterboxPlan& plan) {
+  const Image& image = plan.image;
+  const bool whole = plan.has_whole_factors();
+  const auto upload = [&](const AreaTaps& taps) {
+    AreaAxis axis = taps.axis();
+    axis.first = on.upload(taps.first);
+    axis.weights = on.upload(taps.weights);
+    return axis;
+  };
+  return {image,
+          {upload({image.height, plan.placement.height, 1, whole}),
+           upload({image.width, plan.placement.width, image.channels, whole}), whole}};
+}
+
+__global__ void convert_to_grey(Image image, GreyWeights weights, uint8_t* grey) {
+  const auto width = static_cast<size_t>(image.width);
+  const size_t y = thread_index() / width;
+  if (y >= static_cast<size_t>(image.height)) return;
+  grey[thread_index()] =
+      weights.apply(image.bytes + y * image.row_stride + thread_index() % width * image.channels);
 }
 
 struct Windows {
@@ -79,10 +113,10 @@ WindowedValues resize_widths(const Stream& on, const Image& image, const Placeme
   return {Windows(on, {image.height, place.height}), narrowed, width, plane_size};
 }
 
-// A thread draws one pack of a row, in all three planes, which read the same pixels.
+// A thread draws one pack of a row, in all planes, which read the same pixels.
 template <class Values, class T>
 __global__ void draw_output(Values values, Placement place, Normalisation normalisation,
-                            T* output) {
+                            size_t planes, T* output) {
   const auto height = static_cast<size_t>(place.output_height);
   const auto width = static_cast<size_t>(place.output_width);
   const size_t groups = groups_of(Pack<T>::kSize, width);
@@ -93,6 +127,7 @@ __global__ void draw_output(Values values, Placement place, Normalisation normal
   const size_t y = output_y - place.top;
   HALFBOX_UNROLL
   for (size_t plane = 0; plane < 3; ++plane) {
+    if (plane >= planes) break;
     Pack<T> pack;
     HALFBOX_UNROLL
     for (uint32_t i = 0; i < Pack<T>::kSize; ++i) {
@@ -112,7 +147,7 @@ void draw(const Stream& on, const Values& values, const LetterboxPlan& plan, Mut
   typed(output, [&](auto* target) {
     using T = Pointee<decltype(target)>;
     launch(on, threads_for(groups_of(Pack<T>::kSize, place.output_width) * place.output_height),
-           draw_output<Values, T>, values, place, plan.normalisation, target);
+           draw_output<Values, T>, values, place, plan.normalisation, plan.planes(), target);
   });
 }
 
@@ -122,6 +157,12 @@ void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
                             MutableFloats output) const {
   const Image& image = plan.image;
   const Placement& place = plan.placement;
+  if (plan.needs_grey_copy()) {
+    const size_t count = element_count({image.height, image.width});
+    auto* copy = stream_.workspace<uint8_t>(count);
+    launch(stream_, threads_for(count), convert_to_grey, image, GreyWeights(plan), copy);
+    return letterbox(with_grey_copy(plan, copy), filter, output);
+  }
   const auto draw_tapped = [&](const auto& rows, const auto& columns) {
     draw(stream_, upload_taps(stream_, image, rows, columns), plan, output);
   };
@@ -129,8 +170,10 @@ void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
     case PixelFilter::kOpenCv:
       if (plan.mode == OpenCvMode::kCubic)
         return draw(stream_, upload_cubic_taps(stream_, image, place), plan, output);
-      return draw_tapped(row_taps(image.height, place.height),
-                         column_taps(image.width, place.width, image.channels));
+      if (plan.mode == OpenCvMode::kArea)
+        return draw(stream_, upload_area_taps(stream_, plan), plan, output);
+      return draw_tapped(row_taps(image.height, place.height, plan.mode),
+                         column_taps(image.width, place.width, image.channels, plan.mode));
     case PixelFilter::kUnrounded:
       return draw_tapped(unrounded_taps(image.height, place.height, 1),
                          unrounded_taps(image.width, place.width, image.channels));

@@ -6,9 +6,10 @@ namespace halfbox {
 
 void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats output) {
   if (plan.mode == OpenCvMode::kCubic) return letterbox_cubic(context, plan, output);
-  const FixedTaps rows = row_taps(plan.image.height, plan.placement.height);
+  if (plan.mode == OpenCvMode::kArea) return letterbox_area(context, plan, output);
+  const FixedTaps rows = row_taps(plan.image.height, plan.placement.height, plan.mode);
   const FixedTaps columns =
-      column_taps(plan.image.width, plan.placement.width, plan.image.channels);
+      column_taps(plan.image.width, plan.placement.width, plan.image.channels, plan.mode);
   if (!context.loops) return draw_pixel_values(plan, rows, columns, output);
   const VectorLoops& loops = *context.loops;
   draw_rows(context, plan, columns, loops.resize_pixel_row, output,

@@ -4,6 +4,7 @@
 
 #include "base/context.h"
 #include "base/tensor.h"
+#include "kernels/letterbox/taps.h"
 
 namespace halfbox {
 
@@ -20,6 +21,10 @@ struct Image {
     if (channels == 1) return 0;
     return static_cast<int>(reverse_channels ? 2 - plane : plane);
   }
+
+  std::array<int, 3> plane_channels() const {
+    return {channel_of(0), channel_of(1), channel_of(2)};
+  }
 };
 
 // The rectangle of the output that the image is resized into.
@@ -34,8 +39,8 @@ enum class PixelFilter : uint8_t {
   kUnrounded,  // The pixel values of ONNX's linear, half-pixel Resize.
 };
 
-// INTER_LINEAR and INTER_CUBIC.
-enum class OpenCvMode : uint8_t { kLinear, kCubic };
+// The output has three planes, or one of grey, which is mixed from those three in this order.
+enum class Colours : uint8_t { kThree, kGreyOfRgb, kGreyOfBgr };
 
 // Every pixel value, the padding's too, becomes (value - mean) / deviation.
 struct Normalisation {
@@ -56,14 +61,21 @@ struct Normalisation {
 // A checked letterbox.
 struct LetterboxPlan {
   LetterboxPlan(const Image& image, const Placement& placement, const Normalisation& normalisation,
-                OpenCvMode mode = OpenCvMode::kLinear);
+                OpenCvMode mode = OpenCvMode::kLinear, Colours colours = Colours::kThree);
 
-  Shape output_shape() const { return {3, placement.output_height, placement.output_width}; }
+  size_t planes() const { return colours == Colours::kThree ? 3 : 1; }
+  Shape output_shape() const {
+    return {static_cast<int64_t>(planes()), placement.output_height, placement.output_width};
+  }
+  bool needs_grey_copy() const { return planes() == 1 && image.channels > 1; }
+  bool has_whole_factors() const;
 
   Image image;
   Placement placement;
   Normalisation normalisation;
+  // The way that OpenCV takes for these sizes, which is never kAreaOrLinear.
   OpenCvMode mode;
+  Colours colours;
 };
 
 // These resize, pad, normalise and write NCHW, with each of the filters in turn. Pillow's has no
@@ -72,7 +84,13 @@ void letterbox(const Context& context, const LetterboxPlan& plan, MutableFloats 
 void letterbox_antialiased(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 void letterbox_unrounded(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 
-// What letterbox() does in the cubic mode.
+// Converts the image to grey, and hands it to one of those.
+using DrawLetterbox = void (*)(const Context&, const LetterboxPlan&, MutableFloats);
+void letterbox_grey(const Context& context, const LetterboxPlan& plan, DrawLetterbox draw,
+                    MutableFloats output);
+
+// What letterbox() does in the modes that have more than two taps.
+void letterbox_area(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 void letterbox_cubic(const Context& context, const LetterboxPlan& plan, MutableFloats output);
 
 }  // namespace halfbox

@@ -8,29 +8,12 @@
 
 namespace halfbox {
 
-// Source rows resized along their length, as three planes. Neighbouring output rows mostly read
-// the same two, so the latest even and the latest odd row are kept.
-template <class T>
-class ResizedRows {
+// Each pixel is read as four bytes, which near the end of the image would pass its last byte.
+class SourceRows {
  public:
-  ResizedRows(RowSampler<T> sample, const Image& image, const PixelTaps<T>& columns)
-      : sample_(sample), image_(image), columns_(columns), sums_(6 * columns.first.size()) {}
+  explicit SourceRows(const Image& image) : image_(image) {}
 
-  const T* get(int32_t y, size_t plane) {
-    const size_t slot = static_cast<size_t>(y) % 2;
-    T* planes = sums_.data() + slot * 3 * columns_.first.size();
-    if (held_[slot] != y) {
-      const std::array<int, 3> channels{image_.channel_of(0), image_.channel_of(1),
-                                        image_.channel_of(2)};
-      sample_(readable_row(y), columns_, channels, planes);
-      held_[slot] = y;
-    }
-    return planes + plane * columns_.first.size();
-  }
-
- private:
-  // Each pixel is read as four bytes, which near the end of the image would pass its last byte.
-  const uint8_t* readable_row(int32_t y) {
+  const uint8_t* readable(int32_t y) {
     const auto start = static_cast<size_t>(y * image_.row_stride);
     const auto length = static_cast<size_t>(image_.width * image_.channels);
     if (start + length + 3 <= image_.byte_count) return image_.bytes + start;
@@ -39,30 +22,58 @@ class ResizedRows {
     return padded_.data();
   }
 
-  RowSampler<T> sample_;
+ private:
   const Image& image_;
-  const PixelTaps<T>& columns_;
-  std::vector<T> sums_;
-  std::array<int32_t, 2> held_{-1, -1};
   std::vector<uint8_t> padded_;
 };
 
-// `draw(resized, y, plane, row)` writes the image's part of one row.
-template <class T, class Draw>
-void draw_rows(const Context& context, const LetterboxPlan& plan, const PixelTaps<T>& columns,
-               RowSampler<T> sample, MutableFloats output, const Draw& draw) {
+// Source rows resized along their length, as three planes. Neighbouring output rows mostly read
+// the same two, so the latest even and the latest odd row are kept.
+template <class T>
+class ResizedRows {
+ public:
+  ResizedRows(RowSampler<T> sample, const Image& image, const PixelTaps<T>& columns)
+      : sample_(sample),
+        source_(image),
+        channels_(image.plane_channels()),
+        columns_(columns),
+        sums_(6 * columns.first.size()) {}
+
+  const T* get(int32_t y, size_t plane) {
+    const size_t slot = static_cast<size_t>(y) % 2;
+    T* planes = sums_.data() + slot * 3 * columns_.first.size();
+    if (held_[slot] != y) {
+      sample_(source_.readable(y), columns_, channels_, planes);
+      held_[slot] = y;
+    }
+    return planes + plane * columns_.first.size();
+  }
+
+ private:
+  RowSampler<T> sample_;
+  SourceRows source_;
+  std::array<int, 3> channels_;
+  const PixelTaps<T>& columns_;
+  std::vector<T> sums_;
+  std::array<int32_t, 2> held_{-1, -1};
+};
+
+// `start()` gives each task a `draw(y, plane, row)`, which writes the image's part of one row.
+template <class Start>
+void walk_rows(const Context& context, const LetterboxPlan& plan, MutableFloats output,
+               const Start& start) {
   const VectorLoops& loops = *context.loops;
   const Placement& place = plan.placement;
   const auto height = static_cast<size_t>(place.output_height);
   const auto width = static_cast<size_t>(place.output_width);
   const auto left = static_cast<size_t>(place.left);
-  const size_t right = left + columns.count;
+  const size_t right = left + static_cast<size_t>(place.width);
   context.split(height, 3 * width, [&](size_t begin, size_t end) {
-    ResizedRows<T> resized(sample, plan.image, columns);
+    auto draw = start();
     for (size_t output_y = begin; output_y < end; ++output_y) {
       // Above the image this wraps around, and so is outside it too.
       const size_t y = output_y - place.top;
-      for (size_t plane = 0; plane < 3; ++plane) {
+      for (size_t plane = 0; plane < plan.planes(); ++plane) {
         const MutableFloats row = output + (plane * height + output_y) * width;
         const float padding = plan.normalisation.padding_of(plane);
         if (y >= static_cast<size_t>(place.height)) {
@@ -70,10 +81,20 @@ void draw_rows(const Context& context, const LetterboxPlan& plan, const PixelTap
           continue;
         }
         loops.fill(padding, left, row);
-        draw(resized, y, plane, row + left);
+        draw(y, plane, row + left);
         loops.fill(padding, width - right, row + right);
       }
     }
+  });
+}
+
+// For two taps on each axis, with a `draw(resized, y, plane, row)`.
+template <class T, class Draw>
+void draw_rows(const Context& context, const LetterboxPlan& plan, const PixelTaps<T>& columns,
+               RowSampler<T> sample, MutableFloats output, const Draw& draw) {
+  walk_rows(context, plan, output, [&] {
+    return [&draw, resized = ResizedRows<T>(sample, plan.image, columns)](
+               size_t y, size_t plane, MutableFloats row) mutable { draw(resized, y, plane, row); };
   });
 }
 
@@ -84,7 +105,7 @@ void draw_pixel_values(const LetterboxPlan& plan, const PixelTaps<T>& rows,
   const Image& image = plan.image;
   const Placement& place = plan.placement;
   size_t written = 0;
-  for (size_t plane = 0; plane < 3; ++plane) {
+  for (size_t plane = 0; plane < plan.planes(); ++plane) {
     const uint8_t* bytes = image.bytes + image.channel_of(plane);
     for (int64_t y = -place.top; y < place.output_height - place.top; ++y) {
       for (int64_t x = -place.left; x < place.output_width - place.left; ++x) {

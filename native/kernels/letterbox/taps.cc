@@ -8,17 +8,36 @@
 namespace halfbox {
 namespace {
 
+// A source pixel, and the share of the one after it.
+struct Sample {
+  int64_t before;
+  float fraction;
+};
+
+Sample sample_at(size_t index, int64_t from, int64_t to, OpenCvMode mode) {
+  if (mode == OpenCvMode::kLinear) {
+    const float position = source_position(index, from, to);
+    return {static_cast<int64_t>(std::floor(position)), position - std::floor(position)};
+  }
+  const double before = std::floor(static_cast<double>(index) * shrink_factor(from, to));
+  if (mode == OpenCvMode::kNearest) return {static_cast<int64_t>(before), 0};
+  // How far the output pixel reaches past the end of that source pixel.
+  const double growth = static_cast<double>(to) / static_cast<double>(from);
+  const auto reach = static_cast<float>(static_cast<double>(index + 1) - (before + 1) * growth);
+  return {static_cast<int64_t>(before), reach <= 0 ? 0 : reach - std::floor(reach)};
+}
+
 // Past an edge both taps read the edge. OpenCV then gives one tap all the weight along a row, but
 // keeps the two weights down a column, where they truncate differently.
-FixedTaps make_taps(int64_t from, int64_t to, int64_t step, bool single_tap_at_edges) {
+FixedTaps make_taps(int64_t from, int64_t to, int64_t step, OpenCvMode mode,
+                    bool single_tap_at_edges) {
   constexpr float kOne = 1 << kWeightBits;
   const auto count = static_cast<size_t>(to);
   FixedTaps taps(count);
   for (size_t i = 0; i < count; ++i) {
-    const float position = source_position(i, from, to);
-    const auto before = static_cast<int64_t>(std::floor(position));
+    const auto [before, share] = sample_at(i, from, to, mode);
     const bool past_edge = before < 0 || before >= from - 1;
-    const float fraction = past_edge && single_tap_at_edges ? 0 : position - std::floor(position);
+    const float fraction = past_edge && single_tap_at_edges ? 0 : share;
     taps.first[i] = static_cast<int32_t>(std::clamp<int64_t>(before, 0, from - 1) * step);
     taps.second[i] = static_cast<int32_t>(std::clamp<int64_t>(before + 1, 0, from - 1) * step);
     taps.first_weight[i] = static_cast<int32_t>(std::nearbyint((1 - fraction) * kOne));
@@ -31,11 +50,13 @@ FixedTaps make_taps(int64_t from, int64_t to, int64_t step, bool single_tap_at_e
 
 }  // namespace
 
-FixedTaps column_taps(int64_t from, int64_t to, int64_t channels) {
-  return make_taps(from, to, channels, true);
+FixedTaps column_taps(int64_t from, int64_t to, int64_t channels, OpenCvMode mode) {
+  return make_taps(from, to, channels, mode, true);
 }
 
-FixedTaps row_taps(int64_t from, int64_t to) { return make_taps(from, to, 1, false); }
+FixedTaps row_taps(int64_t from, int64_t to, OpenCvMode mode) {
+  return make_taps(from, to, 1, mode, false);
+}
 
 PixelTaps<float> unrounded_taps(int64_t from, int64_t to, int64_t step) {
   const ResizeOptions options{Interpolation::kLinear, Coordinates::kHalfPixel, Rounding::kFloor};

@@ -16,10 +16,23 @@ constexpr int kShiftAfterColumns = 4;
 constexpr int kShiftAfterRows = 16;
 constexpr int kRoundedShift = 2;
 
+enum class OpenCvMode : uint8_t {
+  kLinear,
+  kCubic,
+  kNearest,
+  kArea,
+  kAreaOrLinear,   // INTER_AREA where neither side grows, and otherwise INTER_LINEAR.
+  kEnlargingArea,  // What INTER_AREA does to both sides once one grows: two taps, as in kLinear.
+};
+
+// OpenCV divides twice, which can differ from one division in the last bit.
+inline double shrink_factor(int64_t from, int64_t to) {
+  return 1 / (static_cast<double>(to) / static_cast<double>(from));
+}
+
 // Where the centre of an output pixel lies in the source.
 inline float source_position(size_t index, int64_t from, int64_t to) {
-  const double ratio = 1 / (static_cast<double>(to) / static_cast<double>(from));
-  return static_cast<float>((static_cast<double>(index) + 0.5) * ratio - 0.5);
+  return static_cast<float>((static_cast<double>(index) + 0.5) * shrink_factor(from, to) - 0.5);
 }
 
 template <class Weight>
@@ -75,9 +88,9 @@ struct PixelTaps {
 
 using FixedTaps = PixelTaps<int32_t>;
 
-// Positions are byte offsets into a row.
-FixedTaps column_taps(int64_t from, int64_t to, int64_t channels);
-FixedTaps row_taps(int64_t from, int64_t to);
+// For the modes with at most two taps. Along a row, positions are byte offsets.
+FixedTaps column_taps(int64_t from, int64_t to, int64_t channels, OpenCvMode mode);
+FixedTaps row_taps(int64_t from, int64_t to, OpenCvMode mode);
 
 // ONNX's taps instead, with positions in units of `step`.
 PixelTaps<float> unrounded_taps(int64_t from, int64_t to, int64_t step);

@@ -4,15 +4,28 @@
 namespace halfbox::ort {
 namespace {
 
+OpenCvMode parse_mode(const std::string& name) {
+  if (name == "cubic") return OpenCvMode::kCubic;
+  if (name == "nearest") return OpenCvMode::kNearest;
+  if (name == "area") return OpenCvMode::kArea;
+  if (name == "area-or-linear") return OpenCvMode::kAreaOrLinear;
+  require(name == "linear", "interpolation must be linear, cubic, nearest, area or area-or-linear");
+  return OpenCvMode::kLinear;
+}
+
+Colours parse_colours(const std::string& order) {
+  if (order.empty()) return Colours::kThree;
+  require(order == "rgb" || order == "bgr", "grey_of must be rgb or bgr");
+  return order == "rgb" ? Colours::kGreyOfRgb : Colours::kGreyOfBgr;
+}
+
 Kernel create_kernel(const Attributes& attributes) {
   LetterboxSettings settings = read_letterbox_settings(attributes);
   settings.normalisation.zero_padding = attributes.flag("zero_padding");
-  const std::string interpolation = attributes.text("interpolation", "linear");
-  if (interpolation != "linear") {
-    require(interpolation == "cubic", "interpolation must be linear or cubic");
-    require(settings.filter == PixelFilter::kOpenCv, "only OpenCV's resizing can be cubic");
-    settings.mode = OpenCvMode::kCubic;
-  }
+  settings.mode = parse_mode(attributes.text("interpolation", "linear"));
+  require(settings.mode == OpenCvMode::kLinear || settings.filter == PixelFilter::kOpenCv,
+          "only OpenCV's resizing has a choice of interpolation");
+  settings.colours = parse_colours(attributes.text("grey_of", ""));
   return letterbox_kernel(settings);
 }
 

@@ -46,7 +46,7 @@ Kernel letterbox_kernel(const LetterboxSettings& settings) {
     const LetterboxPlan plan({static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0],
                               format[1], format[2], format[3], format[4] != 0},
                              {place[0], place[1], place[2], place[3], place[4], place[5]},
-                             settings.normalisation, settings.mode);
+                             settings.normalisation, settings.mode, settings.colours);
     Shape shape = plan.output_shape();
     if (settings.batch_axis) shape.insert(shape.begin(), 1);
     for (const size_t index : {0, 1}) {

@@ -11,6 +11,7 @@ struct LetterboxSettings {
   PixelFilter filter;
   bool batch_axis;
   OpenCvMode mode = OpenCvMode::kLinear;
+  Colours colours = Colours::kThree;
 };
 
 // Reads the released attributes alone.
