@@ -13,8 +13,8 @@ const { float16 } = DataType;
 const pads = ({ fit }: Preprocessing): boolean => fit === 'centre' || fit === 'top-left';
 
 /** The released Letterbox would ignore these, so they take the private Preprocess. */
-function privateAttributes(preprocessing: Preprocessing): Attributes {
-  const { fit, interpolation, antialias, padsAfterNormalising } = preprocessing;
+function privateAttributes(preprocessing: Preprocessing, { isGrey }: NetworkInput): Attributes {
+  const { fit, interpolation, antialias, padding, order } = preprocessing;
   if (interpolation !== 'linear' && (antialias || fit === 'own')) {
     const reason = antialias
       ? "Pillow's resizing is only bilinear here. Set family.input.antialias to false"
@@ -24,7 +24,8 @@ function privateAttributes(preprocessing: Preprocessing): Attributes {
   }
   return {
     ...(interpolation !== 'linear' && { interpolation: text(interpolation) }),
-    ...(padsAfterNormalising && pads(preprocessing) && { zero_padding: int(1) }),
+    ...(padding === 'mean' && pads(preprocessing) && { zero_padding: int(1) }),
+    ...(isGrey && { grey_of: text(order) }),
   };
 }
 
@@ -36,12 +37,12 @@ export function attachInput(
   preprocessing: Preprocessing,
 ): void {
   const { value, batch, twins, others } = input;
-  const extra = privateAttributes(preprocessing);
+  const extra = privateAttributes(preprocessing, input);
   const op = Object.keys(extra).length > 0 ? 'Preprocess' : 'Letterbox';
   const attributes = {
     mean: floats(preprocessing.mean),
     std: floats(preprocessing.std),
-    padding: float(preprocessing.padding),
+    padding: float(preprocessing.padding === 'mean' ? 0 : preprocessing.padding),
     antialias: int(Number(preprocessing.antialias)),
     batch_axis: int(Number(batch !== undefined)),
     ...extra,

@@ -12,21 +12,17 @@ import { runPasses } from '../graph/passes/run';
 import { Builder, int } from '../onnx/build';
 import { DataType, fedInputs, isStandard, type Model } from '../onnx/ir';
 import { prune } from '../onnx/prune';
-import { Scope } from '../onnx/scope';
+import type { Scope } from '../onnx/scope';
 import { TASKS } from '../tasks/table';
+import { adaptInput } from './adapt-input';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
-import {
-  chooseFit,
-  findNetworkInput,
-  followsAnyShape,
-  type NetworkInput,
-  ownLongestSide,
-} from './network-input';
+import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
 import { chooseRectStride } from './rect';
+import { suitToInput } from './suit-recipe';
 import { overrideDefaults, overrideInput, refuseResizing } from './variant';
 
 const { float16 } = DataType;
@@ -77,8 +73,7 @@ export function compileDetector(
   graph.inputs = fedInputs(graph);
   const changes = runPasses(model, { ...options, target: 'detector' });
 
-  const scope = new Scope(model);
-  const input = findNetworkInput(scope);
+  const { scope, input } = adaptInput(model);
   const named = parseNames(model.metadata.get('names'));
   const variant = isVariant(options.family) ? options.family : undefined;
   const wantedSize = options.inputSize ?? variant?.input?.size;
@@ -100,7 +95,8 @@ export function compileDetector(
   const ownPreprocessing = overrideInput({ ...family.input, ...head.input }, variant?.input);
   const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, wantedSize);
   if (fit === 'own') refuseResizing(variant?.input);
-  const preprocessing = { ...ownPreprocessing, fit };
+  const givenInput = typeof options.family === 'object' ? options.family.input : undefined;
+  const preprocessing = suitToInput(scope, input, { ...ownPreprocessing, fit }, givenInput);
   const ownResizing = fit === 'own' && {
     longestSide: ownLongestSide(scope, input),
     followsAnyShape: followsAnyShape(scope, input),

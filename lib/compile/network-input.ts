@@ -5,7 +5,6 @@ import { MAX_INPUT_SIDE } from '../base/schemas';
 import type { Size } from '../base/types';
 import { checkInputSize } from '../families/limits';
 import { parseImageSize, parseStride } from '../families/metadata';
-import { unknownFamily } from '../families/recognise';
 import type { Preprocessing } from '../geometry/preprocessing';
 import { isConv } from '../graph/analysis/convs';
 import { Evaluator } from '../graph/symbolic/evaluator';
@@ -17,7 +16,15 @@ const MAX_BATCH = 256;
 export const USUAL_STRIDE = 32;
 const EXPORT_AGAIN = 'Export it at another size.';
 
-export interface NetworkInput {
+/** What the input was in the model's file. */
+export interface InputTraits {
+  /** It gets pixel values from 0 to 255, and the graph does any normalising. */
+  takesIntegers: boolean;
+  /** It has one channel, and not three. */
+  isGrey: boolean;
+}
+
+export interface NetworkInput extends InputTraits {
   value: Value;
   /** How many images its batch axis holds. A graph without one does its own preprocessing. */
   batch: number | undefined;
@@ -27,27 +34,27 @@ export interface NetworkInput {
   others: Value[];
 }
 
-function isImage({ type, dims }: Value, rank: number): boolean {
-  return isHalfOrSingle(type) && dims?.length === rank && (dims.at(-3) ?? 3) === 3;
+function isPlanarImage({ type, dims }: Value): boolean {
+  return isHalfOrSingle(type) && dims?.length === 3 && (dims[0] ?? 3) === 3;
 }
 
 export const hasDynamicSides = ({ value }: NetworkInput): boolean =>
   value.dims!.slice(-2).every((side) => side === undefined);
 
-export function findNetworkInput(scope: Scope): NetworkInput {
-  const inputs = fedInputs(scope.graph);
-  const batched = inputs.find((input) => isImage(input, 4));
-  const [value, ...twins] = batched ? [batched] : inputs.filter((input) => isImage(input, 3));
-  if (!value) throw unknownFamily('The model does not take a float image of 3 × height × width.');
-  const batch = batched && (batched.dims![0] ?? 1);
+/** `value` holds floats, and has its channels ahead of its sides. */
+export function readNetworkInput(scope: Scope, value: Value, traits: InputTraits): NetworkInput {
+  const inputs = fedInputs(scope.graph).filter((input) => input !== value);
+  const batch = value.dims!.length === 4 ? (value.dims![0] ?? 1) : undefined;
+  const twins = isPlanarImage(value) ? inputs.filter(isPlanarImage) : [];
   if (batch === 0 || (batch ?? twins.length + 1) > MAX_BATCH) {
     const message = `The model's batch is not from 1 to ${MAX_BATCH} images. Export it for one.`;
     throw new HalfboxError('UNSUPPORTED_MODEL', message);
   }
   const [height, width] = value.dims!.slice(-2);
   checkInputSize("The model's input", { width, height }, EXPORT_AGAIN);
-  const others = inputs.filter((input) => input !== value && !twins.includes(input));
+  const others = inputs.filter((input) => !twins.includes(input));
   return {
+    ...traits,
     value,
     batch,
     fixedSize: height && width ? { width, height } : undefined,
@@ -59,16 +66,19 @@ export function findNetworkInput(scope: Scope): NetworkInput {
 /** The size to which a graph with its own preprocessing brings an image 1024 pixels high. */
 function ownInputSize(
   scope: Scope,
-  { value, batch, twins }: NetworkInput,
+  { value, batch, twins, isGrey }: NetworkInput,
   imageWidth = 1024,
 ): Size | undefined {
   // A Resize after the first layer belongs to the network.
   const first = scope.graph.nodes.find((node) => node.op === 'Resize' || isConv(node));
   const resize = isConv(first) ? undefined : first;
   const sizes = resize?.inputs[isStandard(resize, 'Resize') ? 3 : 2];
-  const image = shapeOnly([...(batch ? [batch] : []), 3, 1024, imageWidth]);
+  const channels = isGrey ? 1 : 3;
+  const image = shapeOnly([...(batch ? [batch] : []), channels, 1024, imageWidth]);
   const evaluator = new Evaluator(new Map([value, ...twins].map(({ name }) => [name, image])));
-  const [height, width] = attempt(() => valuesOf(evaluator.value(scope, sizes)))?.slice(-2) ?? [];
+  const lengths = attempt(() => valuesOf(evaluator.value(scope, sizes))) ?? [];
+  const hasChannelsLast = lengths.at(-1) === channels && lengths.at(-3) !== channels;
+  const [height, width] = hasChannelsLast ? lengths.slice(-3, -1) : lengths.slice(-2);
   return height && width ? { width, height } : undefined;
 }
 
@@ -130,4 +140,10 @@ export function ownLongestSide(scope: Scope, input: NetworkInput): number | unde
 /** Whether a graph's own preprocessing would bring a long enough image past the limit of a side. */
 export function followsAnyShape(scope: Scope, input: NetworkInput): boolean {
   return (ownInputSize(scope, input, 2 ** 24)?.width ?? 0) > MAX_INPUT_SIDE;
+}
+
+/** Whether a graph's own preprocessing shows one size to which it brings images of any shape. */
+export function showsStretchedSize(scope: Scope, input: NetworkInput): boolean {
+  const [square, wide] = [1024, 2048].map((width) => ownInputSize(scope, input, width));
+  return !!square && square.width === wide?.width && square.height === wide.height;
 }

@@ -6,7 +6,15 @@ import type { InputRecipe, SelectionOptions } from '../base/types';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Selection } from '../tasks/selection';
 
-const RESIZING_FIELDS = ['fit', 'padding', 'antialias', 'interpolation'] as const;
+const RESIZING_FIELDS = [
+  'fit',
+  'padding',
+  'antialias',
+  'interpolation',
+  'sidesFrom',
+  'rounding',
+  'scaleBack',
+] as const;
 
 function decidedByModel(field: string, value: unknown): HalfboxError {
   const message = `family.${field} cannot be ${describe(value)}: this model's own nodes decide it.`;
@@ -16,16 +24,22 @@ function decidedByModel(field: string, value: unknown): HalfboxError {
 export function overrideInput(own: Preprocessing, given: InputRecipe = {}): Preprocessing {
   return {
     ...own,
-    // These belong to the authors' own way of fitting and padding.
-    ...(given.fit && given.fit !== own.fit && { undo: 'unrounded' }),
-    ...(given.padding !== undefined && { padsAfterNormalising: false }),
+    // These belong to the authors' own way of fitting.
+    ...(given.fit &&
+      given.fit !== own.fit && {
+        sidesFrom: undefined,
+        rounding: undefined,
+        scaleBack: 'unrounded',
+      }),
     ...given,
   };
 }
 
 /** For a graph that resizes and pads the image itself. */
 export function refuseResizing(given: InputRecipe = {}): void {
-  const field = RESIZING_FIELDS.find((each) => given[each] !== undefined);
+  // To choose that fit is also to say where the graph leaves its boxes.
+  const open: string[] = given.fit === 'own' ? ['fit', 'scaleBack'] : [];
+  const field = RESIZING_FIELDS.find((each) => given[each] !== undefined && !open.includes(each));
   if (field) throw decidedByModel(`input.${field}`, given[field]);
 }
 

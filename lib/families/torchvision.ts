@@ -55,7 +55,12 @@ function match(evidence: Evidence): Match | undefined {
 
 export const torchvision: Family = {
   name: 'torchvision',
-  input: { ...YOLO_INPUT, fit: 'own', undo: 'rounded', size: { width: 800, height: 800 } },
+  input: {
+    ...YOLO_INPUT,
+    fit: 'own',
+    scaleBack: 'rounded-padding',
+    size: { width: 800, height: 800 },
+  },
   defaults: { ...YOLO_DEFAULTS, multiLabel: true },
   match,
 };

@@ -130,7 +130,7 @@ function readSize(
     const padSize = (do_pad ?? pads) && pad_size;
     return {
       fit: 'top-left',
-      undo: 'each-axis',
+      scaleBack: 'each-axis',
       padding: 0,
       masksPadding: true,
       ...(!padSize && { rect: 'unpadded' }),
@@ -169,6 +169,6 @@ export function readPreprocessor(
     const sizing = readSize(fields, usual, sizeIsGiven);
     // The padding is zero after normalising, which is black only where nothing is subtracted.
     const padsAfterNormalising = sizing.masksPadding && colours.mean.some((mean) => mean !== 0);
-    return { ...colours, ...sizing, ...(padsAfterNormalising && { padsAfterNormalising }) };
+    return { ...colours, ...sizing, ...(padsAfterNormalising && { padding: 'mean' }) };
   });
 }

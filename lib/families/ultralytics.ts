@@ -9,7 +9,11 @@ import type { Evidence } from './family';
 import { mayBeRows, postprocessingOf, producer, soleOutput } from './structure';
 import { YOLO_INPUT } from './yolo';
 
-export const ULTRALYTICS_INPUT: Preprocessing = { ...YOLO_INPUT, undo: 'rounded', rect: 'stride' };
+export const ULTRALYTICS_INPUT: Preprocessing = {
+  ...YOLO_INPUT,
+  scaleBack: 'rounded-padding',
+  rect: 'stride',
+};
 
 /** Whether a Concat starts with boxes and scores. More parts are masks, keypoints or angles. */
 export function startsWithDetections(scope: Scope, node: Node | undefined): node is Node {

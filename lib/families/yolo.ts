@@ -16,7 +16,7 @@ export const YOLO_INPUT: Preprocessing = {
   antialias: false,
   interpolation: 'linear',
   size: { width: 640, height: 640 },
-  undo: 'unrounded',
+  scaleBack: 'unrounded',
 };
 
 export const YOLO_DEFAULTS: Selection = {

@@ -57,7 +57,8 @@ export const yunet: Family = {
   input: {
     ...YOLO_INPUT,
     fit: 'top-left',
-    undo: 'rounded',
+    sidesFrom: 'aspect-ratio',
+    scaleBack: 'by-height',
     order: 'bgr',
     std: [1, 1, 1],
     padding: 0,

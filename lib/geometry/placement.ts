@@ -1,5 +1,6 @@
 // Where an image goes on the network input, and how boxes come back.
 import type { Size } from '../base/types';
+import { letterboxedSize, roundHalfToEven, scaleToFit } from './letterbox';
 import { chain, type Mapping } from './mapping';
 import type { Preprocessing } from './preprocessing';
 
@@ -35,57 +36,34 @@ type Fit = (
   bounds: Size,
 ) => Placement;
 
-/** As Python's round(), which the authors' letterboxes use. */
-function roundHalfToEven(value: number): number {
-  const rounded = Math.round(value);
-  return rounded - value === 0.5 && rounded % 2 !== 0 ? rounded - 1 : rounded;
-}
-
 const truncated = (length: number): number => Math.max(1, Math.trunc(length));
-
-function scaleToFit(image: Size, networkInput: Size): number {
-  return Math.min(networkInput.height / image.height, networkInput.width / image.width);
-}
 
 function stretch(image: Size, { width, height }: Size): Placement {
   const mapping: Mapping = [0, 0, width / image.width, height / image.height];
   return { networkInput: { width, height }, width, height, top: 0, left: 0, mapping };
 }
 
-const centre: Fit = (image, networkInput, { undo }, bounds) => {
+const letterbox: Fit = (image, networkInput, preprocessing, bounds) => {
+  const { fit, scaleBack } = preprocessing;
+  const size = letterboxedSize(image, bounds, preprocessing);
   const scale = scaleToFit(image, bounds);
-  const [x, y] = (['width', 'height'] as const).map((side) => {
-    const length = Math.max(1, roundHalfToEven(image[side] * scale));
-    const start = Math.floor((networkInput[side] - length) / 2);
-    const unrounded = (networkInput[side] - image[side] * scale) / 2;
-    return { length, start, undone: undo === 'rounded' ? start : unrounded };
-  });
-  const mapping: Mapping = [x!.undone, y!.undone, scale, scale];
-  return {
-    networkInput,
-    top: y!.start,
-    left: x!.start,
-    width: x!.length,
-    height: y!.length,
-    mapping,
+  const margin = (side: keyof Size, length: number): number =>
+    fit === 'centre' ? (networkInput[side] - length) / 2 : 0;
+  const left = Math.floor(margin('width', size.width));
+  const top = Math.floor(margin('height', size.height));
+  const [xScale, yScale] = [size.width / image.width, size.height / image.height];
+  const mappings: Record<typeof scaleBack, Mapping> = {
+    unrounded: [
+      margin('width', image.width * scale),
+      margin('height', image.height * scale),
+      scale,
+      scale,
+    ],
+    'rounded-padding': [left, top, scale, scale],
+    'each-axis': [left, top, xScale, yScale],
+    'by-height': [left, top, yScale, yScale],
   };
-};
-
-/** YOLOX truncates both scaled sides. YuNet fills one, and undoes the height's scale on both. */
-const topLeft: Fit = (image, networkInput, { undo }, bounds) => {
-  let scale = scaleToFit(image, bounds);
-  let size = { width: truncated(image.width * scale), height: truncated(image.height * scale) };
-  if (undo === 'rounded') {
-    const ratio = image.height / image.width;
-    size =
-      ratio > bounds.height / bounds.width
-        ? { width: truncated(bounds.height / ratio), height: bounds.height }
-        : { width: bounds.width, height: truncated(bounds.width * ratio) };
-    scale = size.height / image.height;
-  }
-  const mapping: Mapping =
-    undo === 'each-axis' ? stretch(image, size).mapping : [0, 0, scale, scale];
-  return { networkInput, ...size, top: 0, left: 0, mapping };
+  return { networkInput, ...size, top, left, mapping: mappings[scaleBack] };
 };
 
 /** The sizes of transformers' DETR image processor. */
@@ -99,9 +77,9 @@ const shorterSide: Fit = (image, _, { size: { width: limit, height: wanted } }) 
 };
 
 const FITS: Record<Preprocessing['fit'], Fit> = {
-  centre,
+  centre: letterbox,
   stretch,
-  'top-left': topLeft,
+  'top-left': letterbox,
   'shorter-side': shorterSide,
   own: stretch,
 };
@@ -132,11 +110,16 @@ export function place(image: Size, geometry: Geometry, decoded = image): Placeme
   const bounds = preprocessing.fit === 'own' ? thickEnough(decoded, inputSize) : inputSize;
   const networkInput = rectStride ? tightInput(image, geometry, rectStride) : bounds;
   const placed = FITS[preprocessing.fit](image, networkInput, preprocessing, bounds);
-  const { width, height } = placed.networkInput;
+  // Such a graph gives boxes in the size that it stretches the image to.
+  const leavesStretched = preprocessing.fit === 'own' && preprocessing.scaleBack === 'each-axis';
+  const {
+    networkInput: { width, height },
+    mapping,
+  } = leavesStretched ? stretch(image, inputSize) : placed;
   const fromGraph: Mapping = geometry.normalised
     ? [0, 0, 1 / width, 1 / height]
     : geometry.graphMapping;
-  return { ...placed, mapping: chain(fromGraph, placed.mapping) };
+  return { ...placed, mapping: chain(fromGraph, mapping) };
 }
 
 /** At least the factor by which the image is scaled on its way into the network. */

@@ -1,20 +1,14 @@
 import type { InputRecipe } from '../base/types';
 
-export interface Preprocessing extends Required<Omit<InputRecipe, 'fit'>> {
-  /**
-   * `'own'` hands the image over as it is, to a graph that resizes it. `'shorter-side'` brings
-   * that side to `size.height`, unless the other would pass `size.width`.
-   */
-  fit: NonNullable<InputRecipe['fit']> | 'own' | 'shorter-side';
-  /**
-   * Whether the authors' code undoes the padding and scale that it applied, or those before
-   * rounding. `'each-axis'` is for `'top-left'`, and undoes the scale that each side really got.
-   */
-  undo: 'rounded' | 'unrounded' | 'each-axis';
+/** Without these, the sides of a padded image are those that are usual for its fit. */
+type SideFields = 'sidesFrom' | 'rounding';
+
+export interface Preprocessing
+  extends Required<Omit<InputRecipe, 'fit' | SideFields>>, Pick<InputRecipe, SideFields> {
+  /** `'shorter-side'` brings that side to `size.height`, unless the other would pass `size.width`. */
+  fit: NonNullable<InputRecipe['fit']> | 'shorter-side';
   /** The authors' code pads a dynamic network input only up to its stride, or not at all. */
   rect?: 'stride' | 'unpadded';
-  /** The padding is zero in the network input, and `padding` is not used. */
-  padsAfterNormalising?: boolean;
   /** An input of [batch, height, width] says where the image is, and is not all ones. */
   masksPadding?: boolean;
   /** With `'own'`: the graph does not resize either, so the network gets the image's own size. */

@@ -24,6 +24,7 @@ class CpuKernels : public Kernels {
     const auto draw = filter == PixelFilter::kPillow      ? letterbox_antialiased
                       : filter == PixelFilter::kUnrounded ? letterbox_unrounded
                                                           : halfbox::letterbox;
+    if (plan.needs_grey_copy()) return letterbox_grey(context_, plan, draw, output);
     draw(context_, plan, output);
   }
 

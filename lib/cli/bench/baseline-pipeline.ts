@@ -8,6 +8,7 @@ import { place, type Placement } from '../../geometry/placement';
 import { loadSharp } from '../../image/load-sharp';
 import type { Pixels } from '../../image/pixels';
 import { baselineBoxes, type Candidate } from './baseline-boxes';
+import { inFormOf } from './baseline-input';
 
 type Port = InferenceSession.TensorValueMetadata;
 type Planes = Float32Array | Uint16Array;
@@ -84,7 +85,9 @@ export class BaselinePipeline {
     const planes = this.#planes;
     const { order, padding } = this.plan.geometry.preprocessing;
     if (width * height < area)
-      this.#tables.forEach((table, i) => planes.fill(table[padding]!, i * area, (i + 1) * area));
+      this.#tables.forEach((table, i) =>
+        planes.fill(padding === 'mean' ? 0 : table[padding]!, i * area, (i + 1) * area),
+      );
     for (let y = 0; y < height; y++) {
       const start = (top + y) * networkInput.width + left;
       this.#tables.forEach((table, plane) => {
@@ -100,12 +103,10 @@ export class BaselinePipeline {
     const { type, shape } = this.#imageInput;
     const batch = shape.length === 4 ? [Math.max(Number(shape[0]) || 1, 1)] : [];
     const { height, width } = placed.networkInput;
-    const tensor = feedOf(type, this.#toPlanes(rgb, placed, batch[0] ?? 1), [
-      ...batch,
-      3,
-      height,
-      width,
-    ]);
+    const planes = this.#toPlanes(rgb, placed, batch[0] ?? 1);
+    const { order } = this.plan.geometry.preprocessing;
+    const { data, dims } = inFormOf(this.#imageInput, planes, placed.networkInput, order);
+    const tensor = feedOf(type, data, [...batch, ...dims]);
     const feed = (port: Port): Tensor => {
       if (port.type === type && port.shape.length === shape.length) return tensor;
       const open = port.shape.length === 3 ? [1, height, width] : [];

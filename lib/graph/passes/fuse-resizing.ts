@@ -127,8 +127,9 @@ function measure(
 }
 
 export function fuseResizing(model: Model, { pipeline }: PassOptions): Change[] {
-  if (!pipeline?.resizesItself) return [];
-  const letterbox = model.graph.nodes.find((node) => isOurs(node, 'Letterbox'))!;
+  // A grey image comes from Preprocess, and is a third of the size as it is.
+  const letterbox = model.graph.nodes.find((node) => isOurs(node, 'Letterbox'));
+  if (!pipeline?.resizesItself || !letterbox) return [];
   const flow = flowOf(model);
   const stages = followImage(flow, letterbox);
   const last = stages.at(-1)!;
