@@ -8,7 +8,7 @@ type Formula = (a: number, b: number, c: number) => number;
 
 export const sigmoid = (x: number): number => 1 / (1 + Math.exp(-x));
 
-function elementwise(
+export function elementwise(
   operands: (LazyTensor | undefined)[],
   formula: Formula,
   integer: boolean,

@@ -1,4 +1,4 @@
-import { attribute, elementCount, isFloat, type Node } from '../../onnx/ir';
+import { attribute, DOMAIN, elementCount, isFloat, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { numbersOf } from '../../onnx/stored-tensor';
 import { ARITHMETIC } from './arithmetic';
@@ -17,6 +17,14 @@ const MAX_RANK = 8;
 /** Placeholders, by the name of a value in the main graph or by the node that produces one. */
 export type Bindings = Map<string | Node, LazyTensor>;
 
+/** Operators that add to the exact ones, or replace them. Each reads only the inputs that it needs. */
+export type StandIns = ReadonlyMap<string, StandIn>;
+export type StandIn = (
+  node: Node,
+  read: (input: number) => LazyTensor,
+  scope: Scope,
+) => LazyTensor | LazyTensor[];
+
 /** Evaluates part of a graph on placeholder tensors, to learn what it computes however it is spelled. */
 export class Evaluator {
   readonly #bindings: Bindings;
@@ -27,6 +35,7 @@ export class Evaluator {
   constructor(
     bindings: Bindings,
     readonly audit?: Audit,
+    readonly standIns?: StandIns,
   ) {
     this.#bindings = bindings;
   }
@@ -45,9 +54,14 @@ export class Evaluator {
     }
     expect(node);
     if (!this.#results.has(node)) {
-      expect(++this.#depth <= MAX_DEPTH);
-      this.#results.set(node, this.#run(scope.owner(name)!, node));
-      this.#depth--;
+      // A stand-in may go on after a mismatch, and must not pay for the same one again.
+      this.#results.set(node, []);
+      try {
+        expect(++this.#depth <= MAX_DEPTH);
+        this.#results.set(node, this.#run(scope.owner(name)!, node));
+      } finally {
+        this.#depth--;
+      }
     }
     const result = this.#results.get(node)?.[node.outputs.indexOf(name)];
     expect(result);
@@ -55,6 +69,11 @@ export class Evaluator {
   }
 
   #run(scope: Scope, node: Node): LazyTensor[] {
+    const standIn = ['', DOMAIN].includes(node.domain) && this.standIns?.get(node.op);
+    if (standIn) {
+      const read = (input: number): LazyTensor => this.value(scope, node.inputs[input]);
+      return [standIn(node, read, scope)].flat().map(settle);
+    }
     const operator = OPERATORS.get(node.op);
     expect(node.domain === '' && (operator || node.op === 'If'));
     const [first, ...rest] = node.inputs.map((name) =>

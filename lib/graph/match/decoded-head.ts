@@ -1,0 +1,134 @@
+// Reads what a tensor of proposals holds: which way round it is, its boxes, and its scores.
+import type { Size } from '../../base/types';
+import { attempt, expect } from '../symbolic/lazy-tensor';
+import { type BoxReading, ignoresGrid, readBoxes, type Sample, strideOf } from './decoded-boxes';
+import type { HeadMap, HeadProbe, Logit } from './head-probe';
+
+/** Small enough to keep a box near its cell, and changed by any arithmetic. */
+const NEUTRAL = 0.9;
+const SATURATING = 1e6;
+const SAMPLED_ROWS = 13;
+const SAMPLED_SCORES = 8;
+
+export interface DecodedHead extends BoxReading {
+  kind: 'read';
+  layout: 'rows' | 'columns';
+  /** How many numbers a proposal has. */
+  values: number;
+  /** What the number after the box is. `'mixed'` scores are of no one layer, or out of order. */
+  firstScore: 'class' | 'objectness' | 'ones' | 'mixed';
+  proposalsPerCell: number;
+  /** The channels of the layer that gives the boxes. */
+  boxChannels: number | undefined;
+  /** For `'cells'`, in the order of the rows. */
+  strides: number[] | undefined;
+}
+
+/** A `'gridless'` head has sound scores, and boxes that its layers would have to place unaided. */
+export type HeadReading =
+  DecodedHead | { kind: 'refused'; reason: string } | { kind: 'gridless' | 'unreadable' };
+
+const refused = (reason: string): HeadReading => ({ kind: 'refused', reason });
+
+/** Both ends, and indices between them at uneven steps, which no grid's width divides. */
+function spreadOver(count: number, samples: number): number[] {
+  const between = Array.from({ length: samples }, (_, i) => ((i * 0.618034) % 1) * count);
+  const indices = [1, count - 2, count - 1, ...between].map(Math.floor);
+  return [...new Set(indices)].filter((i) => i >= 0 && i < count).sort((a, b) => a - b);
+}
+
+function kindOfFirst(scores: Logit[][], boxMap: HeadMap | undefined): DecodedHead['firstScore'] {
+  if (scores.some((reads, i) => reads.length !== 1 && (i > 0 || reads.length > 0))) return 'mixed';
+  const [first, ...rest] = scores.map(([logit]) => logit);
+  if (rest.some((logit) => logit!.map !== rest[0]!.map)) return 'mixed';
+  if (!first) return 'ones';
+  if (rest[0] && first.map !== rest[0].map)
+    return first.map.channels <= rest[0].map.channels ? 'objectness' : 'mixed';
+  if (first.map !== boxMap) return 'class';
+  return rest[0] && rest.every((logit) => logit!.channel > first.channel) ? 'objectness' : 'mixed';
+}
+
+/** The levels in the order of the rows, if each is whole and row by row, as `'cells'` needs. */
+function levelsInOrder(rows: number, cellOf: (row: number) => Logit): Size[] | undefined {
+  const grids: Size[] = [];
+  for (let row = 0; row < rows;) {
+    const { grid } = cellOf(row).map;
+    const cells = grid.width * grid.height;
+    const isInPlace = (i: number): boolean => {
+      const { x, y } = cellOf(row + i);
+      return y * grid.width + x === i;
+    };
+    if (grids.push(grid) > 8 || row + cells > rows || !spreadOver(cells, 1).every(isInPlace))
+      return undefined;
+    row += cells;
+  }
+  return grids;
+}
+
+function readAs(
+  probe: HeadProbe,
+  layout: DecodedHead['layout'],
+  size: Size,
+  exported: Size,
+): HeadReading {
+  const [rows = 0, values = 0] = layout === 'rows' ? probe.dims.slice(1) : probe.dims.toReversed();
+  if (values < 5 || rows < 1) return refused('It has too few values for a box and a score.');
+  const at = (row: number, value: number, logit: number): ReturnType<HeadProbe['at']> =>
+    probe.at(layout === 'rows' ? row * values + value : value * rows + row, logit);
+
+  const scores: Logit[][] = [];
+  for (const score of spreadOver(values - 4, SAMPLED_SCORES)) {
+    const [low, high] = [at(0, 4 + score, -SATURATING), at(0, 4 + score, SATURATING)];
+    const isOnes = score === 0 && values > 5 && low.reads.length === 0;
+    if (!(Math.abs(high.value - 1) < 0.01 && (isOnes || Math.abs(low.value) < 0.01)))
+      return refused('The values after each box are not the scores that a sigmoid gives.');
+    scores.push(high.reads);
+  }
+  const cellOf = (row: number): Logit => {
+    const [cell] = at(row, values - 1, NEUTRAL).reads;
+    expect(cell);
+    return cell;
+  };
+  const edgesOf = (row: number): ReturnType<typeof at>[] =>
+    [0, 1, 2, 3].map((edge) => at(row, edge, NEUTRAL));
+  const edges = edgesOf(0);
+  const boxMap = edges[0]!.reads[0]?.map;
+  const areas = new Set(probe.maps.map(({ grid }) => grid.width * grid.height));
+  const common = {
+    kind: 'read',
+    layout,
+    values,
+    firstScore: kindOfFirst(scores, boxMap),
+    proposalsPerCell: rows / [...areas].reduce((a, b) => a + b),
+    boxChannels: boxMap?.channels,
+  } as const;
+
+  if (edges.every(({ value, reads }, i) => value === NEUTRAL && reads[0]?.channel === i)) {
+    const grids = levelsInOrder(rows, cellOf);
+    const strides = grids?.map(({ width }) => strideOf(size.width, width));
+    if (strides) return { ...common, boxFormat: 'cells', units: 'pixels', strides };
+    return refused('Its boxes are not decoded.');
+  }
+  const samples = spreadOver(rows, SAMPLED_ROWS).map((row): Sample => ({
+    cell: cellOf(row),
+    box: edgesOf(row).map(({ value }) => value),
+  }));
+  const boxes = readBoxes(samples, size, exported);
+  if (boxes) return { ...common, ...boxes, strides: undefined };
+  if (!ignoresGrid(samples))
+    return refused('Its boxes are not centres or corners, in pixels or from 0 to 1.');
+  const isRegressed = (boxMap?.channels ?? 4) === 4 && common.firstScore === 'class';
+  return isRegressed ? { kind: 'gridless' } : refused('Its boxes are not decoded.');
+}
+
+export function readDecodedHead(probe: HeadProbe, size: Size, exported: Size): HeadReading {
+  const layouts = ['rows', 'columns'] as const;
+  const likelyFirst = probe.dims[1]! > probe.dims[2]! ? layouts : layouts.toReversed();
+  let first: HeadReading | undefined;
+  for (const layout of likelyFirst) {
+    const reading = attempt(() => readAs(probe, layout, size, exported)) ?? { kind: 'unreadable' };
+    if (reading.kind === 'read' || reading.kind === 'gridless') return reading;
+    first ??= reading;
+  }
+  return first!;
+}
