@@ -18,12 +18,14 @@ import { adaptInput } from './adapt-input';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
+import { chooseRecipe } from './choose-recipe';
 import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
 import { chooseRectStride } from './rect';
 import { suitToInput } from './suit-recipe';
 import { overrideDefaults, overrideInput, refuseResizing } from './variant';
+import { listWarnings } from './warnings';
 
 const { float16 } = DataType;
 
@@ -77,7 +79,7 @@ export function compileDetector(
   const named = parseNames(model.metadata.get('names'));
   const variant = isVariant(options.family) ? options.family : undefined;
   const wantedSize = options.inputSize ?? variant?.input?.size;
-  const { family, head, basis, reasons } = recognise(
+  const recognised = recognise(
     {
       scope,
       inputSize: input.fixedSize,
@@ -87,12 +89,14 @@ export function compileDetector(
     },
     options.family,
   );
+  const { family, head, basis, reasons } = recognised;
   if (input.others[0] && !family.takesOnes) {
     const name = describe(input.others[0].name);
     throw unknownFamily(`The model has the input ${name}, which ${family.name} does not take.`);
   }
   checkClassCount(head.classes);
-  const ownPreprocessing = overrideInput({ ...family.input, ...head.input }, variant?.input);
+  const choice = chooseRecipe(scope, input, recognised, options.family);
+  const ownPreprocessing = overrideInput(choice.recipe, variant?.input);
   const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, wantedSize);
   if (fit === 'own') refuseResizing(variant?.input);
   const givenInput = typeof options.family === 'object' ? options.family.input : undefined;
@@ -170,7 +174,7 @@ export function compileDetector(
     unchangeable,
     mostDetections: attached.mostDetections,
     batchItems,
-    warnings: [...(head.warnings ?? [])],
+    warnings: listWarnings(scope, recognised, choice, preprocessing, options.family),
   };
   return { plan, changes };
 }

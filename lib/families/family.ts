@@ -26,6 +26,8 @@ export interface Match {
   basis: (typeof BASES)[number];
   /** Whole sentences, which `halfbox inspect` shows. */
   reasons: string[];
+  /** A configuration states the head's `input`, so nothing about it is assumed. */
+  statesInput?: boolean;
 }
 
 export const matchBy = (basis: Match['basis'], head: Head, ...reasons: string[]): Match => ({
@@ -40,7 +42,15 @@ export const ifTrusted = ({ trusted }: Evidence, head: Head): Match | undefined 
 
 export interface Family {
   name: string;
+  /**
+   * Its order, mean and std are those that the first layer takes. Where a graph normalises or swaps
+   * channels itself, the compiler works out what to feed it.
+   */
   input: Preprocessing;
+  /** What other releases change in `input`. They are tried if the first layer's weights rule it out. */
+  otherInputs?: readonly Partial<Preprocessing>[];
+  /** Only one exporter writes such graphs, with one recipe, so `input` is no assumption. */
+  hasOneRecipe?: boolean;
   /** Inputs beside the image are masks or scale factors, for which ones change nothing. */
   takesOnes?: boolean;
   defaults: Selection;

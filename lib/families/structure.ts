@@ -1,7 +1,7 @@
 // Questions that recognisers ask of a graph.
 import type { Size } from '../base/types';
 import { beforeQuantisation, convChannels, isConvOrShape } from '../graph/analysis/convs';
-import type { Node, Value } from '../onnx/ir';
+import { isStandard, type Node, type Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 
 /** The node of this type that computes a value, looking through Casts and quantisation. */
@@ -12,6 +12,21 @@ export function producer(scope: Scope, name: string | undefined, op: string): No
 /** The nodes between the last Convs and the values. */
 export function postprocessingOf(scope: Scope, ...names: (string | undefined)[]): Node[] {
   return [...scope.upstream(names, isConvOrShape)];
+}
+
+const MOVING =
+  `Cast Concat DequantizeLinear Flatten Gather Identity QuantizeLinear Reshape Slice Split
+  Squeeze Transpose Unsqueeze`.split(/\s+/);
+
+/** The operators that last computed a value's elements, which have only been moved since. */
+export function computedBy(scope: Scope, name: string): string[] {
+  const nodes = new Set([scope.producer(name)]);
+  for (const node of nodes) {
+    if (!node || !isStandard(node, ...MOVING)) continue;
+    const data = node.op === 'Concat' ? node.inputs : node.inputs.slice(0, 1);
+    for (const input of data) nodes.add(scope.producer(input));
+  }
+  return [...nodes].flatMap((node) => (!node || isStandard(node, ...MOVING) ? [] : node.op));
 }
 
 /** Counts halfbox's kernels too, which have the standard names. */

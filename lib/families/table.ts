@@ -27,6 +27,7 @@ import { ultralyticsRtDetr } from './ultralytics-rt-detr';
 import { yolort } from './yolort';
 import { yolov10 } from './yolov10';
 import { yolov5 } from './yolov5';
+import { yolov6 } from './yolov6';
 import { yolov8 } from './yolov8';
 import { yolov8Nms } from './yolov8-nms';
 import { yolox } from './yolox';
@@ -34,7 +35,7 @@ import { yunet, yunetOpenCv } from './yunet';
 
 // prettier-ignore
 export const FAMILIES: readonly Family[] = [
-  yolort, yolov5, yolov8, yolov8Nms, yolov10, yolox, picodet, torchvision, ultraface, yunet,
+  yolort, yolov5, yolov6, yolov8, yolov8Nms, yolov10, yolox, picodet, torchvision, ultraface, yunet,
   yunetOpenCv, detr, rtDetr, ultralyticsRtDetr,
 
   yolov5Levels, yolov8Levels, yoloxLevels, nanodet, nanodetPlus, picodetLevels, fastestDet,

@@ -61,6 +61,7 @@ export const torchvision: Family = {
     scaleBack: 'rounded-padding',
     size: { width: 800, height: 800 },
   },
+  hasOneRecipe: true,
   defaults: { ...YOLO_DEFAULTS, multiLabel: true },
   match,
 };

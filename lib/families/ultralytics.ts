@@ -2,9 +2,11 @@
 // Concat(boxes * strides, Sigmoid(logits)), of shape [batch, 4 + classes, proposals].
 import type { Preprocessing } from '../geometry/preprocessing';
 import { convChannels, isConv } from '../graph/analysis/convs';
+import { realValues } from '../graph/analysis/real-values';
 import { attribute, isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
+import { doubtsAbout, headOf, readHead } from './decoded';
 import type { Evidence } from './family';
 import { mayBeRows, postprocessingOf, producer, soleOutput } from './structure';
 import { YOLO_INPUT } from './yolo';
@@ -18,7 +20,18 @@ export const ULTRALYTICS_INPUT: Preprocessing = {
 /** Whether a Concat starts with boxes and scores. More parts are masks, keypoints or angles. */
 export function startsWithDetections(scope: Scope, node: Node | undefined): node is Node {
   if (!node || !isStandard(node, 'Concat') || attribute(node, 'axis', 'int') !== 1) return false;
-  return !!producer(scope, node.inputs[0], 'Mul') && !!producer(scope, node.inputs[1], 'Sigmoid');
+  const [boxes, scores] = node.inputs;
+  const isScaled = producer(scope, boxes, 'Mul') ?? producer(scope, boxes, 'Div');
+  return !!isScaled && !!producer(scope, scores, 'Sigmoid');
+}
+
+/** For a head that cannot be evaluated: whether its boxes are scaled once, and not down. */
+export function scalesByStrides(scope: Scope, join: Node): boolean {
+  const factors = producer(scope, join.inputs[0], 'Mul')?.inputs;
+  const rescales = (name: string): boolean =>
+    !!(producer(scope, name, 'Mul') ?? producer(scope, name, 'Div')) ||
+    !!realValues(scope, name)?.values.some((value) => value > 0 && value < 0.5);
+  return !!factors && !factors.some(rescales);
 }
 
 /** Centres and sizes come from Concat(Div, Sub), and corners from Concat(Sub, Add). */
@@ -36,22 +49,29 @@ export function countClasses(scope: Scope, join: Node | undefined): number | und
 }
 
 /** The head behind an output of selected boxes, [batch, limit, 6], with the nodes that select. */
-export function findSelectedHead({
-  scope,
-  namedClasses,
-}: Evidence): { head: Head; postprocessing: Node[] } | undefined {
+export function findSelectedHead(
+  evidence: Evidence,
+): { head: Head; postprocessing: Node[] } | undefined {
+  const { scope, namedClasses } = evidence;
   const output = soleOutput(scope);
   if (!mayBeRows(output, 6)) return undefined;
   const postprocessing = postprocessingOf(scope, output.name);
   const [join, ...more] = postprocessing.filter((node) => startsWithDetections(scope, node));
   if (join?.inputs.length !== 2 || more.length > 0) return undefined;
+  const name = join.outputs[0]!;
+  const defaults = { maxDetections: output.dims?.[1] };
+  const reading = readHead(evidence, name);
+  if (reading.kind === 'read')
+    return { head: { ...headOf(name, reading, false), defaults }, postprocessing };
+  if (reading.kind === 'refused' || !scalesByStrides(scope, join)) return undefined;
   const head: Head = {
     kind: 'dense',
-    build: () => join.outputs[0]!,
+    build: () => name,
     layout: 'columns',
     boxFormat: boxFormatOf(scope, join),
     classes: countClasses(scope, join) ?? namedClasses,
-    defaults: { maxDetections: output.dims?.[1] },
+    defaults,
+    warnings: doubtsAbout(reading),
   };
   return { head, postprocessing };
 }

@@ -1,6 +1,7 @@
 // What the YOLO families share.
 import type { Preprocessing } from '../geometry/preprocessing';
-import { attribute, isStandard, type Node, type Value } from '../onnx/ir';
+import { isConv } from '../graph/analysis/convs';
+import { attribute, DataType, elementCount, isStandard, type Node, type Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Selection } from '../tasks/selection';
 import { COCO_LABELS } from './coco';
@@ -34,17 +35,51 @@ const STRIDE_SETS = [
   [16, 32],
 ];
 
+export interface RawOutput {
+  output: Value;
+  /** The nodes since the last Convs. */
+  postprocessing: Node[];
+}
+
+/** Some exports give each level's logits beside the output that is decoded from them. */
+function withoutLevels(scope: Scope): Value[] {
+  const outputs = scope.graph.outputs.filter(({ dims }) => dims?.length !== 5);
+  const others = outputs.filter(({ dims }) => dims?.length !== 4);
+  if (others.length === outputs.length) return outputs;
+  const decoding = postprocessingOf(scope, ...others.map(({ name }) => name));
+  const sources = new Set(decoding.flatMap((node) => node.outputs));
+  return outputs.filter((output) => others.includes(output) || !sources.has(output.name));
+}
+
+/** The outputs, if all are [batch, a, b] and none selects boxes. */
+export function findRawOutputs(scope: Scope, most: number): RawOutput[] {
+  const outputs = withoutLevels(scope);
+  if (outputs.length > most || outputs.some(({ dims }) => (dims?.length ?? 3) !== 3)) return [];
+  const found = outputs.map((output) => ({
+    output,
+    postprocessing: postprocessingOf(scope, output.name),
+  }));
+  const selects = ({ postprocessing }: RawOutput): boolean =>
+    hasOp(postprocessing, 'NonMaxSuppression', 'TopK', 'NonZero');
+  return found.some(selects) ? [] : found;
+}
+
+export const findRawOutput = (scope: Scope): RawOutput | undefined => findRawOutputs(scope, 1)[0];
+
 /**
- * The one [batch, a, b] output and the nodes since the last Convs, unless those already select
- * boxes. Old YOLOv5 exports add each level's 5-axis logits beside it.
+ * Whether postprocessing that cannot be evaluated has what any decoding needs: a grid and, after
+ * layers, a sigmoid and a scaling. Quantised operators count, as they end in the same names.
  */
-export function findRawOutput(scope: Scope): { output: Value; postprocessing: Node[] } | undefined {
-  const [output, ...more] = scope.graph.outputs.filter(({ dims }) => dims?.length !== 5);
-  if (!output || more.length > 0 || (output.dims?.length ?? 3) !== 3) return undefined;
-  const postprocessing = postprocessingOf(scope, output.name);
-  return hasOp(postprocessing, 'NonMaxSuppression', 'TopK', 'NonZero')
-    ? undefined
-    : { output, postprocessing };
+export function mayDecode(scope: Scope, postprocessing: readonly Node[]): boolean {
+  const has = (pattern: RegExp): boolean => postprocessing.some(({ op }) => pattern.test(op));
+  const isGrid = (name: string): boolean => {
+    const constant = scope.constant(name);
+    return !!constant && constant.type !== DataType.int64 && elementCount(constant.dims) >= 4;
+  };
+  const hasGrid =
+    has(/^Range$/) || postprocessing.some((node) => !isConv(node) && node.inputs.some(isGrid));
+  const isDecoded = has(/Sigmoid$/) && has(/^(QLinear)?Mul$/) && has(/Concat$|^ScatterND$/);
+  return hasGrid && (isDecoded || !has(/Conv|Gemm|MatMul/));
 }
 
 /** The Transpose that puts each anchor's values last, which only an anchor-based head has. */

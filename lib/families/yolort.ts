@@ -52,6 +52,7 @@ function match(evidence: Evidence): Match | undefined {
 export const yolort: Family = {
   name: 'yolort',
   input: YOLO_INPUT,
+  hasOneRecipe: true,
   defaults: { ...YOLO_DEFAULTS, multiLabel: true },
   match,
 };

@@ -1,20 +1,41 @@
-// YOLOv5's export: [batch, proposals, 5 + classes], with three anchors to a grid cell.
+// YOLOv5's export, and YOLOv7's with --grid: [batch, proposals, 5 + classes], with three anchors
+// to a grid cell.
+import type { DecodedHead } from '../graph/match/decoded-head';
 import type { Head } from '../tasks/head';
+import { headOf, readHead } from './decoded';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer } from './structure';
 import {
   countAnchorClasses,
   findRawOutput,
+  mayDecode,
+  type RawOutput,
   splitsAnchors,
   stridesFilledBy,
   YOLO_DEFAULTS,
   YOLO_INPUT,
 } from './yolo';
 
-function match(evidence: Evidence): Match | undefined {
+const BY_STRUCTURE = 'Each level is split by anchor and decoded, as YOLOv5 does.';
+const BY_SHAPE = 'Its output has three proposals for each grid cell.';
+
+function matchRead(evidence: Evidence, raw: RawOutput, reading: DecodedHead): Match | undefined {
+  const { firstScore, boxFormat, proposalsPerCell } = reading;
+  if (boxFormat === 'cells' || (firstScore !== 'objectness' && firstScore !== 'ones'))
+    return undefined;
+  const head = headOf(raw.output.name, reading, true);
+  if (firstScore === 'ones' || head.classes !== (evidence.namedClasses ?? head.classes))
+    return ifTrusted(evidence, head);
+  if (raw.postprocessing.some(splitsAnchors)) return matchBy('structure', head, BY_STRUCTURE);
+  if (proposalsPerCell !== 3) return ifTrusted(evidence, head);
+  // The YOLOs before it have as many anchors, and sizes that grow exponentially.
+  return hasOp(raw.postprocessing, 'Exp')
+    ? matchBy('shape', head, BY_SHAPE)
+    : matchBy('structure', head, BY_STRUCTURE);
+}
+
+function matchUnread(evidence: Evidence, raw: RawOutput): Match | undefined {
   const { scope, namedClasses } = evidence;
-  const raw = findRawOutput(scope);
-  if (!raw) return undefined;
   const { output, postprocessing } = raw;
   const [, proposals, values] = output.dims ?? [];
   const classes = values === undefined ? countAnchorClasses(scope, output.name) : values - 5;
@@ -35,16 +56,19 @@ function match(evidence: Evidence): Match | undefined {
     hasOp(postprocessing, 'Sigmoid') &&
     hasOp(postprocessing, 'Mul');
   if (postprocessing.some(splitsAnchors)) {
-    if (isDecoded)
-      return matchBy(
-        'structure',
-        head,
-        'Each level is split by anchor and decoded, as YOLOv5 does.',
-      );
-  } else if (stridesFilledBy(evidence, proposals, 3)) {
-    return matchBy('shape', head, 'Its output has three proposals for each grid cell.');
+    if (isDecoded) return matchBy('structure', head, BY_STRUCTURE);
+  } else if (stridesFilledBy(evidence, proposals, 3) && mayDecode(scope, postprocessing)) {
+    return matchBy('shape', head, BY_SHAPE);
   }
   return ifTrusted(evidence, head);
+}
+
+function match(evidence: Evidence): Match | undefined {
+  const raw = findRawOutput(evidence.scope);
+  if (!raw) return undefined;
+  const reading = readHead(evidence, raw.output.name);
+  if (reading.kind === 'read') return matchRead(evidence, raw, reading);
+  return reading.kind === 'unreadable' ? matchUnread(evidence, raw) : undefined;
 }
 
 export const yolov5: Family = {

@@ -25,4 +25,4 @@ function match(evidence: Evidence): Match | undefined {
   );
 }
 
-export const yolov8Nms: Family = { ...yolov8, name: 'yolov8-nms', match };
+export const yolov8Nms: Family = { ...yolov8, name: 'yolov8-nms', hasOneRecipe: true, match };

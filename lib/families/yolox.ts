@@ -4,9 +4,13 @@ import { isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import { NO_LIMIT } from '../tasks/selection';
+import { doubtsAbout, headOf, readHead } from './decoded';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
-import { hasOp, producer } from './structure';
+import { IMAGENET } from './imagenet';
+import { computedBy, hasOp, producer } from './structure';
 import { findRawOutput, splitsAnchors, stridesFilledBy, YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+
+const REASON = 'Each level joins boxes, objectness and class scores, as YOLOX does.';
 
 /** Each level is Concat(box Conv, Sigmoid(objectness), Sigmoid(classes)). */
 function joinsLevel(scope: Scope, node: Node): boolean {
@@ -25,9 +29,17 @@ function match(evidence: Evidence): Match | undefined {
   if (!raw || raw.postprocessing.some(splitsAnchors)) return undefined;
   const { output, postprocessing } = raw;
   const levels = postprocessing.filter((node) => joinsLevel(scope, node));
+  const reading = readHead(evidence, output.name);
+  if (reading.kind === 'refused') return undefined;
+  if (reading.kind === 'read') {
+    if (reading.firstScore !== 'objectness') return undefined;
+    const head = { ...headOf(output.name, reading, true), inclusiveEdges: true };
+    return levels.length > 0 ? matchBy('structure', head, REASON) : ifTrusted(evidence, head);
+  }
+
   const isDecoded = hasOp(postprocessing, 'Exp');
   const endsAsExported = isDecoded
-    ? !hasOp(postprocessing, 'Sub')
+    ? !hasOp(postprocessing, 'Sub', 'Div') && computedBy(scope, output.name).join() !== 'Mul'
     : !!producer(scope, output.name, 'Transpose');
 
   const [, cells, values] = output.dims ?? [];
@@ -45,18 +57,18 @@ function match(evidence: Evidence): Match | undefined {
     strides,
     inclusiveEdges: true,
     classes,
+    warnings: doubtsAbout(reading),
   };
-  if (levels.length === 0 || !endsAsExported) return ifTrusted(evidence, head);
-  return matchBy(
-    'structure',
-    head,
-    'Each level joins boxes, objectness and class scores, as YOLOX does.',
-  );
+  if (levels.length === 0 || !endsAsExported || reading.kind === 'gridless')
+    return ifTrusted(evidence, head);
+  return matchBy('structure', head, REASON);
 }
 
 export const yolox: Family = {
   name: 'yolox',
   input: { ...YOLO_INPUT, fit: 'top-left', order: 'bgr', std: [1, 1, 1] },
+  // Until August 2021, and in ByteTrack's models.
+  otherInputs: [{ ...IMAGENET, order: 'rgb' }],
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.3, maxDetections: NO_LIMIT, classAgnostic: true },
   match,
 };

@@ -70,7 +70,8 @@ describe('Detector', () => {
 
   it('describes the model, and reports sizes and timings', () =>
     withDetector(v8({ size: [64, 128], type: 'float16' }), { precision: 'fp16' }, async (d) => {
-      const { instructionSet, ...info } = await d.ready;
+      const { instructionSet, warnings, ...info } = await d.ready;
+      assert.match(warnings[0], /Only its shapes suggest yolov8/);
       assert.match(instructionSet, /^(avx512|avx2|neon|scalar)$/);
       assert.deepEqual(info, {
         family: 'yolov8',

@@ -1,10 +1,13 @@
 const assert = require('node:assert/strict');
+const { writeFileSync } = require('node:fs');
 const { parseNames } = require('../../dist/families/names');
 const { recognise } = require('../../dist/families/recognise');
 const { Scope } = require('../../dist/onnx/scope');
+const { scratchFolder } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { blank, brief, constantModel, rawHeadModel } = require('../helpers/raw-heads');
+const { toCorners } = require('../helpers/wrap');
 
 const head = (family, classes, metadata) =>
   rawHeadModel(family, [Array((family === 'yolov5' ? 5 : 4) + classes).fill(0)], { metadata });
@@ -45,6 +48,8 @@ function ultralytics(classes, { extra = 0, transposed = false, then, quantised =
 const unknown = { code: 'UNKNOWN_FAMILY', message: /family option/ };
 
 describe('recognising a model', () => {
+  const inFolder = scratchFolder();
+
   it("takes labels from the option, else the metadata, else COCO's for 80, else numbers", async () => {
     const labels = async (model, options) => (await infoOf(model, options)).labels;
     const named = head('yolov5', 2, { names: "['a', 'b']" });
@@ -110,11 +115,60 @@ describe('recognising a model', () => {
     await assert.rejects(infoOf(head('yolov8', 7), { family: 'yolort' }), unknown);
   });
 
+  it('warns when only the shape vouches, unless the family is named', async () => {
+    const doubts = async (options) =>
+      (await infoOf(head('yolov8', 80), options)).warnings.filter((text) => /shapes/.test(text));
+    assert.match((await doubts()).join(), /Only its shapes suggest yolov8.*family: 'yolov8'/);
+    assert.deepEqual(await doubts({ family: 'yolov8' }), []);
+  });
+
+  it("refuses any other network that has a family's shape", async () => {
+    const networks = [
+      (g, image) => g.op('Conv', [image, g.constant('float32', Array(9).fill(1), [3, 3, 1, 1])]),
+      (g, image) => g.op('MatMul', [image, g.constant('float32', Array(4096).fill(1), [64, 64])]),
+      (_, image) => image,
+    ];
+    for (const dims of [
+      [1, 84, 84],
+      [1, 252, 8],
+    ]) {
+      for (const network of networks) {
+        const g = new Sketch();
+        const features = network(g, g.input('images', 'float32', [1, 3, 64, 64]));
+        const some = g.slice(g.op('Flatten', [features]), 0, dims[1] * dims[2], 1);
+        g.output('y', 'float32', g.op('Reshape', [some, g.int64(dims)]), dims);
+        await assert.rejects(infoOf(g.bytes()), unknown);
+      }
+    }
+  });
+
   it('refuses a head that goes on computing, and one that selects even if vouched for', async () => {
     const scaled = (g, joined) => g.op('Mul', [joined, g.constant('float32', 1 / 64)]);
     await assert.rejects(infoOf(ultralytics(80, { then: scaled })), unknown);
     const best = (g, joined) => g.multi('TopK', [joined, g.int64([64])], 2)[0];
     await assert.rejects(infoOf(ultralytics(80, { then: best }), { family: 'yolov8' }), unknown);
+  });
+
+  it('refuses a DETR whose boxes or logits were processed further', async () => {
+    writeFileSync(inFolder('config.json'), '{"model_type": "detr"}');
+    const infoWith = async (finishes) => {
+      const finish = (g, value, name) => {
+        const mixed = g.op('MatMul', [g.constant('float32', [1], [1, 1]), value]);
+        const plain = name === 'boxes' ? g.op('Sigmoid', [mixed]) : mixed;
+        return finishes[name]?.(g, plain) ?? plain;
+      };
+      const zeros = (count) => [[1, 1, count], Array(count).fill(0)];
+      const model = constantModel({ logits: zeros(3), boxes: zeros(4) }, { finish });
+      writeFileSync(inFolder('model.onnx'), await model.bytes());
+      return infoOf(inFolder('model.onnx'));
+    };
+    assert.equal((await infoWith({})).family, 'detr');
+    for (const finishes of [
+      { boxes: (g, boxes) => g.op('Mul', [boxes, g.constant('float32', 64)]) },
+      { boxes: (g, boxes) => toCorners(g, boxes, 2) },
+      { logits: (g, logits) => g.slice(g.op('Softmax', [logits]), 0, 3, 2) },
+    ])
+      await assert.rejects(infoWith(finishes), unknown);
   });
 
   it("gives YuNet OpenCV's score only by name", async () => {

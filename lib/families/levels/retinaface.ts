@@ -13,7 +13,8 @@ export const retinaFace = levelsFamily({
     order: 'bgr',
     mean: [104, 117, 123],
     std: [1, 1, 1],
-    padsAfterNormalising: true,
+    padding: 'mean',
+    rounding: 'half-even',
   },
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.6, iouThreshold: 0.4, maxDetections: 750 },
   read(levels, { scope }) {

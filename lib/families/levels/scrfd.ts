@@ -17,7 +17,8 @@ export const scrfd = levelsFamily({
   input: {
     ...YOLO_INPUT,
     fit: 'top-left',
-    undo: 'rounded',
+    sidesFrom: 'aspect-ratio',
+    scaleBack: 'by-height',
     mean: [127.5, 127.5, 127.5],
     std: [128, 128, 128],
     padding: 0,

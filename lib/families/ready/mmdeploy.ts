@@ -20,7 +20,8 @@ export const MMDEPLOY_DEFAULTS = { ...YOLO_DEFAULTS, scoreThreshold: 0.3, multiL
 export const MMDETECTION_INPUT: Preprocessing = {
   ...YOLO_INPUT,
   fit: 'top-left',
-  undo: 'each-axis',
+  rounding: 'half-up',
+  scaleBack: 'each-axis',
 };
 
 export function hasDetsAndLabels(scope: Scope, { format }: ReadyBoxes): boolean {
@@ -64,7 +65,7 @@ export function mmdeployHead(
 const USUAL_INPUT = {
   ...MMDETECTION_INPUT,
   ...IMAGENET,
-  padsAfterNormalising: true,
+  padding: 'mean' as const,
   size: { width: 1344, height: 800 },
 };
 

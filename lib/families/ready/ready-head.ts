@@ -86,6 +86,6 @@ export function readyHead(
   const classes = countScoredClasses(scope, nms.inputs[1]!) ?? namedClasses;
   const head = denseHead(evidence, ready, classes) ?? detectionsHead(scope, format);
   const isUltralytics = scope.model.metadata.get('author') === 'Ultralytics';
-  const authors = isUltralytics && { undo: ULTRALYTICS_INPUT.undo };
+  const authors = isUltralytics && { scaleBack: ULTRALYTICS_INPUT.scaleBack };
   return { ...head, ...recipe, classes, input: { ...authors, ...recipe.input, ...head.input } };
 }
