@@ -58,3 +58,5 @@ export interface FamilyVariant extends DescriptionFields {
   /** Only for a family whose head has the layout `'levels'`. Each field replaces the family's. */
   head?: Partial<Omit<LevelsHead, 'layout'>>;
 }
+
+export type Description = FamilyDescription | FamilyVariant;

@@ -14,6 +14,12 @@ export interface DetectorFlags extends Omit<DetectorOptions, 'family' | 'labels'
   tileOverlap?: number;
 }
 
+export const INPUT_SIZE_FLAG = [
+  '--input-size <size>',
+  'such as 416 or 640x384, for a dynamic model',
+  parseSize,
+] as const;
+
 /** What detect and eval share, but for --precision and --score-threshold, whose defaults differ. */
 export function addDetectorFlags(command: Command): Command {
   return addGraphFlags(command)
@@ -25,7 +31,7 @@ export function addDetectorFlags(command: Command): Command {
     .option('--no-multi-label', 'give each box only its best class')
     .option('--labels <file>', 'a text file with the name of one class on each line')
     .option(...FAMILY_FLAG)
-    .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)
+    .option(...INPUT_SIZE_FLAG)
     .option('--rect', "pad a dynamic model's input only up to its stride")
     .option('--no-rect', "pad a dynamic model's input to its whole size")
     .option('--tile', 'look for small objects in tiles of a large image')

@@ -4,7 +4,7 @@ import { benchCommand } from './bench/command';
 import { convertCommand } from './convert';
 import { detectCommand } from './detect/command';
 import { evalCommand } from './eval';
-import { inspectCommand } from './inspect';
+import { inspectCommand } from './inspect/command';
 import { printError } from './output';
 
 export async function main(argv: string[]): Promise<void> {

@@ -1,5 +1,5 @@
 // Settles the colours to feed a graph, from its family's recipe and from what the graph shows.
-import type { FamilyDescription, FamilyVariant, InputRecipe } from '../base/types';
+import type { Description, InputRecipe } from '../base/types';
 import {
   average,
   type ImageInput,
@@ -16,7 +16,7 @@ import { isVariant, type Recognised } from '../families/recognise';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Scope } from '../onnx/scope';
 
-export type FamilyOption = string | FamilyDescription | FamilyVariant | undefined;
+export type FamilyOption = string | Description | undefined;
 
 export interface RecipeChoice {
   /** A variant's fields are still to be laid over it. */

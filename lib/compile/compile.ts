@@ -1,24 +1,24 @@
 // Builds the Detector's private graph: pixels ─▶ Letterbox ─▶ network ─▶ Detect ─▶ detections.
 import { definedOnly } from '../base/defined';
-import { describe, invalid } from '../base/invalid';
-import type { Change, FamilyDescription, FamilyVariant, Precision, Size } from '../base/types';
+import { invalid } from '../base/invalid';
+import type { Change, Description, Precision, Size } from '../base/types';
 import { COCO_LABELS } from '../families/coco';
 import { checkClassCount } from '../families/limits';
-import { parseNames } from '../families/names';
-import { describedLabels, isVariant, recognise, unknownFamily } from '../families/recognise';
+import { describedLabels, isVariant, recognise } from '../families/recognise';
+import { STORED_MATCH, storedDescription } from '../families/stored-description';
 import { UNCHANGED } from '../geometry/mapping';
 import type { RewriteOptions } from '../graph/passes/pass';
 import { runPasses } from '../graph/passes/run';
 import { Builder, int } from '../onnx/build';
-import { DataType, fedInputs, isStandard, type Model } from '../onnx/ir';
+import { DataType, isStandard, type Model } from '../onnx/ir';
 import { prune } from '../onnx/prune';
 import type { Scope } from '../onnx/scope';
 import { TASKS } from '../tasks/table';
-import { adaptInput } from './adapt-input';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
-import { chooseRecipe } from './choose-recipe';
+import { chooseRecipe, givenInput } from './choose-recipe';
+import { examine } from './examine';
 import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
@@ -36,7 +36,7 @@ const DYNAMIC_TEST_SIZES = [
 ];
 
 export interface CompileOptions extends RewriteOptions {
-  family?: string | FamilyDescription | FamilyVariant;
+  family?: string | Description;
   labels?: string[];
   inputSize?: Size;
   rect?: boolean;
@@ -70,37 +70,20 @@ export function compileDetector(
   folder: string | undefined,
 ): { plan: DetectorPlan; changes: Change[] } {
   const { graph } = model;
-  // Nobody can override a private graph's weights, so they need not be inputs.
-  model.irVersion = Math.max(model.irVersion, 4);
-  graph.inputs = fedInputs(graph);
-  const changes = runPasses(model, { ...options, target: 'detector' });
-
-  const { scope, input } = adaptInput(model);
-  const named = parseNames(model.metadata.get('names'));
-  const variant = isVariant(options.family) ? options.family : undefined;
+  const { evidence, input, names, changes } = examine(model, options, folder);
+  const { scope } = evidence;
+  const chosen = options.family ?? storedDescription(model);
+  const variant = isVariant(chosen) ? chosen : undefined;
   const wantedSize = options.inputSize ?? variant?.input?.size;
-  const recognised = recognise(
-    {
-      scope,
-      inputSize: input.fixedSize,
-      sizeIsGiven: !!wantedSize,
-      namedClasses: named?.length,
-      folder,
-    },
-    options.family,
-  );
-  const { family, head, basis, reasons } = recognised;
-  if (input.others[0] && !family.takesOnes) {
-    const name = describe(input.others[0].name);
-    throw unknownFamily(`The model has the input ${name}, which ${family.name} does not take.`);
-  }
+  const recognised = recognise({ ...evidence, sizeIsGiven: !!wantedSize }, chosen);
+  const { family, head } = recognised;
+  const { basis, reasons } = chosen === options.family ? recognised : STORED_MATCH;
   checkClassCount(head.classes);
-  const choice = chooseRecipe(scope, input, recognised, options.family);
+  const choice = chooseRecipe(scope, input, recognised, chosen);
   const ownPreprocessing = overrideInput(choice.recipe, variant?.input);
   const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, wantedSize);
   if (fit === 'own') refuseResizing(variant?.input);
-  const givenInput = typeof options.family === 'object' ? options.family.input : undefined;
-  const preprocessing = suitToInput(scope, input, { ...ownPreprocessing, fit }, givenInput);
+  const preprocessing = suitToInput(scope, input, { ...ownPreprocessing, fit }, givenInput(chosen));
   const ownResizing = fit === 'own' && {
     longestSide: ownLongestSide(scope, input),
     followsAnyShape: followsAnyShape(scope, input),
@@ -156,8 +139,8 @@ export function compileDetector(
     task: taskName,
     labels: chooseLabels(
       head.classes,
-      options.labels ?? describedLabels(options.family),
-      named,
+      options.labels ?? describedLabels(chosen),
+      names,
       head.labels,
     ),
     keypoints: head.keypoints,
@@ -174,7 +157,7 @@ export function compileDetector(
     unchangeable,
     mostDetections: attached.mostDetections,
     batchItems,
-    warnings: listWarnings(scope, recognised, choice, preprocessing, options.family),
+    warnings: listWarnings(scope, recognised, choice, preprocessing, chosen),
   };
   return { plan, changes };
 }

@@ -10,6 +10,8 @@ export interface Evidence {
   inputSize: Size | undefined;
   /** The user set the input size, so the one in a configuration does not matter. */
   sizeIsGiven?: boolean;
+  /** The name of an input beside the image. */
+  otherInput?: string;
   /** How many classes the model's metadata names. */
   namedClasses: number | undefined;
   /** Absent for a model that was given as bytes. */

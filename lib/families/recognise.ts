@@ -1,10 +1,12 @@
 import { HalfboxError } from '../base/errors';
 import { describe, invalid } from '../base/invalid';
-import type { FamilyDescription, FamilyVariant } from '../base/types';
+import type { Description, FamilyVariant } from '../base/types';
 import type { Value } from '../onnx/ir';
 import type { Head } from '../tasks/head';
+import { COCO_LABELS } from './coco';
 import { describedFamily } from './described';
 import { detr } from './detr';
+import { explainNoMatch } from './explain';
 import { BASES, type Evidence, type Family, type Match } from './family';
 import { fitLevels } from './levels/fit';
 import { detectsMoreThanBoxes } from './other-tasks';
@@ -43,6 +45,28 @@ function strongest(matches: Recognised[]): Recognised[] {
   return matches.filter(({ basis }) => basis === best);
 }
 
+const takesInputs = ({ takesOnes }: Family, { otherInput }: Omit<Evidence, 'trusted'>): boolean =>
+  !otherInput || !!takesOnes;
+
+/** A family would read nearly any tensor if it were named, such as 85 proposals of 8,395 classes. */
+function isSensible({ head }: Match, { scope }: Omit<Evidence, 'trusted'>): boolean {
+  const [, ...lengths] = scope.graph.outputs[0]?.dims ?? [];
+  const proposals = lengths.length === 2 ? Math.max(...lengths.map(Number)) : NaN;
+  return head.kind !== 'dense' || !(proposals - (head.classes ?? NaN) <= 5);
+}
+
+/** The families that would load the model if the user named them, the best fit first. */
+export function possibleFamilies(
+  found: Omit<Evidence, 'trusted'>,
+  families = FAMILIES,
+): Recognised[] {
+  const misfit = ({ head }: Match): number =>
+    Number(head.classes !== (found.namedClasses ?? COCO_LABELS.length));
+  return match(families, { ...found, trusted: true })
+    .filter((each) => takesInputs(each.family, found) && isSensible(each, found))
+    .sort((a, b) => misfit(a) - misfit(b));
+}
+
 function otherTaskError({ scope }: Omit<Evidence, 'trusted'>): HalfboxError | undefined {
   const task = scope.model.metadata.get('task') ?? 'detect';
   const named = task === 'detect' ? '' : ` Its task is ${describe(task)}.`;
@@ -57,7 +81,7 @@ export const isVariant = (family: string | object | undefined): family is Family
   typeof family === 'object' && 'extends' in family;
 
 export const describedLabels = (
-  family: string | FamilyDescription | FamilyVariant | undefined,
+  family: string | Description | undefined,
 ): readonly string[] | undefined => (typeof family === 'object' ? family.labels : undefined);
 
 function changeHead(found: Omit<Evidence, 'trusted'>, own: Head, variant: FamilyVariant): Head {
@@ -72,10 +96,35 @@ function changeHead(found: Omit<Evidence, 'trusted'>, own: Head, variant: Family
   return variant.head?.anchors ? { ...changed, warnings: [] } : changed;
 }
 
+function noFamily(
+  found: Omit<Evidence, 'trusted'>,
+  chosen: string | undefined,
+  tied: Recognised[],
+  families: readonly Family[],
+): HalfboxError {
+  const possible = tied.length > 0 ? tied : possibleFamilies(found, families);
+  const names = possible.map(({ family }) => family);
+  const problem = chosen ? `does not have ${chosen}'s head` : 'does not show which family it is';
+  const reasons =
+    tied.length > 0 ? ['Several match equally well.'] : explainNoMatch(found, possible);
+  const needsConfig = names.includes(detr) ? ', or keep its config.json beside it' : '';
+  const remedy =
+    names.length > 0
+      ? `Its shapes allow ${listNames(names)}. Set the family option (--family) to a name or to a description${needsConfig}.`
+      : 'No built-in family fits it, so set the family option (--family) to a description.';
+  return unknownFamily(
+    [
+      `The model, with outputs ${listShapes(found.scope.graph.outputs)}, ${problem}.`,
+      ...reasons,
+    ].join(' '),
+    `${remedy} "halfbox inspect MODEL --try IMAGE" helps to find one.`,
+  );
+}
+
 /** `chosen` is the user's family option. */
 export function recognise(
   found: Omit<Evidence, 'trusted'>,
-  chosen: string | FamilyDescription | FamilyVariant | undefined,
+  chosen: string | Description | undefined,
   families = FAMILIES,
 ): Recognised {
   if (isVariant(chosen)) {
@@ -84,13 +133,12 @@ export function recognise(
     const base = recognise(found, chosen.extends, families);
     return chosen.head ? { ...base, head: changeHead(found, base.head, chosen) } : base;
   }
-  const trusting = { ...found, trusted: true };
   if (typeof chosen === 'object') {
     const { head } = chosen;
     const countsClasses = (head.layout === 'rows' || head.layout === 'columns') && !head.scores;
     const refusal = countsClasses && otherTaskError(found);
     if (refusal) throw refusal;
-    return match([describedFamily(chosen)], trusting)[0]!;
+    return match([describedFamily(chosen)], { ...found, trusted: true })[0]!;
   }
   const candidates = families.filter(({ name }) => chosen === undefined || name === chosen);
   if (candidates.length === 0) throw invalid('family', `one of ${listNames(families)}`, chosen);
@@ -103,14 +151,9 @@ export function recognise(
     ),
   );
   if (refusal && matches.length === 0) throw refusal;
-  if (matches.length === 1) return matches[0]!;
-
-  const possible = (matches.length > 0 ? matches : match(families, trusting)).map((m) => m.family);
-  const problem = chosen ? `does not have ${chosen}'s head` : 'does not show which family it is';
-  const choices = possible.length > 0 ? `Its shapes allow ${listNames(possible)}. ` : '';
-  const needsConfig = possible.includes(detr) ? ', or keep its config.json beside it' : '';
-  throw unknownFamily(
-    `The model, with outputs ${listShapes(found.scope.graph.outputs)}, ${problem}.`,
-    `${choices}Set the family option (--family) to a name or to a description${needsConfig}.`,
-  );
+  const [only, ...tied] = matches;
+  if (!only || tied.length > 0) throw noFamily(found, chosen, matches, families);
+  if (takesInputs(only.family, found)) return only;
+  const problem = `The model has the input ${describe(found.otherInput)}, which ${only.family.name} does not take.`;
+  throw unknownFamily(problem, 'A description (--family file.json) feeds such an input with ones.');
 }

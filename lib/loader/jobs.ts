@@ -1,5 +1,6 @@
 import type { Change } from '../base/types';
 import { compileDetector, type CompileOptions } from '../compile/compile';
+import { draftDescriptions, type Drafts } from '../compile/drafts';
 import type { DetectorPlan } from '../compile/plan';
 import type { PassOptions } from '../graph/passes/pass';
 import { runPasses } from '../graph/passes/run';
@@ -35,6 +36,11 @@ export const jobs = {
     const file = await readModel(source);
     const { plan, changes } = compileDetector(file.model, options, file.folder);
     return { ...(await finish(file, changes, true)), plan };
+  },
+
+  async draft(source: Source, options: CompileOptions): Promise<Drafts> {
+    const { model, folder } = await readModel(source);
+    return draftDescriptions(model, options, folder);
   },
 };
 

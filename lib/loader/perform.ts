@@ -6,10 +6,12 @@ export async function perform({
   job,
   source,
   options,
-}: Request): Promise<Reply<{ bytes: Uint8Array<ArrayBuffer> }>> {
+}: Request): Promise<Reply<{ bytes?: Uint8Array<ArrayBuffer> }>> {
   try {
     const result = await jobs[job](source, options as never);
-    return { result: { ...result, bytes: ownMemory(result.bytes) } };
+    return {
+      result: { ...result, bytes: 'bytes' in result ? ownMemory(result.bytes) : undefined },
+    };
   } catch (error) {
     return toFailure(error, { code: 'INVALID_MODEL', message: 'Cannot prepare the model' });
   }

@@ -3,6 +3,7 @@ import { parentPort, workerData } from 'node:worker_threads';
 import type { Request } from './jobs';
 import { perform } from './perform';
 
-void perform(workerData as Request).then((reply) =>
-  parentPort?.postMessage(reply, 'result' in reply ? [reply.result.bytes.buffer] : []),
-);
+void perform(workerData as Request).then((reply) => {
+  const bytes = 'result' in reply && reply.result.bytes;
+  parentPort?.postMessage(reply, bytes ? [bytes.buffer] : []);
+});

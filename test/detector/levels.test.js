@@ -48,8 +48,7 @@ async function assertDecodes(g, decode, options) {
     ...(each.keypoints ?? []).flatMap(({ x, y, score }) => [x, y, score ?? []].flat()),
   ]);
   assert.equal(found.length, expected.length);
-  const isNear = (a, b) =>
-    a.length === b.length && a.every((n, i) => Math.abs(n - b[i]) < 0.01);
+  const isNear = (a, b) => a.length === b.length && a.every((n, i) => Math.abs(n - b[i]) < 0.01);
   for (const wanted of expected)
     assert.ok(
       found.some((each) => isNear(each, wanted)),

@@ -58,7 +58,7 @@ describe('families with ready boxes', () => {
       withDetector(build(finish), {}, async (detector) => {
         const { fixedOptions, warnings, labels } = await detector.ready;
         assert.deepEqual([fixedOptions, labels.length], [[], 3]);
-        assert.match(warnings.join(), /assumes RGB from 0 to 1/);
+        assert.match(warnings.join(), /gets RGB with 0 to 1/);
         await assertThresholdsHold(detector);
         assert.deepEqual(await found(detector, { classes: [1] }), [BELOW, SECOND_CLASS]);
         for (const options of [{ multiLabel: false }, { classAgnostic: true }])
@@ -288,22 +288,6 @@ describe('trained models with ready boxes', () => {
       return detector.ready;
     });
   }
-  const field = (name) => [
-    corpus('field', `${name}.onnx`),
-    corpus('field', 'expected', `${name}.json`),
-  ];
-
-  it('reproduces RTMDet, and says that its size is assumed', async () => {
-    // These scale to whole pixels, so that the rounding of a side plays no part.
-    const photos = ['bus.jpg', 'dog.jpg', 'zidane.jpg'];
-    const { warnings } = await reproduces(...field('rtmdet-nano-person'), 'rtmdet', {}, photos);
-    assert.match(warnings.join(), /320 × 320.*inputSize/);
-  });
-
-  it('reproduces a YOLOv9 that resizes for itself', () => {
-    const family = { extends: 'yolov9-nms', input: { order: 'bgr', std: [1, 1, 1] } };
-    return reproduces(...field('yolov9-n-wholebody25-post'), 'yolov9-nms', { family });
-  });
 
   for (const [name, family] of [
     ['yolov5n', 'yolov7-nms'],

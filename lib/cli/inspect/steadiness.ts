@@ -28,7 +28,12 @@ export function moved({ data, width, height, channels, stride, order }: Pixels):
   }
   return {
     pixels: { ...size, data: copy, channels, order, stride: size.width * channels },
-    back: ({ x1, y1, x2, y2 }) => ({ x1: size.width - x2, y1: y1 - top, x2: size.width - x1, y2: y2 - top }),
+    back: ({ x1, y1, x2, y2 }) => ({
+      x1: size.width - x2,
+      y1: y1 - top,
+      x2: size.width - x1,
+      y2: y2 - top,
+    }),
   };
 }
 
@@ -42,8 +47,13 @@ function isPlausible({ score, box }: Detection, { width, height }: Size): boolea
 export function steadiness(first: Detection[], second: Detection[], image: Size): number {
   const confirmations = (these: Detection[], those: Detection[]): number[] =>
     these.map((each) => {
-      const twins = isPlausible(each, image) ? those.filter(({ classId }) => classId === each.classId) : [];
-      return Math.max(0, ...twins.map((twin) => (iou(each.box, twin.box) || 0) * Math.min(each.score, twin.score)));
+      const twins = isPlausible(each, image)
+        ? those.filter(({ classId }) => classId === each.classId)
+        : [];
+      return Math.max(
+        0,
+        ...twins.map((twin) => (iou(each.box, twin.box) || 0) * Math.min(each.score, twin.score)),
+      );
     });
   const confirmed = [...confirmations(first, second), ...confirmations(second, first)];
   const claimed = [...first, ...second].map(({ score }) => score);

@@ -18,7 +18,10 @@ function scoreReadings({ scope }: Evidence, output: string): Scores[] {
   const nodes = postprocessingOf(scope, output);
   if (hasOp(nodes, 'Sigmoid')) return [{}];
   if (hasOp(nodes, 'Softmax')) return [{ background: 'first' }, { background: 'last' }, {}];
-  const softmax = (['first', 'last'] as const).map((background): Scores => ({ activation: 'softmax', background }));
+  const softmax = (['first', 'last'] as const).map((background): Scores => ({
+    activation: 'softmax',
+    background,
+  }));
   return [{ activation: 'sigmoid' }, ...softmax, {}];
 }
 
@@ -35,22 +38,38 @@ function inOneOutput(evidence: Evidence, output: Value): DecodedHead[] {
   const selects = hasOp(postprocessingOf(scope, output.name), 'NonMaxSuppression', 'TopK');
   if (selects) return [];
   const isObjectnessLikely = values === (namedClasses ?? 80) + 5;
-  const withObjectness = namedClasses ? [isObjectnessLikely] : [isObjectnessLikely, !isObjectnessLikely];
+  const withObjectness = namedClasses
+    ? [isObjectnessLikely]
+    : [isObjectnessLikely, !isObjectnessLikely];
   // Scores that share their output with the boxes seldom have a class for the background.
   const scores = scoreReadings(evidence, output.name).filter(({ background }) => !background);
   return withObjectness.flatMap((objectness) =>
     scores.flatMap((score) =>
-      [...BOX_READINGS, { boxFormat: 'cells', strides: [8, 16, 32] } as const].map((boxes) => ({ layout, output: output.name, ...boxes, ...(objectness && { objectness }), ...score })),
+      [...BOX_READINGS, { boxFormat: 'cells', strides: [8, 16, 32] } as const].map((boxes) => ({
+        layout,
+        output: output.name,
+        ...boxes,
+        ...(objectness && { objectness }),
+        ...score,
+      })),
     ),
   );
 }
 
 export function guessDecodedHeads(evidence: Evidence): DecodedHead[] {
-  const outputs = evidence.scope.graph.outputs.filter(({ type, dims }) => isFloat(type) && (dims?.length ?? 3) === 3);
+  const outputs = evidence.scope.graph.outputs.filter(
+    ({ type, dims }) => isFloat(type) && (dims?.length ?? 3) === 3,
+  );
   const boxes = outputs.find((output) => valuesOf(output) === 4);
   const scores = outputs.find((output) => output !== boxes);
   if (!boxes || !scores) return outputs[0] ? inOneOutput(evidence, outputs[0]) : [];
   return scoreReadings(evidence, scores.name).flatMap((score) =>
-    BOX_READINGS.map((box) => ({ layout: layoutOf(boxes), output: boxes.name, scores: scores.name, ...box, ...score })),
+    BOX_READINGS.map((box) => ({
+      layout: layoutOf(boxes),
+      output: boxes.name,
+      scores: scores.name,
+      ...box,
+      ...score,
+    })),
   );
 }

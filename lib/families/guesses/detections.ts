@@ -35,7 +35,13 @@ function inSeveralOutputs(outputs: readonly Value[]): Columns[] {
       ? [{ output: boxes.name, start: 4 }]
       : others.filter(({ type }) => isFloat(type)).map(({ name }) => ({ output: name }));
   return scores.flatMap((score) =>
-    others.filter(({ name }) => name !== score.output).map(({ name }) => ({ boxes: { output: boxes.name }, scores: score, classIds: { output: name } })),
+    others
+      .filter(({ name }) => name !== score.output)
+      .map(({ name }) => ({
+        boxes: { output: boxes.name },
+        scores: score,
+        classIds: { output: name },
+      })),
   );
 }
 
@@ -47,7 +53,12 @@ export function guessDetectionsHeads({ scope }: Evidence): DetectionsFormat[] {
   if (!selects) return [];
   return [...outputs.flatMap(inRows), ...inSeveralOutputs(outputs)].flatMap((columns) =>
     [false, true].flatMap((normalised) =>
-      (['xyxy', 'yxyx'] as const).map((corners) => ({ layout: 'detections' as const, ...columns, corners, normalised })),
+      (['xyxy', 'yxyx'] as const).map((corners) => ({
+        layout: 'detections' as const,
+        ...columns,
+        corners,
+        normalised,
+      })),
     ),
   );
 }

@@ -2,7 +2,14 @@
 import type { LevelsHead } from '../../base/types';
 import { findRawLevels, type Level } from '../../graph/analysis/raw-outputs';
 import type { Evidence } from '../family';
-import { anyPiece, type Branch, branchesOf, partOf, type Reading, scoresOf } from '../levels/family';
+import {
+  anyPiece,
+  type Branch,
+  branchesOf,
+  partOf,
+  type Reading,
+  scoresOf,
+} from '../levels/family';
 import { ANCHORS_PER_CELL, usualAnchors, YOLOV7_ANCHORS } from '../levels/yolov5-levels';
 
 type Fields = Reading['head'];
@@ -22,9 +29,19 @@ const placeholderAnchors = (levels: readonly Level[], counts: number[]): LevelsH
 function inOneBranch(levels: readonly Level[], all: Branch): Fields[] {
   const { channels } = all[0];
   const gated = { objectness: scoresOf(all, 4), scores: scoresOf(all, 5) };
-  const usual = usualAnchors(levels) ?? placeholderAnchors(levels, levels.map(() => ANCHORS_PER_CELL));
+  const usual =
+    usualAnchors(levels) ??
+    placeholderAnchors(
+      levels,
+      levels.map(() => ANCHORS_PER_CELL),
+    );
   const anchored = (['log-anchors', 'anchors'] as const).flatMap((boxFormat) =>
-    [usual, YOLOV7_ANCHORS].map((anchors) => ({ boxFormat, anchors, boxes: scoresOf(all), ...gated })),
+    [usual, YOLOV7_ANCHORS].map((anchors) => ({
+      boxFormat,
+      anchors,
+      boxes: scoresOf(all),
+      ...gated,
+    })),
   );
   return [
     ...anchored,
@@ -34,15 +51,26 @@ function inOneBranch(levels: readonly Level[], all: Branch): Fields[] {
   ];
 }
 
-function inSeveralBranches(levels: readonly Level[], boxes: Branch, scores: Branch, objectness: Branch | undefined): Fields[] {
+function inSeveralBranches(
+  levels: readonly Level[],
+  boxes: Branch,
+  scores: Branch,
+  objectness: Branch | undefined,
+): Fields[] {
   const counts = boxes.map(({ channels }) => channels / 4);
   if (!counts.every(Number.isInteger) || boxes[0].activation !== 'none') return [];
-  const common = { boxes: partOf(boxes), scores: scoresOf(scores), objectness: objectness && scoresOf(objectness) };
+  const common = {
+    boxes: partOf(boxes),
+    scores: scoresOf(scores),
+    objectness: objectness && scoresOf(objectness),
+  };
   const anchors = placeholderAnchors(levels, counts);
   const priors = { ...common, boxFormat: 'priors', anchors } as const;
   const distances = [0.5, 0].flatMap((cellOffset): Fields[] => [
     { ...common, boxFormat: 'distances', cellOffset, bins: counts[0] },
-    ...(counts[0]! > 1 ? [{ ...common, boxFormat: 'distances', cellOffset, anchorsPerCell: counts } as const] : []),
+    ...(counts[0]! > 1
+      ? [{ ...common, boxFormat: 'distances', cellOffset, anchorsPerCell: counts } as const]
+      : []),
   ]);
   return [
     ...distances,
@@ -54,7 +82,10 @@ function inSeveralBranches(levels: readonly Level[], boxes: Branch, scores: Bran
 
 function guessFields(levels: readonly Level[]): Fields[] {
   const count = levels[0]!.pieces.length;
-  const branches = count > MOST_BRANCHES ? [] : (branchesOf(levels, ...Array.from({ length: count }, () => anyPiece)) ?? []);
+  const branches =
+    count > MOST_BRANCHES
+      ? []
+      : (branchesOf(levels, ...Array.from({ length: count }, () => anyPiece)) ?? []);
   if (branches.length === 1) return inOneBranch(levels, branches[0]!);
   return branches.flatMap((boxes) => {
     const isGate = (branch: Branch): boolean => branch[0].channels * 4 === boxes[0].channels;

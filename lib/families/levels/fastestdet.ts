@@ -5,7 +5,13 @@ import { branchesOf, levelsFamily, partOf } from './family';
 
 export const fastestDet = levelsFamily({
   name: 'fastestdet',
-  input: { ...YOLO_INPUT, fit: 'stretch', order: 'bgr', interpolation: 'area', size: { width: 352, height: 352 } },
+  input: {
+    ...YOLO_INPUT,
+    fit: 'stretch',
+    order: 'bgr',
+    interpolation: 'area',
+    size: { width: 352, height: 352 },
+  },
   defaults: {
     ...YOLO_DEFAULTS,
     scoreThreshold: 0.65,

@@ -2,7 +2,7 @@
 import type { LevelsHead } from '../../base/types';
 import { beforeQuantisation, isConv } from '../../graph/analysis/convs';
 import type { Level } from '../../graph/analysis/raw-outputs';
-import { findStrides } from '../../graph/analysis/strides';
+import { strideFinder } from '../../graph/analysis/feature-sizes';
 import { attribute, isStandard } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { producer } from '../structure';
@@ -57,7 +57,7 @@ export function hasLoneClassAt(scope: Scope, branch: Branch, value: number): boo
 /** YOLOv3, v4 and v7 begin with a convolution at the full size, where YOLOv5 halves it at once. */
 function startsAtFullSize(scope: Scope): boolean {
   const first = scope.graph.nodes.find(isConv);
-  return findStrides(scope).get(first?.outputs[0] ?? '') === 1;
+  return strideFinder(scope)(first?.outputs[0]) === 1;
 }
 
 function hasSilu(scope: Scope): boolean {

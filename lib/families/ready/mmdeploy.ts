@@ -4,7 +4,7 @@ import type { Preprocessing } from '../../geometry/preprocessing';
 import type { Scope } from '../../onnx/scope';
 import { numbersOf } from '../../onnx/stored-tensor';
 import type { Head } from '../../tasks/head';
-import { assumedRecipe, assumedSize } from './assumptions';
+import { assumedSize } from './assumptions';
 import { type Evidence, type Family, type Match, matchBy } from '../family';
 import { IMAGENET } from '../imagenet';
 import { type NetworkKind, networkKind } from './network-kind';
@@ -53,13 +53,12 @@ export function mmdeployHead(
   evidence: Evidence,
   ready: ReadyBoxes,
   input: Partial<Preprocessing> & { size: Size },
-  warnings: string[] = [],
 ): Head | undefined {
   const stored = sizeOfStoredPoints(evidence.scope, ready);
   const head = readyHead(evidence, ready, { input: { ...input, size: stored ?? input.size } });
   const isKnown =
     stored || evidence.inputSize || evidence.sizeIsGiven || head?.input?.fit === 'own';
-  return head && { ...head, warnings: isKnown ? warnings : [...warnings, assumedSize(input.size)] };
+  return head && { ...head, warnings: isKnown ? [] : [assumedSize(input.size)] };
 }
 
 const USUAL_INPUT = {
@@ -69,16 +68,10 @@ const USUAL_INPUT = {
   size: { width: 1344, height: 800 },
 };
 
-function recipeOf(
-  kind: NetworkKind | undefined,
-): [Partial<Preprocessing> & { size: Size }, string[]] {
-  if (!kind)
-    return [USUAL_INPUT, [assumedRecipe("MMDetection's usual RGB with ImageNet's mean and std")]];
-  if (kind === 'yolox') return [{ ...MMDETECTION_INPUT, order: 'bgr', std: [1, 1, 1] }, []];
-  return [
-    { size: YOLO_INPUT.size },
-    kind === 'yolo-like' ? [assumedRecipe('RGB from 0 to 1')] : [],
-  ];
+function recipeOf(kind: NetworkKind | undefined): Partial<Preprocessing> & { size: Size } {
+  if (!kind) return USUAL_INPUT;
+  if (kind === 'yolox') return { ...MMDETECTION_INPUT, order: 'bgr', std: [1, 1, 1] };
+  return { size: YOLO_INPUT.size };
 }
 
 function match(evidence: Evidence): Match | undefined {
@@ -87,7 +80,7 @@ function match(evidence: Evidence): Match | undefined {
   if (!ready || !hasDetsAndLabels(scope, ready)) return undefined;
   const kind = networkKind(scope, ready);
   if (kind === 'rtmdet') return undefined;
-  const head = mmdeployHead(evidence, ready, ...recipeOf(kind));
+  const head = mmdeployHead(evidence, ready, recipeOf(kind));
   const reason =
     "Its NMS selects rows of corners and a score, and their labels, as MMDeploy's does.";
   return head && matchBy('structure', head, reason);

@@ -78,7 +78,7 @@ function denseHead(
 export function readyHead(
   evidence: Evidence,
   ready: ReadyBoxes,
-  recipe: Pick<Head, 'input' | 'warnings'> = {},
+  recipe: Pick<Head, 'input'> = {},
 ): Head | undefined {
   const { scope, namedClasses } = evidence;
   const { flow, nms, format } = ready;

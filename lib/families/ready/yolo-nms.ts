@@ -1,7 +1,6 @@
 // YOLOv6, YOLOv7, YOLOv9 and YOLOX end to end: the authors' exports for ONNX Runtime, and files to
 // which NMS was added later. They share their forms of output, so the network tells them apart.
 import type { Preprocessing } from '../../geometry/preprocessing';
-import { assumedRecipe } from './assumptions';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from '../family';
 import { hasDetsAndLabels } from './mmdeploy';
 import { type NetworkKind, networkKind } from './network-kind';
@@ -29,10 +28,7 @@ function endToEnd(name: string, input: Preprocessing, kinds: NetworkKind[], titl
     if (!ready || belongsElsewhere(evidence, ready)) return undefined;
     const kind = networkKind(evidence.scope, ready);
     const isOwn = !!kind && kinds.includes(kind);
-    const isAssumed = kind === 'yolo-like' && !evidence.trusted;
-    const head = readyHead(evidence, ready, {
-      warnings: isAssumed ? [assumedRecipe('RGB from 0 to 1')] : [],
-    });
+    const head = readyHead(evidence, ready);
     if (!head || !isOwn) return head && ifTrusted(evidence, head);
     return matchBy(
       'structure',
@@ -46,4 +42,7 @@ function endToEnd(name: string, input: Preprocessing, kinds: NetworkKind[], titl
 export const yolov6Nms = endToEnd('yolov6-nms', YOLO_INPUT, ['yolov6'], 'YOLOv6');
 export const yolov7Nms = endToEnd('yolov7-nms', YOLO_INPUT, ['yolov7'], 'YOLOv7');
 export const yolov9Nms = endToEnd('yolov9-nms', YOLO_INPUT, ['yolov9', 'yolo-like'], 'YOLOv9');
-export const yoloxNms = endToEnd('yolox-nms', yolox.input, ['yolox'], 'YOLOX');
+export const yoloxNms = {
+  ...endToEnd('yolox-nms', yolox.input, ['yolox'], 'YOLOX'),
+  otherInputs: yolox.otherInputs,
+};

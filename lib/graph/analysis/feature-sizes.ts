@@ -1,6 +1,6 @@
 // The height and width of a network's feature maps, followed from its input by their strides.
 import type { Size } from '../../base/types';
-import { attribute, DataType, isStandard, type Node } from '../../onnx/ir';
+import { attribute, DataType, fedInputs, isStandard, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { beforeQuantisation, isConv } from './convs';
 
@@ -66,4 +66,16 @@ export function featureSizes(scope: Scope, image: string, size: Size): Map<strin
     if (after) for (const name of maps.filter(Boolean)) sizes.set(name, after);
   }
   return sizes;
+}
+
+/** How many pixels of the network input one step in a feature map spans. */
+export function strideFinder(scope: Scope): (name: string | undefined) => number | undefined {
+  // Any stride divides it, so that nothing is rounded.
+  const side = 3 * 5 * 2 ** 20;
+  const image = fedInputs(scope.graph).find(({ dims }) => dims?.length === 4);
+  const sizes = featureSizes(scope, image?.name ?? '', { width: side, height: side });
+  return (name) => {
+    const stride = side / (sizes.get(name ?? '')?.width ?? NaN);
+    return stride >= 1 && stride <= 4096 ? stride : undefined;
+  };
 }

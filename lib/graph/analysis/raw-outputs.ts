@@ -4,7 +4,7 @@ import type { AxisOrder } from '../../base/types';
 import { attribute, isStandard, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { beforeQuantisation, convBehind, convChannels } from './convs';
-import { findStrides } from './strides';
+import { strideFinder } from './feature-sizes';
 
 /** `'gated'` is a sigmoid times another, perhaps under a root. */
 type Activation = 'none' | 'sigmoid' | 'softmax' | 'gated';
@@ -132,13 +132,13 @@ function traceLevels(scope: Scope): Level[] | undefined {
   const outputs = scope.graph.outputs.filter(({ name }) => !isScoreSum(scope, name));
   const traced = all(outputs.map(({ name }) => tracer.trace(name)));
   if (!traced?.length) return undefined;
-  const strides = findStrides(scope);
+  const strideOf = strideFinder(scope);
   const levels = new Map<number, Piece[]>();
   for (const [i, { name: output }] of outputs.entries()) {
     const starts = new Map<number, number>();
     for (const { order, ...piece } of traced[i]!) {
-      const stride = strides.get(piece.conv.outputs[0]!);
-      if (stride === undefined || !(stride >= 1) || order === 'nwhc') return undefined;
+      const stride = strideOf(piece.conv.outputs[0]);
+      if (!stride || order === 'nwhc') return undefined;
       const start = starts.get(stride) ?? 0;
       // An output must join its levels from the finest on.
       if (start === 0 && [...starts.keys()].some((earlier) => earlier > stride)) return undefined;

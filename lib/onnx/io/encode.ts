@@ -17,9 +17,11 @@ class Encoder {
   }
 
   model(model: Model): Pieces {
-    const { ModelProtoSchema, OperatorSetIdProtoSchema } = this.#onnx;
-    const metadataProps = [...model.metadata].map(([key, value]) => ({ key, value }));
-    const message = model.source ?? this.#create(ModelProtoSchema, { metadataProps });
+    const { ModelProtoSchema, OperatorSetIdProtoSchema, StringStringEntryProtoSchema } = this.#onnx;
+    const message = model.source ?? this.#create(ModelProtoSchema);
+    message.metadataProps = [...model.metadata].map(([key, value]) =>
+      this.#create(StringStringEntryProtoSchema, { key, value }),
+    );
     message.irVersion = BigInt(model.irVersion);
     message.opsetImport = [...model.opsets].map(([domain, version]) =>
       this.#create(OperatorSetIdProtoSchema, { domain, version: BigInt(version) }),

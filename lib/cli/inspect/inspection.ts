@@ -2,16 +2,17 @@
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { toPassOptions } from '../api/graph-options';
-import { checkDetectorOptions, detectorOptionsIn, toCompileOptions } from '../api/options';
-import { HalfboxError, messageOf } from '../base/errors';
-import type { Change, DetectorOptions, Device, GraphOptions, Size } from '../base/types';
-import type { DetectorPlan } from '../compile/plan';
-import { sortNodes } from '../graph/passes/sort-nodes';
-import { inWorker } from '../loader/client';
-import type { PreparedModel } from '../loader/jobs';
-import { decodeModel } from '../onnx/io/decode';
-import { readModel } from '../onnx/io/read-model';
+import { toPassOptions } from '../../api/graph-options';
+import { checkDetectorOptions, detectorOptionsIn, toCompileOptions } from '../../api/options';
+import { HalfboxError, messageOf } from '../../base/errors';
+import type { Change, DetectorOptions, Device, GraphOptions, Size } from '../../base/types';
+import type { Drafts } from '../../compile/drafts';
+import type { DetectorPlan } from '../../compile/plan';
+import { sortNodes } from '../../graph/passes/sort-nodes';
+import { inWorker } from '../../loader/client';
+import type { PreparedModel } from '../../loader/jobs';
+import { decodeModel } from '../../onnx/io/decode';
+import { readModel } from '../../onnx/io/read-model';
 import {
   DataType,
   fedInputs,
@@ -20,16 +21,16 @@ import {
   type Model,
   nameOf,
   type Value,
-} from '../onnx/ir';
-import { Scope } from '../onnx/scope';
-import { LOG_ONLY_FATAL } from '../runtime/settings';
-import { TYPE_NAMES } from '../runtime/tensors';
-import { localModel } from './local-model';
-import { tryLoading } from './try-loading';
+} from '../../onnx/ir';
+import { Scope } from '../../onnx/scope';
+import { LOG_ONLY_FATAL } from '../../runtime/settings';
+import { TYPE_NAMES } from '../../runtime/tensors';
+import { tryLoading } from '../try-loading';
 
 export interface InspectOptions extends GraphOptions {
   device?: Device;
   family?: DetectorOptions['family'];
+  inputSize?: Size;
 }
 
 export interface Port {
@@ -58,6 +59,8 @@ export interface Inspection {
   familyMatch: DetectorPlan['familyMatch'] | null;
   /** Why Detector would refuse the model. */
   familyError?: string;
+  /** What had to be assumed about the model. */
+  warnings: string[];
   labels: string[];
   inputSize: Size | null;
   stock: Verdict;
@@ -126,7 +129,7 @@ async function loadOnOrt(path: string): Promise<Verdict> {
 
 type Recognition = Pick<
   Inspection,
-  'family' | 'familyMatch' | 'familyError' | 'labels' | 'inputSize'
+  'family' | 'familyMatch' | 'familyError' | 'warnings' | 'labels' | 'inputSize'
 >;
 
 async function recognise(file: string, options: InspectOptions): Promise<Recognition> {
@@ -136,22 +139,36 @@ async function recognise(file: string, options: InspectOptions): Promise<Recogni
       file,
       toCompileOptions(checkDetectorOptions(detectorOptionsIn(options))),
     );
-    const { family, familyMatch, labels, geometry } = plan;
-    return { family, familyMatch, labels, inputSize: geometry.inputSize };
+    const { family, familyMatch, warnings, labels, geometry } = plan;
+    return { family, familyMatch, warnings, labels, inputSize: geometry.inputSize };
   } catch (error) {
     if (!(error instanceof HalfboxError) || error.code === 'INVALID_ARGUMENT') throw error;
     return {
       family: null,
       familyMatch: null,
       familyError: error.message,
+      warnings: [],
       labels: [],
       inputSize: null,
     };
   }
 }
 
-export async function inspect(file: string, options: InspectOptions): Promise<Inspection> {
-  const path = await localModel(file);
+/** There are none for a model that takes no image. */
+export async function findDrafts(path: string, options: InspectOptions): Promise<Drafts> {
+  const settings = toCompileOptions(checkDetectorOptions(detectorOptionsIn(options)));
+  return inWorker('draft', path, settings).catch((error: unknown) => {
+    if (!(error instanceof HalfboxError)) throw error;
+    return { descriptions: [], scalings: [] };
+  });
+}
+
+/** `path` is where the file that the user named is on this machine. */
+export async function inspect(
+  file: string,
+  path: string,
+  options: InspectOptions,
+): Promise<Inspection> {
   const prepared = await inWorker('prepare', path, toPassOptions(options, 'session'));
   const model = await decodeModel(prepared.bytes);
   // Ours loads first, as that is what turns the runtime's telemetry off.
