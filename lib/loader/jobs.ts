@@ -6,6 +6,7 @@ import type { PassOptions } from '../graph/passes/pass';
 import { runPasses } from '../graph/passes/run';
 import { encodeModel } from '../onnx/io/encode';
 import { type ModelFile, readModel, type Source } from '../onnx/io/read-model';
+import { runtimeLimits } from '../runtime/limits';
 
 export interface PreparedModel {
   bytes: Uint8Array;
@@ -25,7 +26,7 @@ async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promi
 export const jobs = {
   async prepare(source: Source, options: PassOptions): Promise<PreparedModel> {
     const file = await readModel(source);
-    const changes = runPasses(file.model, options);
+    const changes = runPasses(file.model, { runtime: runtimeLimits(), ...options });
     return finish(file, changes, changes.length > 0);
   },
 
@@ -34,7 +35,8 @@ export const jobs = {
     options: CompileOptions,
   ): Promise<PreparedModel & { plan: DetectorPlan }> {
     const file = await readModel(source);
-    const { plan, changes } = compileDetector(file.model, options, file.folder);
+    const limited = { runtime: runtimeLimits(), ...options };
+    const { plan, changes } = compileDetector(file.model, limited, file.folder);
     return { ...(await finish(file, changes, true)), plan };
   },
 

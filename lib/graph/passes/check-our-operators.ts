@@ -2,6 +2,7 @@
 import type * as Proto from 'onnx-buf';
 import { HalfboxError } from '../../base/errors';
 import { describe } from '../../base/invalid';
+import { graphsAndBodies } from '../../onnx/function-bodies';
 import { allGraphs, DOMAIN, type Model, nameOf, type Node, OPSET } from '../../onnx/ir';
 import type { PassOptions } from './pass';
 
@@ -16,9 +17,8 @@ const inDefaults = (attributes: Proto.AttributeProto[]): Pick<Node, 'domain' | '
 
 /** Wherever they stand: in the graph, in a subgraph, or in a function that was not inlined. */
 export function ourOperatorsIn(model: Model): string[] {
-  const bodies = model.functions.map((each) => ({ ...model.graph, nodes: each.newBody(0) }));
   const nodes = [
-    ...[model.graph, ...bodies].flatMap(allGraphs).flatMap((graph) => graph.nodes),
+    ...graphsAndBodies(model).flatMap((graph) => graph.nodes),
     ...model.functions.flatMap(({ source }) => inDefaults(source.attributeProto)),
   ];
   return nodes.filter(({ domain }) => domain === DOMAIN).map(({ op }) => op);

@@ -16,6 +16,13 @@ export interface ProviderTraits {
   ownConvolution?: boolean;
 }
 
+/** The newest models that the installed ONNX Runtime loads. */
+export interface RuntimeLimits {
+  version: string;
+  irVersion: number;
+  opset: number;
+}
+
 /** What a detector has put around the model. */
 export interface Pipeline {
   /** The empty input whose shape is the size of Letterbox's output. */
@@ -31,6 +38,8 @@ export interface RewriteOptions extends GraphOptions {
   kernels: NonNullable<GraphOptions['kernels']>;
   legacyResize: NonNullable<GraphOptions['legacyResize']>;
   provider: ProviderTraits;
+  /** Absent where there is no runtime, or one that halfbox does not know. */
+  runtime?: RuntimeLimits;
 }
 
 export interface PassOptions extends RewriteOptions {

@@ -14,6 +14,8 @@ import { fuseYolortPostprocessing } from './fuse-yolort-postprocessing';
 import { useHardActivations } from './hard-activations';
 import { inlineFunctions } from './inline-functions';
 import { legacyResize } from './legacy-resize';
+import { lowerIrVersion } from './lower-ir-version';
+import { lowerOpset } from './lower-opset';
 import { nmsByClassId } from './nms-by-class-id';
 import { opsetForCuda } from './opset-for-cuda';
 import type { Pass } from './pass';
@@ -36,6 +38,8 @@ export const PASSES: readonly Pass[] = [
   { run: makeNamesUnique, stage: 'unsorted', targets: ALL },
 
   { run: sortNodes, stage: 'model', targets: ALL },
+  { run: lowerIrVersion, stage: 'model', targets: ALL },
+  { run: lowerOpset, stage: 'model', targets: ALL },
   { run: checkWeights, stage: 'model', targets: DETECTOR },
   { run: freezeWeights, stage: 'model', targets: ALL },
   { run: dropBatchNormSpatial, stage: 'model', targets: ALL },
