@@ -10,6 +10,7 @@ export const OPSET = 1;
 export const DataType = {
   float32: 1,
   uint8: 2,
+  int8: 3,
   int32: 6,
   int64: 7,
   string: 8,
@@ -70,6 +71,8 @@ export interface Node {
   inputs: string[];
   outputs: string[];
   attributes: Map<string, Attribute>;
+  /** Its documentation string, which is written to the file. */
+  note?: string;
   source?: Proto.NodeProto;
 }
 

@@ -13,11 +13,15 @@ export const isConvOrShape = (node: Node): boolean =>
 export const endsPostprocessing = (node: Node): boolean =>
   isConvOrShape(node) || isStandard(node, 'Gemm');
 
+/** The runtime has twins of these two in its own domain, for 16 bits at older opsets. */
+export const isQuantise = (node: Node | undefined): boolean => node?.op === 'QuantizeLinear';
+export const isDequantise = (node: Node | undefined): boolean => node?.op === 'DequantizeLinear';
+
 /** Follows a value back through Casts and quantisation. */
 export function beforeQuantisation(scope: Scope, name: string | undefined): string | undefined {
   for (let steps = 0; steps < 8; steps++) {
     const node = scope.producer(scope.beforeCasts(name));
-    if (!isStandard(node, 'QuantizeLinear', 'DequantizeLinear')) break;
+    if (!isQuantise(node) && !isDequantise(node)) break;
     name = node?.inputs[0];
   }
   return scope.beforeCasts(name);

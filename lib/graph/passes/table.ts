@@ -19,7 +19,9 @@ import { lowerOpset } from './lower-opset';
 import { nmsByClassId } from './nms-by-class-id';
 import { opsetForCuda } from './opset-for-cuda';
 import type { Pass } from './pass';
+import { readAheadOfRounding } from './read-ahead-of-rounding';
 import { removeIdleCasts } from './remove-idle-casts';
+import { repairSignedQuantisation } from './repair-signed-quantisation';
 import { repairTypes } from './repair-types';
 import { replaceKernels } from './replace-kernels';
 import { sinkStrayCasts } from './sink-stray-casts';
@@ -43,6 +45,8 @@ export const PASSES: readonly Pass[] = [
   { run: checkWeights, stage: 'model', targets: DETECTOR },
   { run: freezeWeights, stage: 'model', targets: ALL },
   { run: dropBatchNormSpatial, stage: 'model', targets: ALL },
+  { run: readAheadOfRounding, stage: 'model', targets: DETECTOR },
+  { run: repairSignedQuantisation, stage: 'model', targets: ALL },
   { run: repairTypes, stage: 'model', targets: ALL },
   { run: legacyResize, stage: 'model', targets: ALL },
   { run: useHardActivations, stage: 'model', targets: ALL },
