@@ -24,6 +24,7 @@ import { removeIdleCasts } from './remove-idle-casts';
 import { repairSignedQuantisation } from './repair-signed-quantisation';
 import { repairTypes } from './repair-types';
 import { replaceKernels } from './replace-kernels';
+import { replaceTensorRtNms } from './replace-tensorrt-nms';
 import { sinkStrayCasts } from './sink-stray-casts';
 import { sortNodes } from './sort-nodes';
 
@@ -47,6 +48,7 @@ export const PASSES: readonly Pass[] = [
   { run: dropBatchNormSpatial, stage: 'model', targets: ALL },
   { run: readAheadOfRounding, stage: 'model', targets: DETECTOR },
   { run: repairSignedQuantisation, stage: 'model', targets: ALL },
+  { run: replaceTensorRtNms, stage: 'model', targets: ALL },
   { run: repairTypes, stage: 'model', targets: ALL },
   { run: legacyResize, stage: 'model', targets: ALL },
   { run: useHardActivations, stage: 'model', targets: ALL },

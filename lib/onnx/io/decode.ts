@@ -148,6 +148,7 @@ class Decoder {
         inputs: source.input,
         outputs: source.output,
         attributes: new Map(decoded.map((item) => [item.source!.name, item])),
+        ...(source.docString && { note: source.docString }),
         source,
       };
     });

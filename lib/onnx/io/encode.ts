@@ -53,6 +53,7 @@ class Encoder {
     message.opType = node.op;
     if (message.domain !== node.domain) message.domain = node.domain;
     if (message.name !== node.name) message.name = node.name;
+    if (node.note) message.docString = node.note;
     message.input = node.inputs;
     message.output = node.outputs;
     return sequence([
