@@ -13,6 +13,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import rfdetr
 import torch
 import torchvision
 import transformers
@@ -190,6 +191,26 @@ def rt_detr(name, classes, folder, images):
     return transformers_model(model.eval(), processor, "rt-detr", folder, images)
 
 
+def rf_detr(name, folder, images, **settings):
+    model = getattr(rfdetr, name)(pretrain_weights=None, device="cpu", **settings)
+    for weights_name, weights in model.model.model.named_parameters():
+        # Queries go to proposals by rank, which rounding can change, so they are all made alike.
+        if weights_name in ("query_feat.weight", "refpoint_embed.weight"):
+            weights.copy_(weights[0].clone())
+        # The box layers start at zero, which would leave them untested.
+        elif weights.abs().max() == 0 and "norm" not in weights_name:
+            weights.normal_(0, 0.02)
+    Path(model.export(str(folder), verbose=False)).rename(folder / "model.onnx")
+    if "Seg" in name:
+        return {"refused": "segmentation, pose or oriented"}
+
+    def find(path):
+        found = model.predict(Image.open(path), threshold=0)
+        return np.column_stack([found.xyxy, found.confidence, found.class_id])
+
+    return record("rf-detr", model.model_config.num_classes + 1, images, find)
+
+
 yolo = partial(partial, ultralytics_model)
 vision = partial(partial, torchvision_model)
 SMALL = {"min_size": 256, "max_size": 384}
@@ -219,6 +240,8 @@ MODELS = {
     "detr-padded": padded_detr,
     "rt-detr-2": partial(rt_detr, "RTDetr", 2),
     "d-fine-4": partial(rt_detr, "DFine", 4),
+    "rf-detr-nano": partial(rf_detr, "RFDETRNano"),
+    "rf-detr-seg": partial(rf_detr, "RFDETRSegNano"),
 }
 
 

@@ -20,7 +20,7 @@ describe('fresh exports', function () {
   const folders = readdirSync(FOLDER, { withFileTypes: true }).filter((entry) =>
     entry.isDirectory(),
   );
-  it('are there', () => assert.ok(folders.length >= 25));
+  it('are there', () => assert.ok(folders.length >= 27));
 
   for (const { name } of folders) {
     const model = join(FOLDER, name, 'model.onnx');
@@ -60,7 +60,7 @@ describe('fresh exports', function () {
       it(`${name} is known without its configuration`, async () =>
         assert.equal((await infoOf(readFileSync(model))).family, family));
     }
-    if (family?.startsWith('yolo')) {
+    if (family?.startsWith('yolo') || family === 'rf-detr') {
       it(`${name} is known by its structure alone`, async () => {
         const info = await infoOf(withoutMetadata());
         assert.deepEqual([info.family, info.labels.length], [family, classes]);
