@@ -39,12 +39,14 @@ export function attachInput(
   const { value, batch, twins, others } = input;
   const extra = privateAttributes(preprocessing, input);
   const op = Object.keys(extra).length > 0 ? 'Preprocess' : 'Letterbox';
+  const isUnrounded = op === 'Letterbox' && preprocessing.resizesFloats && !preprocessing.antialias;
   const attributes = {
     mean: floats(preprocessing.mean),
     std: floats(preprocessing.std),
     padding: float(preprocessing.padding === 'mean' ? 0 : preprocessing.padding),
     antialias: int(Number(preprocessing.antialias)),
     batch_axis: int(Number(batch !== undefined)),
+    ...(isUnrounded && { unrounded: int(1) }),
     ...extra,
   };
   const isBatch = (batch ?? 1) > 1;

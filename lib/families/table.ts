@@ -20,7 +20,9 @@ import { rtmdet } from './ready/rtmdet';
 import { tensorflow } from './ready/tensorflow';
 import { yolov6Nms, yolov7Nms, yolov9Nms, yoloxNms } from './ready/yolo-nms';
 import { picodet } from './picodet';
+import { rfDetr } from './rf-detr';
 import { rtDetr } from './rt-detr';
+import { tensorRtNms } from './ready/tensorrt-nms';
 import { torchvision } from './torchvision';
 import { ultraface } from './ultraface';
 import { ultralyticsRtDetr } from './ultralytics-rt-detr';
@@ -36,10 +38,10 @@ import { yunet, yunetOpenCv } from './yunet';
 // prettier-ignore
 export const FAMILIES: readonly Family[] = [
   yolort, yolov5, yolov6, yolov8, yolov8Nms, yolov10, yolox, picodet, torchvision, ultraface, yunet,
-  yunetOpenCv, detr, rtDetr, ultralyticsRtDetr,
+  yunetOpenCv, detr, rtDetr, ultralyticsRtDetr, rfDetr,
 
   yolov5Levels, yolov8Levels, yoloxLevels, nanodet, nanodetPlus, picodetLevels, fastestDet,
   yoloFastestV2, scrfd, retinaFace, ultrafaceLevels, yolov5Face, yolov8Face, blazeFace,
 
-  rtmdet, mmdeploy, yolov6Nms, yolov7Nms, yolov9Nms, yoloxNms, tensorflow,
+  rtmdet, mmdeploy, yolov6Nms, yolov7Nms, yolov9Nms, yoloxNms, tensorflow, tensorRtNms,
 ];

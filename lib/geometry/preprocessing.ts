@@ -9,6 +9,8 @@ export interface Preprocessing
   fit: NonNullable<InputRecipe['fit']> | 'shorter-side';
   /** The authors' code pads a dynamic network input only up to its stride, or not at all. */
   rect?: 'stride' | 'unpadded';
+  /** The authors' code resizes floats. It counts for linear resizing without antialiasing. */
+  resizesFloats?: boolean;
   /** An input of [batch, height, width] says where the image is, and is not all ones. */
   masksPadding?: boolean;
   /** With `'own'`: the graph does not resize either, so the network gets the image's own size. */

@@ -42,7 +42,7 @@ export const jobs = {
 
   async draft(source: Source, options: CompileOptions): Promise<Drafts> {
     const { model, folder } = await readModel(source);
-    return draftDescriptions(model, options, folder);
+    return draftDescriptions(model, { runtime: runtimeLimits(), ...options }, folder);
   },
 };
 

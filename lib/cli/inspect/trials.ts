@@ -1,4 +1,5 @@
 // Runs plausible descriptions of a model on one image, and ranks them.
+import { isDeepStrictEqual } from 'node:util';
 import { Detector } from '../../api/detector';
 import { HalfboxError } from '../../base/errors';
 import type { Description, Detection, DetectorOptions, InputRecipe } from '../../base/types';
@@ -24,10 +25,17 @@ export const withInput = (draft: Description, input: InputRecipe): Description =
   input: { ...draft.input, ...input },
 });
 
+const tidy = (values: readonly number[]): number[] =>
+  values.map((value) => Number(value.toPrecision(7)));
+
 /** Every scaling, in each order of channels that it allows. */
 export const coloursOf = ({ scalings }: Drafts): InputRecipe[] =>
   scalings.flatMap(({ mean, std, order }) =>
-    (order ? [order] : (['rgb', 'bgr'] as const)).map((each) => ({ order: each, mean, std })),
+    (order ? [order] : (['rgb', 'bgr'] as const)).map((each) => ({
+      order: each,
+      mean: tidy(mean),
+      std: tidy(std),
+    })),
   );
 
 class Trials {
@@ -108,5 +116,9 @@ export async function tryDrafts(
       FITS.map((fit) => ({ fit })),
     ),
   );
-  return trials.ranked();
+  // A description that spells out a default gives nothing new to look at.
+  return trials.ranked().filter((trial, i, all) => {
+    const before = all[i - 1];
+    return !(trial.steadiness > 0 && isDeepStrictEqual(trial.detections, before?.detections));
+  });
 }

@@ -17,7 +17,7 @@ const STRIDE = 32;
 
 /** The threshold is that of MMDetection's demos. */
 export const MMDEPLOY_DEFAULTS = { ...YOLO_DEFAULTS, scoreThreshold: 0.3, multiLabel: true };
-export const MMDETECTION_INPUT: Preprocessing = {
+const MMDETECTION_INPUT: Preprocessing = {
   ...YOLO_INPUT,
   fit: 'top-left',
   rounding: 'half-up',
@@ -68,8 +68,18 @@ const USUAL_INPUT = {
   size: { width: 1344, height: 800 },
 };
 
-function recipeOf(kind: NetworkKind | undefined): Partial<Preprocessing> & { size: Size } {
+export const RTMDET_INPUT: Preprocessing = {
+  ...MMDETECTION_INPUT,
+  order: 'bgr',
+  mean: IMAGENET.mean.toReversed(),
+  std: IMAGENET.std.toReversed(),
+};
+
+export function mmdeployRecipe(
+  kind: NetworkKind | undefined,
+): Partial<Preprocessing> & { size: Size } {
   if (!kind) return USUAL_INPUT;
+  if (kind === 'rtmdet') return RTMDET_INPUT;
   if (kind === 'yolox') return { ...MMDETECTION_INPUT, order: 'bgr', std: [1, 1, 1] };
   return { size: YOLO_INPUT.size };
 }
@@ -80,7 +90,7 @@ function match(evidence: Evidence): Match | undefined {
   if (!ready || !hasDetsAndLabels(scope, ready)) return undefined;
   const kind = networkKind(scope, ready);
   if (kind === 'rtmdet') return undefined;
-  const head = mmdeployHead(evidence, ready, recipeOf(kind));
+  const head = mmdeployHead(evidence, ready, mmdeployRecipe(kind));
   const reason =
     "Its NMS selects rows of corners and a score, and their labels, as MMDeploy's does.";
   return head && matchBy('structure', head, reason);

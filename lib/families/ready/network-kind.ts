@@ -42,12 +42,18 @@ function joinsYolov6(scope: Scope, node: Node): boolean {
   return isJoin && !!producer(scope, boxes, 'Mul') && !postprocessingOf(scope, ones).some(isConv);
 }
 
-export function networkKind(
+export const networkKind = (
   scope: Scope,
   { nms, candidates }: ReadyBoxes,
+): NetworkKind | undefined => kindBehind(scope, candidates, nms.inputs[1]!);
+
+export function kindBehind(
+  scope: Scope,
+  candidates: string,
+  scores: string,
 ): NetworkKind | undefined {
   const decoding = postprocessingOf(scope, candidates);
-  const all = postprocessingOf(scope, candidates, nms.inputs[1]);
+  const all = postprocessingOf(scope, candidates, scores);
   const hasExp = hasOp(decoding, 'Exp');
   // YOLOX's stem stacks each 2 × 2 pixels into channels.
   if (hasExp && stemShape(scope)[1] === 12) return 'yolox';

@@ -1,7 +1,6 @@
 // RTMDet with NMS, as MMDeploy exports it or with its outputs rearranged.
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from '../family';
-import { IMAGENET } from '../imagenet';
-import { hasDetsAndLabels, MMDEPLOY_DEFAULTS, mmdeployHead, MMDETECTION_INPUT } from './mmdeploy';
+import { hasDetsAndLabels, MMDEPLOY_DEFAULTS, mmdeployHead, RTMDET_INPUT } from './mmdeploy';
 import { networkKind, stemShape } from './network-kind';
 import { findReadyBoxes } from './ready-boxes';
 
@@ -22,12 +21,7 @@ function match(evidence: Evidence): Match | undefined {
 
 export const rtmdet: Family = {
   name: 'rtmdet',
-  input: {
-    ...MMDETECTION_INPUT,
-    order: 'bgr',
-    mean: IMAGENET.mean.toReversed(),
-    std: IMAGENET.std.toReversed(),
-  },
+  input: RTMDET_INPUT,
   defaults: MMDEPLOY_DEFAULTS,
   match,
 };

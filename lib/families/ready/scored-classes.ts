@@ -33,13 +33,21 @@ function widthOf(scope: Scope, name: string | undefined): number | undefined {
   return undefined;
 }
 
-export function countScoredClasses(scope: Scope, scores: string): number | undefined {
+/** A softmax has a class for the background, which most exporters cut off before NMS. */
+export function countScoredClasses(
+  scope: Scope,
+  scores: string,
+  keepsBackground = false,
+): number | undefined {
   const scoring = postprocessingOf(scope, scores);
   const widths = (op: string): number[] =>
     scoring.filter((n) => isStandard(n, op)).map(({ inputs }) => widthOf(scope, inputs[0]) ?? NaN);
   const sigmoids = widths('Sigmoid');
-  // An objectness is narrower, and a softmax has a class for the background.
-  const counts = sigmoids.length > 0 ? sigmoids : widths('Softmax').map((width) => width - 1);
+  // An objectness is narrower than the classes.
+  const counts =
+    sigmoids.length > 0
+      ? sigmoids
+      : widths('Softmax').map((width) => width - Number(!keepsBackground));
   return (
     countAnchorClasses(scope, scores) ?? (counts.reduce((a, b) => Math.max(a, b), 0) || undefined)
   );

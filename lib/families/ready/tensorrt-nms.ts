@@ -1,20 +1,20 @@
 // Exports for TensorRT, which end in one of its NMS plugins. Detect reads what the plugin read.
-import { isConv } from '../graph/analysis/convs';
-import { isFloat } from '../onnx/ir';
-import type { Scope } from '../onnx/scope';
-import { findReplacedPlugin, type ReplacedPlugin } from '../onnx/tensorrt-record';
-import type { Head } from '../tasks/head';
-import { type Evidence, type Family, type Match, matchBy } from './family';
-import { countActivatedClasses, findInnerHead } from './inner-head';
-import { hasOp, postprocessingOf } from './structure';
+import { isConv } from '../../graph/analysis/convs';
+import { isFloat } from '../../onnx/ir';
+import type { Scope } from '../../onnx/scope';
+import { findReplacedPlugin, type ReplacedPlugin } from '../../onnx/tensorrt-record';
+import type { Head } from '../../tasks/head';
+import { type Evidence, type Family, type Match, matchBy } from '../family';
+import { findInnerHead } from './inner-head';
+import { mmdeployRecipe } from './mmdeploy';
+import { kindBehind } from './network-kind';
+import { countScoredClasses } from './scored-classes';
+import { hasOp, postprocessingOf } from '../structure';
 import { pluginHead, readAnchors } from './tensorrt-head';
-import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
+import { yolox } from '../yolox';
+import { YOLO_DEFAULTS, YOLO_INPUT } from '../yolo';
 
 const LEAST_SIDE = 32;
-
-const ASSUMED_RECIPE =
-  "The head ahead of TensorRT's NMS is of no known family, so the image is letterboxed as RGB " +
-  "from 0 to 1. To change that, set the family option to { extends: 'tensorrt-nms', input: … }.";
 
 /** Masks, a second stage, or class ids that go around the plugin would all be lost. */
 function decidesAlone(scope: Scope, { boxes, scores }: ReplacedPlugin): boolean {
@@ -34,6 +34,11 @@ function dividesBoxes(scope: Scope, { boxes, plugin }: ReplacedPlugin): boolean 
   });
 }
 
+function recipeByNetwork(scope: Scope, { op, boxes, scores }: ReplacedPlugin): Head['input'] {
+  const kind = kindBehind(scope, boxes, scores);
+  return kind === 'rtmdet' || op === 'TRTBatchedNMS' ? mmdeployRecipe(kind) : undefined;
+}
+
 function match(evidence: Evidence): Match | undefined {
   const { scope, namedClasses } = evidence;
   const found = findReplacedPlugin(scope.graph.nodes);
@@ -49,15 +54,18 @@ function match(evidence: Evidence): Match | undefined {
     normalised: anchors?.normalised ?? isNormalised,
     inclusiveEdges: plugin.inclusiveEdges === 'all',
     classes:
-      plugin.classes ?? inner?.head.classes ?? namedClasses ?? countActivatedClasses(scope, scores),
-    input: inner && { ...inner.family.input, ...inner.head.input },
+      plugin.classes ??
+      inner?.head.classes ??
+      namedClasses ??
+      countScoredClasses(scope, scores, true),
+    input: inner ? { ...inner.family.input, ...inner.head.input } : recipeByNetwork(scope, found),
     defaults: {
       scoreThreshold: plugin.scoreThreshold,
       iouThreshold: Math.min(plugin.iouThreshold, 1),
       maxDetections: plugin.limit,
       classAgnostic: !!plugin.classAgnostic,
     },
-    warnings: inner ? inner.head.warnings : [ASSUMED_RECIPE],
+    warnings: inner?.head.warnings,
   };
   return matchBy(
     'metadata',
@@ -70,6 +78,7 @@ function match(evidence: Evidence): Match | undefined {
 export const tensorRtNms: Family = {
   name: 'tensorrt-nms',
   input: YOLO_INPUT,
+  otherInputs: yolox.otherInputs,
   defaults: { ...YOLO_DEFAULTS, multiLabel: true },
   match,
 };

@@ -1,14 +1,14 @@
 // The inputs of a TensorRT NMS plugin as a dense head.
-import { hasUnitThirdAxis, likelyRanks } from '../graph/analysis/likely-shapes';
-import { int } from '../onnx/build';
-import { Expressions } from '../onnx/expressions';
-import { DataType } from '../onnx/ir';
-import type { Scope } from '../onnx/scope';
-import { numbersOf } from '../onnx/stored-tensor';
-import type { ReplacedPlugin } from '../onnx/tensorrt-record';
-import type { DenseHead } from '../tasks/head';
-import type { HeadNodes } from '../tasks/head-nodes';
-import { producer } from './structure';
+import { hasUnitThirdAxis, likelyRanks } from '../../graph/analysis/likely-shapes';
+import { int } from '../../onnx/build';
+import { Expressions } from '../../onnx/expressions';
+import { DataType } from '../../onnx/ir';
+import type { Scope } from '../../onnx/scope';
+import { numbersOf } from '../../onnx/stored-tensor';
+import type { ReplacedPlugin } from '../../onnx/tensorrt-record';
+import type { DenseHead } from '../../tasks/head';
+import type { HeadNodes } from '../../tasks/head-nodes';
+import { producer } from '../structure';
 
 const { float32, int64 } = DataType;
 
