@@ -43,7 +43,7 @@ describe('halfbox inspect', () => {
   it('shows what ONNX Runtime refuses, what changes, and both kinds of Cast', () => {
     const { family, familyError, stock, halfbox, changes, casts } = inspect('broken.onnx');
     assert.equal(family, null);
-    assert.match(familyError, /image/);
+    assert.match(familyError, /No built-in family fits/);
     assert.match(stock.error, /float16.*Resize/);
     assert.deepEqual(halfbox, { loads: true });
     assert.deepEqual(

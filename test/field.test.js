@@ -1,9 +1,12 @@
 // Published detectors that halfbox was not built on, against their own projects' Python code.
 const assert = require('node:assert/strict');
+const { DataType } = require('../dist/onnx/ir');
+const { Scope } = require('../dist/onnx/scope');
 const { assertFindsAll, edges, EXACT, HALF, iou } = require('./helpers/boxes');
-const { photoPath } = require('./helpers/corpus');
+const { modelPath, photoPath } = require('./helpers/corpus');
 const { CORPUS, corpus, needs } = require('./helpers/data');
 const { withDetector } = require('./helpers/detect');
+const { wrapped } = require('./helpers/wrap');
 
 const BY_AREA = {
   fit: 'centre',
@@ -106,4 +109,58 @@ describe('a published detector', () => {
       });
     }
   }
+});
+
+describe('a trained model in another wrapping', () => {
+  needs(CORPUS);
+
+  /** Ends the graph at the nodes that `isEnd` picks among those behind its output. */
+  const cutAt = (name, isEnd) =>
+    wrapped(modelPath(name), {
+      edit(g) {
+        const scope = new Scope(g.model);
+        const ends = [
+          ...scope.upstream([g.graph.outputs[0].name], (node) => isEnd(node, scope)),
+        ].filter((node) => isEnd(node, scope));
+        g.graph.outputs = ends.map(({ outputs }) => ({ name: outputs[0], type: DataType.float32 }));
+      },
+    });
+  const isLastConv = ({ op, inputs }) => op === 'Conv' && !!inputs[2];
+  const joinsConvs = ({ op, inputs }, scope) =>
+    op === 'Concat' && scope.producer(inputs[0]).op === 'Conv';
+
+  async function reproduces(model, name, family, tolerance = EXACT) {
+    const { scoreThreshold, iouThreshold, images } = require(corpus('expected', `${name}.json`));
+    await withDetector(
+      model,
+      { scoreThreshold, iouThreshold, fullDecode: true },
+      async (detector) => {
+        assert.equal((await detector.ready).family, family);
+        await assertFindsAll(
+          detector,
+          { 'bus.jpg': images['bus.jpg'], 'dog.jpg': images['dog.jpg'] },
+          photoPath,
+          scoreThreshold,
+          tolerance,
+        );
+      },
+    );
+  }
+
+  for (const [name, family, isEnd] of [
+    ['yolov5n', 'yolov5-levels', isLastConv],
+    ['yolov8n', 'yolov8-levels', isLastConv],
+    ['yolox-nano', 'yolox-levels', joinsConvs],
+  ]) {
+    it(`${name}, cut before its decoding, is ${family}`, () =>
+      reproduces(cutAt(name, isEnd), name, family));
+  }
+
+  // The reference resizes with Lanczos' filter, which moves scores as the cubic one does.
+  it('PicoDet without its postprocessing gives the confident boxes', () =>
+    reproduces(modelPath('picodet-xs-320-raw'), 'picodet-xs-320-raw', 'picodet-levels', {
+      ...HALF,
+      score: 0.12,
+      margin: 0.25,
+    }));
 });

@@ -10,6 +10,7 @@ import { explainNoMatch } from './explain';
 import { BASES, type Evidence, type Family, type Match } from './family';
 import { fitLevels } from './levels/fit';
 import { detectsMoreThanBoxes } from './other-tasks';
+import { soleOutput } from './structure';
 import { FAMILIES } from './table';
 
 export interface Recognised extends Match {
@@ -50,9 +51,11 @@ const takesInputs = ({ takesOnes }: Family, { otherInput }: Omit<Evidence, 'trus
 
 /** A family would read nearly any tensor if it were named, such as 85 proposals of 8,395 classes. */
 function isSensible({ head }: Match, { scope }: Omit<Evidence, 'trusted'>): boolean {
-  const [, ...lengths] = scope.graph.outputs[0]?.dims ?? [];
-  const proposals = lengths.length === 2 ? Math.max(...lengths.map(Number)) : NaN;
-  return head.kind !== 'dense' || !(proposals - (head.classes ?? NaN) <= 5);
+  const output = soleOutput(scope);
+  if (head.kind !== 'dense' || !output) return true;
+  if (!output.dims) return head.classes !== undefined;
+  const longest = Math.max(...output.dims.slice(1).map(Number));
+  return !(longest - (head.classes ?? NaN) <= 5);
 }
 
 /** The families that would load the model if the user named them, the best fit first. */

@@ -95,9 +95,8 @@ describe('a family of raw levels', () => {
     const decode = (cell) =>
       yolov5.decode(cell).map((proposal, a) => {
         const [x1, y1, x2, y2] = proposal.box;
-        const [w, h] = runs(cell.convs[0], 8)
-          [a].slice(2, 4)
-          .map((logit) => (2 * sigmoid(logit)) ** 2);
+        const logits = cell.convs[0].slice(8 * a + 2, 8 * a + 4);
+        const [w, h] = logits.map((logit) => (2 * sigmoid(logit)) ** 2);
         return { ...proposal, box: centred((x1 + x2) / 2, (y1 + y2) / 2, 20 * w, 40 * h) };
       });
     await assertDecodes(g, decode, { family });

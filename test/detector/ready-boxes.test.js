@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { assertFindsAll, EXACT } = require('../helpers/boxes');
-const { modelPath, photoPath } = require('../helpers/corpus');
+const { photoPath } = require('../helpers/corpus');
 const { CORPUS, corpus, needs } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
@@ -139,10 +139,8 @@ describe('families with ready boxes', () => {
     it(`reads the outputs of TensorFlow ${version}, through its Loops`, () =>
       withDetector(tensorflowSsd(version).bytes(), {}, async (detector) => {
         const { family, labels, inputSize, warnings } = await detector.ready;
-        assert.deepEqual(
-          [family, labels.length, inputSize.width, warnings],
-          ['tensorflow', 4, 64, []],
-        );
+        assert.deepEqual([family, labels.length, inputSize.width], ['tensorflow', 4, 64]);
+        assert.doesNotMatch(warnings.join(), /inputSize|fit/);
         await assertThresholdsHold(detector, (boxes) =>
           boxes.map((box) => box.with(0, `${+box[0] + 1}`)),
         );
@@ -292,12 +290,19 @@ describe('trained models with ready boxes', () => {
   for (const [name, family] of [
     ['yolov5n', 'yolov7-nms'],
     ['yolov8n', 'yolov9-nms'],
+    ['yolox-nano', 'yolox-nms'],
   ]) {
     it(`reproduces ${name} behind YOLOv7's NMS`, async () => {
-      const { g, ...raw } = await rawYolo(modelPath(name), name === 'yolov5n');
+      const { g, ...raw } = await rawYolo(name);
       const model = asRows(g, selectBest(g, raw), YOLOV7_ORDER).bytes();
       const reference = corpus('expected', `${name}.json`);
-      const { labels } = await reproduces(model, reference, family, {}, ['bus.jpg']);
+      const { labels } = await reproduces(
+        model,
+        reference,
+        family,
+        { classAgnostic: name === 'yolox-nano' },
+        ['bus.jpg'],
+      );
       assert.equal(labels[5], 'bus');
     });
   }

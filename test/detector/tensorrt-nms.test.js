@@ -8,6 +8,7 @@ const { infoOf, withDetector } = require('../helpers/detect');
 const { prepared, Sketch } = require('../helpers/graph');
 const { blank, brief } = require('../helpers/raw-heads');
 const { endInEfficientNms } = require('../helpers/tensorrt');
+const { yoloxBoxes } = require('../helpers/ready-boxes');
 
 /** `inputs` has the dims and values of each of the plugin's inputs. */
 function pluginModel(inputs, attributes) {
@@ -55,7 +56,7 @@ describe('the tensorrt-nms family', () => {
     for (const model of [await sketch().bytes(), ...(await Promise.all(converted))]) {
       const { family, fixedOptions, warnings } = await infoOf(model);
       assert.deepEqual([family, fixedOptions], ['tensorrt-nms', []]);
-      assert.match(warnings.join(), /no known family/);
+      assert.match(warnings.join(), /gets RGB with 0 to 1/);
       assert.deepEqual(await found(model), [FIRST, SECOND]);
       const loose = { scoreThreshold: 0.1, iouThreshold: 0.95, multiLabel: false };
       assert.deepEqual(
@@ -131,20 +132,7 @@ describe('the tensorrt-nms family', () => {
         const rows = g.op('Transpose', [columns], { perm: [0, 2, 1] });
         return [g.slice(rows, 0, 4, 2), g.slice(rows, 4, 84, 2)];
       },
-      'yolox-nano'(g, rows) {
-        const cells = [8, 16, 32].flatMap((stride) => {
-          const side = 416 / stride;
-          return Array.from({ length: side ** 2 }, (_, i) => [
-            i % side,
-            Math.floor(i / side),
-            stride,
-          ]);
-        });
-        const grid = g.constant('float32', cells.flat(), [1, cells.length, 3]);
-        const centres = g.op('Add', [g.slice(rows, 0, 2, 2), g.slice(grid, 0, 2, 2)]);
-        const boxes = g.op('Concat', [centres, g.op('Exp', [g.slice(rows, 2, 4, 2)])], { axis: 2 });
-        return [g.op('Mul', [boxes, g.slice(grid, 2, 3, 2)]), withObjectness(g, rows)];
-      },
+      'yolox-nano': (g, rows) => [yoloxBoxes(g, rows), withObjectness(g, rows)],
     };
 
     for (const [name, finish] of Object.entries(ENDINGS)) {

@@ -1,6 +1,7 @@
 // Models that select their own boxes, in the forms that exporters give them.
 const { readFileSync } = require('node:fs');
 const { decodeModel } = require('../../dist/onnx/io/decode');
+const { modelPath } = require('./corpus');
 const { Sketch } = require('./graph');
 
 const SIDE = 64;
@@ -219,19 +220,37 @@ function tensorflowSsd(version) {
 }
 
 /** Continues a YOLOv5 or YOLOv8 file from its raw output. */
-async function rawYolo(path, hasObjectness) {
+async function rawYolo(model) {
+  const hasObjectness = model !== 'yolov8n';
   const g = new Sketch();
-  g.model = await decodeModel(readFileSync(path));
+  g.model = await decodeModel(readFileSync(modelPath(model)));
   Object.assign(g, { graph: g.model.graph, opset: g.model.opsets.get('') });
-  const [{ name }] = g.graph.outputs.splice(0);
+  // The new output may have the old one's name.
+  const name = (g.graph.nodes.at(-1).outputs[0] = 'raw');
+  g.graph.outputs = [];
   const turned = (value) => g.op('Transpose', [value], { perm: [0, 2, 1] });
   const rows = hasObjectness ? name : turned(name);
   const toCorners = [1, 0, 1, 0, 0, 1, 0, 1, -0.5, 0, 0.5, 0, 0, -0.5, 0, 0.5];
-  const boxes = g.op('MatMul', [g.slice(rows, 0, 4, 2), g.constant('float32', toCorners, [4, 4])]);
+  const boxes = g.op('MatMul', [
+    model === 'yolox-nano' ? yoloxBoxes(g, rows) : g.slice(rows, 0, 4, 2),
+    g.constant('float32', toCorners, [4, 4]),
+  ]);
   const scores = hasObjectness
     ? g.op('Mul', [g.slice(rows, 5, 85, 2), g.slice(rows, 4, 5, 2)])
     : g.slice(rows, 4, 84, 2);
   return { g, boxes, scores: turned(scores) };
+}
+
+/** The centres and sizes of YOLOX-nano's rows. */
+function yoloxBoxes(g, rows) {
+  const cells = [8, 16, 32].flatMap((stride) => {
+    const side = 416 / stride;
+    return Array.from({ length: side ** 2 }, (_, i) => [i % side, Math.floor(i / side), stride]);
+  });
+  const grid = g.constant('float32', cells.flat(), [1, cells.length, 3]);
+  const centres = g.op('Add', [g.slice(rows, 0, 2, 2), g.slice(grid, 0, 2, 2)]);
+  const boxes = g.op('Concat', [centres, g.op('Exp', [g.slice(rows, 2, 4, 2)])], { axis: 2 });
+  return g.op('Mul', [boxes, g.slice(grid, 2, 3, 2)]);
 }
 
 module.exports = {
@@ -244,4 +263,5 @@ module.exports = {
   selectBest,
   selectByClass,
   tensorflowSsd,
+  yoloxBoxes,
 };

@@ -30,7 +30,7 @@ describe('fresh exports', function () {
 
     async function withoutMetadata() {
       const decoded = await decodeModel(readFileSync(model));
-      decoded.source.metadataProps = [];
+      decoded.metadata.clear();
       writeFileSync(scratch('bare.onnx'), await encodeModel(decoded));
       return scratch('bare.onnx');
     }

@@ -4,8 +4,6 @@ import type { Box, Detection, Size } from '../../base/types';
 import { iou } from '../../geometry/boxes';
 import type { Pixels } from '../../image/pixels';
 
-/** The moved copy has this much more room, on its left and on its top. */
-const MARGIN = 0.25;
 const GREY = 114;
 const BEST_FEW = 3;
 
@@ -15,9 +13,12 @@ export interface MovedImage {
   back: (box: Box) => Box;
 }
 
-/** A mirror image, off the centre of a larger canvas. Only true boxes follow both changes. */
-export function moved({ data, width, height, channels, stride, order }: Pixels): MovedImage {
-  const [left, top] = [Math.round(MARGIN * width), Math.round(MARGIN * height)];
+/** A mirror image, with `margin` times its size added on the left and on top. Only true boxes follow it. */
+export function moved(
+  { data, width, height, channels, stride, order }: Pixels,
+  margin: number,
+): MovedImage {
+  const [left, top] = [Math.round(margin * width), Math.round(margin * height)];
   const size = { width: width + left, height: height + top };
   const copy = new Uint8Array(size.width * size.height * channels).fill(GREY);
   for (let y = 0; y < height; y++) {

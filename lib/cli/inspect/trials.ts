@@ -11,6 +11,8 @@ import { moved, type MovedImage, steadiness } from './steadiness';
 const MOST_DETECTIONS = 50;
 /** How many of the best heads go on to be tried with every input. */
 const FINALISTS = 2;
+/** The first copy keeps small objects large enough to find, and the second moves them down too. */
+const MARGINS = [0, 0.25];
 const FITS = ['centre', 'top-left', 'stretch'] as const;
 
 export interface Trial {
@@ -40,7 +42,7 @@ export const coloursOf = ({ scalings }: Drafts): InputRecipe[] =>
 
 class Trials {
   readonly #done = new Map<string, Trial | undefined>();
-  readonly #moved: MovedImage;
+  readonly #copies: MovedImage[];
   #firstError: HalfboxError | undefined;
 
   constructor(
@@ -49,7 +51,7 @@ class Trials {
     readonly options: DetectorOptions,
     readonly onProgress: (done: number, expected: number) => void,
   ) {
-    this.#moved = moved(image);
+    this.#copies = MARGINS.map((margin) => moved(image, margin));
   }
 
   async #run(description: Description): Promise<Trial | undefined> {
@@ -57,10 +59,13 @@ class Trials {
     try {
       const find = async (image: Pixels): Promise<Detection[]> =>
         (await detector.detect(image)).detections.slice(0, MOST_DETECTIONS);
-      const { pixels, back } = this.#moved;
       const detections = await find(this.image);
-      const again = (await find(pixels)).map((each) => ({ ...each, box: back(each.box) }));
-      return { description, steadiness: steadiness(detections, again, this.image), detections };
+      let sum = 0;
+      for (const { pixels, back } of this.#copies) {
+        const again = (await find(pixels)).map((each) => ({ ...each, box: back(each.box) }));
+        sum += steadiness(detections, again, this.image);
+      }
+      return { description, steadiness: sum / MARGINS.length, detections };
     } catch (error) {
       // A guess may ask for what the model cannot do.
       if (!(error instanceof HalfboxError)) throw error;

@@ -9,6 +9,7 @@ import { type Evidence, type Family, ifTrusted, type Match, matchBy } from '../f
 import { findReadyBoxes, type ReadyBoxes } from './ready-boxes';
 import { countScoredClasses } from './scored-classes';
 import { findTensorflowOutputs } from './tensorflow-outputs';
+import { MINUS_ONE_TO_ONE } from '../input-evidence';
 import { YOLO_DEFAULTS, YOLO_INPUT } from '../yolo';
 
 const SSD_SIZE = { width: 300, height: 300 };
@@ -53,6 +54,8 @@ function match(evidence: Evidence): Match | undefined {
 export const tensorflow: Family = {
   name: 'tensorflow',
   input: { ...YOLO_INPUT, fit: 'stretch', std: [1, 1, 1], size: SSD_SIZE },
+  // A graph that was cut behind its preprocessor.
+  otherInputs: [MINUS_ONE_TO_ONE],
   defaults: { ...YOLO_DEFAULTS, scoreThreshold: 0.3, iouThreshold: 0.6, multiLabel: true },
   match,
 };
