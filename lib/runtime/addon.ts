@@ -90,6 +90,7 @@ export interface Addon {
   copyToFresh(target: Uint8Array, source: Uint8Array, spendsSource?: boolean): Uint8Array;
   instructionSets(): { name: string; supported: boolean }[];
   getInstructionSet(): string;
+  hasFastInt16(instructionSet: string): boolean;
   setInstructionSet(name: string): void;
   nms(
     boxes: Floats,

@@ -79,6 +79,13 @@ Napi::Value get_instruction_set(Arguments args) {
   return Napi::String::New(args.Env(), active_instruction_set().name);
 }
 
+Napi::Value has_fast_int16(Arguments args) {
+  const std::string name = to_text(args[0]);
+  const auto& sets = instruction_sets();
+  const auto is_fast = [&](const InstructionSet& set) { return set.name == name && set.has_fast_int16; };
+  return Napi::Boolean::New(args.Env(), std::any_of(sets.begin(), sets.end(), is_fast));
+}
+
 Napi::Value set_instruction_set(Arguments args) {
   force_instruction_set(to_text(args[0]));
   return args.Env().Undefined();
@@ -98,6 +105,7 @@ void export_kernels(Napi::Env env, Napi::Object exports) {
   add("hardSigmoid", call_hard_sigmoid);
   add("instructionSets", list_instruction_sets);
   add("getInstructionSet", get_instruction_set);
+  add("hasFastInt16", has_fast_int16);
   add("setInstructionSet", set_instruction_set);
 }
 

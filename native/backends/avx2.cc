@@ -21,4 +21,27 @@ const VectorLoops kAvx2Loops = avx2::kLoops;
 
 }  // namespace halfbox
 HALFBOX_END_TARGET
+
+HALFBOX_BEGIN_TARGET("avx2,f16c,fma,avxvnni")
+namespace halfbox {
+namespace {
+namespace avx2::vnni {
+
+// An object, so that the function of this name cannot be found through its arguments.
+constexpr struct {
+  HALFBOX_INLINE void operator()(IntVec& sums, IntVec a, IntVec b) const {
+    sums.raw = _mm256_dpwssd_avx_epi32(sums.raw, a.raw, b.raw);
+    HALFBOX_SETTLE(sums.raw);
+  }
+} add_pair_products{};
+
+#include "kernels/conv/loops/multiply_int16.inc"
+
+}  // namespace avx2::vnni
+}  // namespace
+}  // namespace halfbox
+HALFBOX_END_TARGET
+
+constexpr halfbox::VectorLoops halfbox::kAvx2VnniLoops =
+    with_int16_products(avx2::kLoops, avx2::vnni::multiply_int16);
 #endif

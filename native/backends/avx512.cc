@@ -26,4 +26,27 @@ const VectorLoops kAvx512Loops = avx512::kLoops;
 
 }  // namespace halfbox
 HALFBOX_END_TARGET
+
+HALFBOX_BEGIN_TARGET("avx512f,avx512bw,avx512vl,avx512vnni")
+namespace halfbox {
+namespace {
+namespace avx512::vnni {
+
+// An object, so that the function of this name cannot be found through its arguments.
+constexpr struct {
+  HALFBOX_INLINE void operator()(IntVec& sums, IntVec a, IntVec b) const {
+    sums.raw = _mm512_dpwssd_epi32(sums.raw, a.raw, b.raw);
+    HALFBOX_SETTLE(sums.raw);
+  }
+} add_pair_products{};
+
+#include "kernels/conv/loops/multiply_int16.inc"
+
+}  // namespace avx512::vnni
+}  // namespace
+}  // namespace halfbox
+HALFBOX_END_TARGET
+
+constexpr halfbox::VectorLoops halfbox::kAvx512VnniLoops =
+    with_int16_products(avx512::kLoops, avx512::vnni::multiply_int16);
 #endif

@@ -19,12 +19,12 @@ struct CpuidLeaf {
   uint32_t eax, ebx, ecx, edx;
 };
 
-CpuidLeaf cpuid(int leaf) {
+CpuidLeaf cpuid(int leaf, int subleaf = 0) {
   CpuidLeaf result{};
 #ifdef _MSC_VER
-  __cpuidex(reinterpret_cast<int*>(&result), leaf, 0);
+  __cpuidex(reinterpret_cast<int*>(&result), leaf, subleaf);
 #else
-  __cpuid_count(leaf, 0, result.eax, result.ebx, result.ecx, result.edx);
+  __cpuid_count(leaf, subleaf, result.eax, result.ebx, result.ecx, result.edx);
 #endif
   return result;
 }
@@ -57,6 +57,21 @@ bool supports_avx512() {
   return supports_avx2() && has_all(saved_registers(), kZmmState) &&
          has_all(cpuid(7).ebx, kFoundationBwVl);
 }
+
+InstructionSet detect_avx2(const char* name) {
+  if (!supports_avx2()) return {name, false, &kAvx2Loops};
+  const bool has_vnni = cpuid(7).eax >= 1 && has_all(cpuid(7, 1).eax, 1U << 4);
+  // Zen 1 and 2, and Hygon's copy of Zen 1, have one integer multiplier beside their two for floats.
+  const uint32_t extended_family = cpuid(1).eax >> 20 & 0xff;
+  const bool is_early_zen = extended_family == 8 || extended_family == 9;
+  return {name, true, has_vnni ? &kAvx2VnniLoops : &kAvx2Loops, !is_early_zen};
+}
+
+// Without VNNI, an integer product and its sum take both of the ports that floats would.
+InstructionSet detect_avx512(const char* name) {
+  const bool has_vnni = supports_avx512() && has_all(cpuid(7).ecx, 1U << 11);
+  return {name, supports_avx512(), has_vnni ? &kAvx512VnniLoops : &kAvx512Loops, has_vnni};
+}
 #endif
 
 std::vector<InstructionSet> detect_instruction_sets() {
@@ -64,8 +79,8 @@ std::vector<InstructionSet> detect_instruction_sets() {
   InstructionSet avx2{"avx2", false, nullptr};
   InstructionSet neon{"neon", false, nullptr};
 #if defined(HALFBOX_X64)
-  avx512 = {avx512.name, supports_avx512(), &kAvx512Loops};
-  avx2 = {avx2.name, supports_avx2(), &kAvx2Loops};
+  avx512 = detect_avx512(avx512.name);
+  avx2 = detect_avx2(avx2.name);
 #elif defined(HALFBOX_ARM64)
   neon = {neon.name, true, &kNeonLoops};
 #endif

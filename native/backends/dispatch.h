@@ -12,12 +12,17 @@ struct VectorLoops;
 extern const VectorLoops kAvx2Loops;
 extern const VectorLoops kAvx512Loops;
 extern const VectorLoops kNeonLoops;
+// The same for a processor that also has the integer dot products of VNNI.
+extern const VectorLoops kAvx2VnniLoops;
+extern const VectorLoops kAvx512VnniLoops;
 
 struct InstructionSet {
   const char* name;
   bool supported;
   // Null for "scalar", which runs each kernel's reference.
   const VectorLoops* loops;
+  // Whether this processor multiplies 16-bit integers faster than floats with it.
+  bool has_fast_int16 = false;
 };
 
 // Every instruction set of every platform, fastest first.

@@ -87,6 +87,11 @@ struct VectorLoops {
   ConvLoops conv;
 };
 
+constexpr VectorLoops with_int16_products(VectorLoops loops, void (*multiply)(const Int16Product&)) {
+  loops.conv.multiply_int16 = multiply;
+  return loops;
+}
+
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef _MSC_VER
   __builtin_prefetch(address);

@@ -69,6 +69,43 @@ IntVec operator&(IntVec a, IntVec b) { return {_mm256_and_si256(a.raw, b.raw)}; 
 IntVec operator>>(IntVec a, int shift) { return {_mm256_srli_epi32(a.raw, shift)}; }
 Vec to_floats(IntVec value) { return {_mm256_cvtepi32_ps(value.raw)}; }
 
+Vec signed_to_floats(IntVec value) { return to_floats(value); }
+Vec root(Vec a) { return {_mm256_sqrt_ps(a.raw)}; }
+Vec higher_number(Vec a, Vec number) { return {_mm256_max_ps(a.raw, number.raw)}; }
+float total(Vec value) {
+  const __m128 four =
+      _mm_add_ps(_mm256_castps256_ps128(value.raw), _mm256_extractf128_ps(value.raw, 1));
+  const __m128 two = _mm_add_ps(four, _mm_movehl_ps(four, four));
+  return _mm_cvtss_f32(_mm_add_ss(two, _mm_movehdup_ps(two)));
+}
+
+HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
+  sums.raw = _mm256_add_epi32(sums.raw, _mm256_madd_epi16(a.raw, b.raw));
+  HALFBOX_SETTLE(sums.raw);
+}
+HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[2]) {
+  const __m256i upper = _mm256_slli_epi32(_mm256_castps_si256(block[1].raw), 16);
+  store(to, IntVec{_mm256_blend_epi16(_mm256_castps_si256(block[0].raw), upper, 0xaa)});
+}
+
+HALFBOX_INLINE void transpose_square(Vec (&rows)[kLanes]) {
+  __m256 twos[kLanes];
+  __m256 fours[kLanes];
+  for (size_t i = 0; i < kLanes; i += 2) {
+    twos[i] = _mm256_unpacklo_ps(rows[i].raw, rows[i + 1].raw);
+    twos[i + 1] = _mm256_unpackhi_ps(rows[i].raw, rows[i + 1].raw);
+  }
+  for (size_t i = 0; i < kLanes; i += 2) {
+    const size_t first = i / 4 * 4 + i / 2 % 2;
+    fours[i] = _mm256_shuffle_ps(twos[first], twos[first + 2], 0x44);
+    fours[i + 1] = _mm256_shuffle_ps(twos[first], twos[first + 2], 0xee);
+  }
+  for (size_t i = 0; i < 4; ++i) {
+    rows[i].raw = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x20);
+    rows[i + 4].raw = _mm256_permute2f128_ps(fours[i], fours[i + 4], 0x31);
+  }
+}
+
 // select() reads only the sign bit.
 template <int kBit>
 Mask has_bit(IntVec value) {

@@ -83,3 +83,22 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 Vec gather(const float* base, const int32_t* positions) {
   return {_mm512_i32gather_ps(load(positions).raw, base, sizeof(float))};
 }
+
+Vec signed_to_floats(IntVec value) { return to_floats(value); }
+Vec root(Vec a) { return {_mm512_sqrt_ps(a.raw)}; }
+Vec higher_number(Vec a, Vec number) { return {_mm512_max_ps(a.raw, number.raw)}; }
+float total(Vec value) { return _mm512_reduce_add_ps(value.raw); }
+
+HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
+  sums.raw = _mm512_add_epi32(sums.raw, _mm512_madd_epi16(a.raw, b.raw));
+  HALFBOX_SETTLE(sums.raw);
+}
+HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[1]) {
+  alignas(64) static constexpr uint16_t kWords[32] = {0, 16, 2,  18, 4,  20, 6,  22,
+                                                      8, 24, 10, 26, 12, 28, 14, 30};
+  const __m512i pairs =
+      _mm512_permutexvar_epi16(_mm512_load_si512(kWords), _mm512_castps_si512(block[0].raw));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm512_castsi512_si256(pairs));
+}
+
+#include "simd/transpose.inc"

@@ -80,4 +80,24 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
   return {vreinterpretq_f32_u8(vqtbl4q_u8(table, byte_positions(at)))};
 }
 
+Vec signed_to_floats(IntVec value) { return {vcvtq_f32_s32(vreinterpretq_s32_u32(value.raw))}; }
+Vec root(Vec a) { return {vsqrtq_f32(a.raw)}; }
+Vec higher_number(Vec a, Vec number) { return select(a > number, a, number); }
+float total(Vec value) { return vaddvq_f32(value.raw); }
+
+HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
+  const int16x8_t first = vreinterpretq_s16_u32(a.raw);
+  const int16x8_t second = vreinterpretq_s16_u32(b.raw);
+  const int32x4_t low = vmull_s16(vget_low_s16(first), vget_low_s16(second));
+  sums = sums + IntVec{vreinterpretq_u32_s32(vpaddq_s32(low, vmull_high_s16(first, second)))};
+}
+HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[4]) {
+  for (size_t i = 0; i < 2; ++i) {
+    const uint16x8_t pairs =
+        vtrn1q_u16(vreinterpretq_u16_f32(block[i].raw), vreinterpretq_u16_f32(block[i + 2].raw));
+    store(to + i * kLanes, IntVec{vreinterpretq_u32_u16(pairs)});
+  }
+}
+
+#include "simd/transpose.inc"
 #include "simd/unmasked.inc"

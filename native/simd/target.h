@@ -11,6 +11,37 @@
 
 #define HALFBOX_PRAGMA(text) _Pragma(#text)
 
+// A tile's sums stay in registers only if all that touches them is inlined and unrolled, and if
+// each tile is compiled apart from the others.
+#ifdef _MSC_VER
+#define HALFBOX_INLINE __forceinline
+#define HALFBOX_APART __declspec(noinline)
+#define HALFBOX_UNROLLED
+#else
+#define HALFBOX_INLINE inline __attribute__((always_inline))
+#define HALFBOX_APART __attribute__((noinline))
+#define HALFBOX_UNROLLED HALFBOX_PRAGMA(GCC unroll 32)
+#endif
+
+namespace halfbox {
+
+// Stops the compiler from knowing that two pointers are related.
+template <class T>
+HALFBOX_INLINE void hide_origin([[maybe_unused]] T*& pointer) {
+#ifndef _MSC_VER
+  __asm__("" : "+r"(pointer));
+#endif
+}
+
+}  // namespace halfbox
+
+// Makes a vector take its value here. GCC would otherwise regroup a long integer sum, and spill.
+#if defined(__GNUC__) && !defined(__clang__) && !defined(SIMDE_ENABLE_NATIVE_ALIASES)
+#define HALFBOX_SETTLE(vector) __asm__("" : "+v"(vector))
+#else
+#define HALFBOX_SETTLE(vector)
+#endif
+
 #if defined(__clang__)
 #define HALFBOX_BEGIN_TARGET(features) \
   HALFBOX_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))

@@ -1,20 +1,15 @@
 // A feature map in blocks of 16 channels. Joining or splitting one only changes its list of segments.
 import { ints } from '../../onnx/build';
 import type { Attribute } from '../../onnx/ir';
+import type { Extent } from './extent';
 
 export const BLOCK = 16;
+export const MOST_SEGMENTS = 64;
 
 export interface Segment {
   tensor: string;
   firstBlock: number;
   channels: number;
-  /** Whether it is all of its tensor. */
-  whole: boolean;
-}
-
-/** Features that share one of these have one height and width, even where those are not known. */
-export interface Extent {
-  sides?: number[];
 }
 
 export interface Features {
@@ -22,8 +17,8 @@ export interface Features {
   extent: Extent;
 }
 
-export function wholeTensor(tensor: string, channels: number, extent: Extent = {}): Features {
-  return { segments: [{ tensor, firstBlock: 0, channels, whole: true }], extent };
+export function wholeTensor(tensor: string, channels: number, extent: Extent): Features {
+  return { segments: [{ tensor, firstBlock: 0, channels }], extent };
 }
 
 export const channelsOf = ({ segments }: Features): number =>
@@ -51,13 +46,35 @@ export function sliceChannels(
     offset += segment.channels;
     if (from >= to) continue;
     if (from % BLOCK !== 0 || (to % BLOCK !== 0 && to < segment.channels)) return undefined;
-    const whole = segment.whole && to - from === segment.channels;
     segments.push({
       ...segment,
       firstBlock: segment.firstBlock + from / BLOCK,
       channels: to - from,
-      whole,
     });
   }
   return segments.length > 0 ? { ...features, segments } : undefined;
+}
+
+/** The lengths of the stretches of channels that have no gap inside them. */
+function stretchesOf({ segments }: Features): number[] {
+  const lengths = [0];
+  for (const { channels } of segments) {
+    if (lengths.at(-1)! % BLOCK === 0) lengths[lengths.length - 1]! += channels;
+    else lengths.push(channels);
+  }
+  return lengths;
+}
+
+export const shareLanes = (a: Features, b: Features): boolean =>
+  stretchesOf(a).join() === stretchesOf(b).join();
+
+/** One tensor that has each channel in the block and the lane where `features` have it. */
+export function inLanesOf(features: Features, tensor: string, extent: Extent): Features {
+  let blocks = 0;
+  const segments = stretchesOf(features).map((channels) => {
+    const firstBlock = blocks;
+    blocks += Math.ceil(channels / BLOCK);
+    return { tensor, firstBlock, channels };
+  });
+  return { segments, extent };
 }

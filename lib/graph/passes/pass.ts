@@ -14,6 +14,8 @@ export interface ProviderTraits {
   replacesForSpeed: boolean;
   /** Whether halfbox's convolution beats the provider's own on this machine. */
   ownConvolution?: boolean;
+  /** Whether that convolution multiplies 16-bit integers faster than floats on this machine. */
+  fastInt16?: boolean;
 }
 
 /** The newest models that the installed ONNX Runtime loads. */

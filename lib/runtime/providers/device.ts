@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { check, oneOf } from '../../base/schemas';
 import type { Device } from '../../base/types';
 import type { ProviderTraits } from '../../graph/passes/pass';
+import { callNative } from '../addon';
 import type { Provider } from './provider';
 import { PROVIDERS } from './table';
 
@@ -39,5 +40,7 @@ export function traitsOf(
   { name, replacesForSpeed, ownConvolutionOn }: Provider,
   instructionSet = '',
 ): ProviderTraits {
-  return { name, replacesForSpeed, ownConvolution: ownConvolutionOn.includes(instructionSet) };
+  const ownConvolution = ownConvolutionOn.includes(instructionSet);
+  const fastInt16 = ownConvolution && callNative((native) => native.hasFastInt16(instructionSet));
+  return { name, replacesForSpeed, ownConvolution, fastInt16 };
 }

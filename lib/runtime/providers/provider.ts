@@ -3,7 +3,7 @@ import type { Precision } from '../../base/types';
 import type { ProviderTraits, Target } from '../../graph/passes/pass';
 import type { SessionHandle, SessionSettings } from '../addon';
 
-export interface Provider extends Omit<ProviderTraits, 'ownConvolution'> {
+export interface Provider extends Omit<ProviderTraits, 'ownConvolution' | 'fastInt16'> {
   /** Whether a machine can have several, as in the device `'cuda:1'`. */
   isNumbered: boolean;
   /** What `precision: 'auto'` means. */

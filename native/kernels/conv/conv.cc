@@ -1,5 +1,7 @@
 #include "kernels/conv/conv.h"
 
+#include "kernels/conv/range.h"
+
 namespace halfbox {
 
 const ConvAlgorithm& choose_algorithm(const ConvSpec& spec) {
@@ -18,7 +20,9 @@ Conv::Conv(const ConvSpec& spec, const PlainWeights& plain, const ConvAlgorithm&
 void Conv::run(const Context& context, const PlainWeights& plain, const ConvInput& input,
                const ConvOutput& output) const {
   if (!context.loops) return convolve_reference(spec_, plain, input, output);
-  algorithm_.run(context, {spec_, packed_, input, output, spec_.window.output(input.extent)});
+  within_range(context, output.values.type, [&](const Context& watched) {
+    algorithm_.run(watched, {spec_, packed_, input, output, spec_.window.output(input.extent)});
+  });
 }
 
 }  // namespace halfbox

@@ -1,5 +1,5 @@
 // The NCHWc layout: an image's features as [channels / 16, height, width, 16], so that a pixel's
-// channels fill vectors. Channels that pad the last block are zero.
+// channels fill vectors. Channels that pad the last block meet only weights of zero.
 #pragma once
 
 #include <vector>
@@ -21,27 +21,32 @@ struct Extent {
 
 // One image's features. The blocks may lie in several tensors, which saves joining those.
 struct NchwcView {
-  std::vector<const float*> blocks;
-  Extent extent;
+  std::vector<const void*> blocks;
+  FloatType type = FloatType::kFloat32;
+  Extent extent{};
+
+  Floats block(size_t index) const { return {blocks[index], type}; }
 };
 
-// A square window that moves by `stride` over an input with `padding` on each side.
+// A square window that moves by `stride` over a padded input, and has its taps `dilation` apart.
 struct Window {
-  size_t kernel_size, stride, padding;
+  // `padding` is above and to the left, and `end_padding` below and to the right.
+  size_t kernel_size, stride, padding, end_padding, dilation;
 
-  Window(int64_t kernel_size, int64_t stride, int64_t padding);
+  Window(int64_t kernel_size, int64_t stride, int64_t padding, int64_t end_padding,
+         int64_t dilation);
+  Window(int64_t kernel_size, int64_t stride, int64_t padding)
+      : Window(kernel_size, stride, padding, padding, 1) {}
+
+  size_t span() const { return (kernel_size - 1) * dilation + 1; }
   Extent output(Extent input) const;
 };
 
 // NCHW is [channels, height, width].
-void to_nchwc(const Context& context, Floats nchw, size_t channels, size_t pixels, float* output);
+void to_nchwc(const Context& context, Floats nchw, size_t channels, size_t pixels,
+              MutableFloats output);
 // Each block comes with the number of its channels that count.
 void to_nchw(const Context& context, const NchwcView& input, const std::vector<size_t>& channels,
              MutableFloats output);
-
-// The window's stride is 1. It ignores NaN.
-void max_pool(const Context& context, const NchwcView& input, const Window& window, float* output);
-// Repeats each pixel twice along both axes.
-void double_size(const Context& context, const NchwcView& input, float* output);
 
 }  // namespace halfbox

@@ -18,7 +18,7 @@ std::vector<Channel> input_channels(const ConvSpec& spec, const ConvInput& input
     channels.push_back({input.nchw + c * input.extent.pixels(), 1});
   for (size_t block = 0; block < spec.input_blocks(); ++block) {
     for (size_t lane = 0; lane < spec.block_channels[block]; ++lane)
-      channels.push_back({Floats{input.blocks[block] + lane}, kBlock});
+      channels.push_back({input.block(block) + lane, kBlock});
   }
   return channels;
 }
@@ -29,8 +29,8 @@ void add_tap(const Window& window, Extent from, Channel channel, size_t tap, flo
   const Extent to = window.output(from);
   for (size_t pixel = 0; pixel < to.pixels(); ++pixel) {
     // Ahead of the input these wrap around, and so are outside it too.
-    const size_t y = pixel / to.width * window.stride + tap / window.kernel_size - window.padding;
-    const size_t x = pixel % to.width * window.stride + tap % window.kernel_size - window.padding;
+    const size_t y = pixel / to.width * window.stride + tap / window.kernel_size * window.dilation - window.padding;
+    const size_t x = pixel % to.width * window.stride + tap % window.kernel_size * window.dilation - window.padding;
     if (y >= from.height || x >= from.width) continue;
     sums[pixel] += weight * channel.values[(y * from.width + x) * channel.step];
   }
@@ -39,9 +39,25 @@ void add_tap(const Window& window, Extent from, Channel channel, size_t tap, flo
 }  // namespace
 
 float Activation::operator()(float x) const {
-  if (kind == kLeaky) return std::max(x, x * slope);
-  if (kind == kSilu) return x / (1 + std::exp(-x));
-  return kind == kHardSwish ? x * std::clamp(x / 6 + 0.5F, 0.0F, 1.0F) : x;
+  const float gate = std::clamp(x * alpha + beta, 0.0F, 1.0F);
+  switch (kind) {
+    case kRelu:
+      return std::max(x, 0.0F);
+    case kLeaky:
+      return std::max(x, x * alpha);
+    case kClip:
+      return std::clamp(x, alpha, beta);
+    case kSigmoid:
+      return 1 / (1 + std::exp(-x));
+    case kSilu:
+      return x / (1 + std::exp(-x));
+    case kHardSigmoid:
+      return gate;
+    case kHardSwish:
+      return x * gate;
+    default:
+      return x;
+  }
 }
 
 void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const ConvInput& input,
@@ -63,8 +79,11 @@ void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const C
     const size_t block = o / kBlock;
     for (size_t pixel = 0; pixel < pixels; ++pixel) {
       const size_t at = pixel * kBlock + o % kBlock;
-      const float residual = output.residual.empty() ? 0 : output.residual[block][at];
-      output.values[block * pixels * kBlock + at] = spec.activation(sums[pixel]) + residual;
+      const float residual =
+          output.residual.empty() ? 0 : Floats{output.residual[block], output.values.type}[at];
+      output.values.set(block * pixels * kBlock + at,
+                        spec.residual_first ? spec.activation(sums[pixel] + residual)
+                                            : spec.activation(sums[pixel]) + residual);
     }
   }
 }

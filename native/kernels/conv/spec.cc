@@ -6,25 +6,35 @@
 
 namespace halfbox {
 
-Activation Activation::parse(const std::string& name, float slope) {
-  require(slope >= 0 && slope <= 1, "the slope must be from 0 to 1; received ", slope);
-  return {parse_name<Kind>(
-              "the activation", name,
-              {{"none", kNone}, {"leaky", kLeaky}, {"silu", kSilu}, {"hard_swish", kHardSwish}}),
-          slope};
+Activation Activation::parse(const std::string& name, float alpha, float beta) {
+  const Kind kind = parse_name<Kind>("the activation", name,
+                                     {{"none", kNone},
+                                      {"relu", kRelu},
+                                      {"leaky", kLeaky},
+                                      {"clip", kClip},
+                                      {"sigmoid", kSigmoid},
+                                      {"silu", kSilu},
+                                      {"hard_sigmoid", kHardSigmoid},
+                                      {"hard_swish", kHardSwish}});
+  require(kind != kLeaky || (alpha >= 0 && alpha <= 1), "the slope must be from 0 to 1; received ",
+          alpha);
+  require(kind != kClip || alpha <= beta, "a clip's bounds must be in order");
+  return {kind, alpha, beta};
 }
 
 ConvSpec::ConvSpec(const Shape& weight_shape, const std::vector<size_t>& block_channels,
-                   bool depthwise, Window window, Activation activation)
+                   bool depthwise, Window window, Activation activation, ConvArithmetic arithmetic, bool residual_first)
     : weight_shape(weight_shape),
       block_channels(block_channels),
       depthwise(depthwise),
       window(window),
-      activation(activation) {
+      activation(activation), arithmetic(arithmetic), residual_first(residual_first) {
   const auto kernel_size = static_cast<int64_t>(window.kernel_size);
   require(weight_shape.size() == 4 && element_count(weight_shape) > 0 &&
               weight_shape[2] == kernel_size && weight_shape[3] == kernel_size,
           "the weights ", weight_shape, " do not fit a kernel size of ", kernel_size);
+  require(!is_int16() || (is_dense_nchwc() && input_blocks() * kBlock * taps() <= kMostInt16Depth),
+          "only a dense layer with up to ", kMostInt16Depth, " values in a patch can use int16");
   const size_t channels = std::accumulate(block_channels.begin(), block_channels.end(), size_t{0});
   // A depthwise channel stays in its lane, so only the last block may be partly filled.
   require(depthwise ? channels_per_output() == 1 && channels == output_channels() &&

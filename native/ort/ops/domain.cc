@@ -91,11 +91,14 @@ std::vector<Signature> public_signatures() {
 }
 
 std::vector<Signature> private_signatures() {
-  std::vector<Signature> signatures{to_nchw_signature(), nchwc_max_pool_signature(),
-                                    nchwc_double_signature()};
+  std::vector<Signature> signatures;
   for (const ElementType type : {kFloat32, kFloat16}) {
-    signatures.insert(signatures.end(), {to_nchwc_signature(type), first_conv_signature(type),
-                                         nchwc_conv_signature(type)});
+    for (Signature& each : between_signatures(type)) signatures.push_back(std::move(each));
+    signatures.insert(signatures.end(), {to_nchwc_signature(type), to_nchw_signature(type)});
+    for (const ElementType weights : {kFloat32, kFloat16}) {
+      signatures.insert(signatures.end(),
+                        {first_conv_signature(weights, type), nchwc_conv_signature(weights, type)});
+    }
   }
   return signatures;
 }

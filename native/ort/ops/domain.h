@@ -35,12 +35,11 @@ Signature detect_signature(ElementType heads);
 Signature letterbox_signature();
 
 // In private/: for the CPU only, and never written to a file, so they are free to change.
-Signature first_conv_signature(ElementType type);
-Signature nchwc_conv_signature(ElementType weights);
-Signature nchwc_max_pool_signature();
-Signature nchwc_double_signature();
+Signature first_conv_signature(ElementType weights, ElementType features);
+Signature nchwc_conv_signature(ElementType weights, ElementType features);
+std::vector<Signature> between_signatures(ElementType type);
 Signature to_nchwc_signature(ElementType type);
-Signature to_nchw_signature();
+Signature to_nchw_signature(ElementType type);
 
 // Private too, but on every provider.
 Signature preprocess_signature();

@@ -1,27 +1,32 @@
 // Each output channel reads only the input channel in its own lane.
 #include "kernels/conv/algorithms/pack.h"
-#include "kernels/conv/algorithms/runs.h"
+#include "kernels/conv/algorithms/padded_rows.h"
 
 namespace halfbox {
 namespace {
 
 bool supports(const ConvSpec& spec) { return spec.depthwise; }
 
-void write_row(const ConvLoops& loops, const ConvJob& job, const float* const* rows,
-               size_t first_pixel) {
+// Block by block, so that only one block's rows need to stay in the cache.
+void run(const Context& context, const ConvJob& job) {
   const ConvSpec& spec = job.spec;
-  const size_t kernel_size = spec.window.kernel_size;
-  const size_t pixels = job.output_extent.width;
-  for (size_t block = 0; block < spec.output_blocks(); ++block) {
-    loops.multiply_depthwise(
-        {rows + block * kernel_size, kernel_size, kernel_size, kBlock * spec.window.stride, pixels,
-         &job.packed.weights[block * spec.taps() * kBlock], &job.packed.bias[block * kBlock], 1,
-         job.output_at(block, first_pixel)});
-    finish_run(loops, job, block, first_pixel, pixels);
-  }
+  const Extent to = job.output_extent;
+  const float* weights = job.packed.matrices[0].floats();
+  const size_t row_cost = to.width * spec.taps() * kBlock / 4;
+  context.split(spec.output_blocks() * to.height, row_cost, [&](size_t begin, size_t end) {
+    PaddedRows padded(*context.loops, job, 1);
+    Target target = job.target(0);
+    for (size_t block = begin / to.height; block * to.height < end; ++block) {
+      padded.restart(block);
+      const size_t first = block * to.height;
+      for (size_t y = std::max(begin, first) - first; y < std::min(end - first, to.height); ++y) {
+        target.first_pixel = y * to.width;
+        context.loops->conv.multiply_depthwise({padded.under(y), spec.window, to.width,
+                                                weights + block * spec.taps() * kBlock, block, target});
+      }
+    }
+  });
 }
-
-void run(const Context& context, const ConvJob& job) { slide_window(context, job, write_row); }
 
 }  // namespace
 

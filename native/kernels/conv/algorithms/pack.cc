@@ -3,36 +3,77 @@
 namespace halfbox {
 namespace {
 
+// Converting a half takes many steps, and there are few enough of them to look each one up.
+const float* half_values() {
+  static const auto* values = [] {
+    auto* all = new std::array<float, size_t{1} << 16>;
+    for (size_t i = 0; i < all->size(); ++i) (*all)[i] = to_float({static_cast<uint16_t>(i)});
+    return all;
+  }();
+  return values->data();
+}
+
 // The input channels come in groups of the given sizes, and each group is padded to `width`.
-PackedWeights pack_groups(const ConvSpec& spec, const PlainWeights& plain,
-                          const std::vector<size_t>& groups, size_t width) {
+template <class Read>
+AlignedVector<float> order_groups(const ConvSpec& spec, const Read& weight_at,
+                                  const std::vector<size_t>& groups, size_t width) {
   const size_t taps = spec.taps();
-  const size_t group_size = taps * width * kBlock;
-  PackedWeights packed;
-  packed.weights.resize(spec.output_blocks() * groups.size() * group_size);
-  packed.bias.resize(spec.output_blocks() * kBlock);
-  Floats source = plain.weights.values;
-  for (size_t o = 0; o < spec.output_channels(); ++o) {
-    if (plain.bias) packed.bias[o] = plain.bias->values[o];
-    for (size_t group = 0; group < groups.size(); ++group) {
-      float* target =
-          &packed.weights[(o / kBlock * groups.size() + group) * group_size + o % kBlock];
-      for (size_t c = 0; c < groups[group]; ++c, source = source + taps) {
-        for (size_t tap = 0; tap < taps; ++tap) target[(tap * width + c) * kBlock] = source[tap];
+  const size_t per_output = spec.channels_per_output() * taps;
+  AlignedVector<float> ordered(spec.output_blocks() * groups.size() * taps * width * kBlock);
+  float* target = ordered.data();
+  for (size_t first = 0; first < spec.output_channels(); first += kBlock) {
+    const size_t outputs = std::min(kBlock, spec.output_channels() - first);
+    size_t source = first * per_output;
+    for (const size_t channels : groups) {
+      for (size_t c = 0; c < channels; ++c) {
+        for (size_t tap = 0; tap < taps; ++tap, ++source) {
+          float* lanes = target + (tap * width + c) * kBlock;
+          for (size_t o = 0; o < outputs; ++o) lanes[o] = weight_at(source + o * per_output);
+        }
       }
+      target += taps * width * kBlock;
     }
   }
+  return ordered;
+}
+
+AlignedVector<float> order_groups(const ConvSpec& spec, Floats weights,
+                                  const std::vector<size_t>& groups, size_t width) {
+  if (weights.type == FloatType::kFloat32) {
+    const auto* floats = static_cast<const float*>(weights.data);
+    return order_groups(spec, [floats](size_t i) { return floats[i]; }, groups, width);
+  }
+  const auto* halves = static_cast<const Half*>(weights.data);
+  const float* values = half_values();
+  return order_groups(spec, [=](size_t i) { return values[halves[i].bits]; }, groups, width);
+}
+
+PackedWeights as_one_matrix(const ConvSpec& spec, const PlainWeights& plain,
+                            AlignedVector<float> ordered) {
+  PackedWeights packed{{}, pad_bias(spec, plain)};
+  packed.matrices.emplace_back(std::move(ordered), spec.output_blocks(), spec.arithmetic);
   return packed;
 }
 
 }  // namespace
 
+AlignedVector<float> pad_bias(const ConvSpec& spec, const PlainWeights& plain) {
+  AlignedVector<float> bias(spec.output_blocks() * kBlock);
+  for (size_t o = 0; plain.bias && o < spec.output_channels(); ++o) bias[o] = plain.bias->values[o];
+  return bias;
+}
+
+AlignedVector<float> order_by_block(const ConvSpec& spec, const PlainWeights& plain) {
+  return order_groups(spec, plain.weights.values, spec.block_channels, kBlock);
+}
+
 PackedWeights pack_by_channel(const ConvSpec& spec, const PlainWeights& plain) {
-  return pack_groups(spec, plain, std::vector<size_t>(spec.channels_per_output(), 1), 1);
+  const std::vector<size_t> singly(spec.channels_per_output(), 1);
+  return as_one_matrix(spec, plain, order_groups(spec, plain.weights.values, singly, 1));
 }
 
 PackedWeights pack_by_block(const ConvSpec& spec, const PlainWeights& plain) {
-  return pack_groups(spec, plain, spec.block_channels, kBlock);
+  return as_one_matrix(spec, plain, order_by_block(spec, plain));
 }
 
 }  // namespace halfbox

@@ -11,4 +11,8 @@ PackedWeights pack_by_channel(const ConvSpec& spec, const PlainWeights& plain);
 // [output block, input block, row, column, channel of the input block, 16]
 PackedWeights pack_by_block(const ConvSpec& spec, const PlainWeights& plain);
 
+// The parts of that.
+AlignedVector<float> order_by_block(const ConvSpec& spec, const PlainWeights& plain);
+AlignedVector<float> pad_bias(const ConvSpec& spec, const PlainWeights& plain);
+
 }  // namespace halfbox

@@ -1,6 +1,7 @@
 // A 1 × 1 kernel of stride 1 has no padding, so it reads the input in place, as one long row.
 #include "kernels/conv/algorithms/pack.h"
-#include "kernels/conv/algorithms/runs.h"
+#include "kernels/conv/algorithms/scratch.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {
@@ -9,19 +10,35 @@ bool supports(const ConvSpec& spec) {
   return spec.is_dense_nchwc() && spec.window.kernel_size == 1 && spec.window.stride == 1;
 }
 
-void run(const Context& context, const ConvJob& job) {
-  // A multiple of every tile's width.
-  constexpr size_t kRun = 48;
-  const size_t pixels = job.input.extent.pixels();
-  const size_t runs = (pixels + kRun - 1) / kRun;
-  context.split(runs, kRun * job.packed.weights.size() / kBlock, [&](size_t begin, size_t end) {
-    std::vector<const float*> rows(job.spec.input_blocks());
-    for (size_t first = begin * kRun; first < end * kRun; first += kRun) {
-      for (size_t i = 0; i < rows.size(); ++i) rows[i] = job.input.blocks[i] + first * kBlock;
-      const Product product{rows.data(), rows.size(), kBlock, kBlock,
-                            std::min(kRun, pixels - first)};
-      write_run(context.loops->conv, job, product, first);
+// A multiple of every tile's width.
+constexpr size_t kRun = 48;
+
+void write_runs(const ConvLoops& loops, const ConvJob& job, size_t begin, size_t end) {
+  const ConvInput& input = job.input;
+  std::vector<const void*> rows(job.spec.input_blocks());
+  const bool widens = input.type == FloatType::kFloat16 && !job.spec.is_int16();
+  constexpr size_t kRowSize = (2 * kRun + 1) * kBlock;
+  float* wide = widens ? scratch<float, Scratch::kInput>(rows.size() * kRowSize) : nullptr;
+  for (size_t first = begin; first < end;) {
+    // A short last run would read all the weights for little, so it joins the one before.
+    const size_t pixels = end - first < kRun * 3 / 2 ? end - first : kRun;
+    for (size_t i = 0; i < rows.size(); ++i) {
+      const Floats row = input.block(i) + first * kBlock;
+      if (widens) loops.widen(row, pixels * kBlock, wide + i * kRowSize);
+      rows[i] = widens ? wide + i * kRowSize : row.data;
     }
+    const FloatType type = widens ? FloatType::kFloat32 : input.type;
+    job.packed.matrices[0].multiply(loops, {rows.data(), rows.size(), kBlock, kBlock, pixels, type},
+                                    job.target(first));
+    first += pixels;
+  }
+}
+
+void run(const Context& context, const ConvJob& job) {
+  const size_t pixels = job.input.extent.pixels();
+  const size_t runs = std::max<size_t>((pixels + kRun / 2) / kRun, 1);
+  context.split(runs, kRun * job.packed.matrices[0].size() / kBlock, [&](size_t begin, size_t end) {
+    write_runs(context.loops->conv, job, begin * kRun, end == runs ? pixels : end * kRun);
   });
 }
 

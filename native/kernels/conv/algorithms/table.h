@@ -3,14 +3,13 @@
 
 #include <array>
 
-#include "base/aligned.h"
-#include "kernels/conv/spec.h"
+#include "kernels/conv/algorithms/matrix.h"
 
 namespace halfbox {
 
 // In the order in which the algorithm that packed them reads them.
 struct PackedWeights {
-  AlignedVector<float> weights;
+  std::vector<Matrix> matrices;
   // Padded with zeros to whole blocks.
   AlignedVector<float> bias;
 };
@@ -23,13 +22,20 @@ struct ConvJob {
   const ConvOutput& output;
   Extent output_extent;
 
-  float* output_at(size_t block, size_t pixel) const {
-    return output.values + (block * output_extent.pixels() + pixel) * kBlock;
+  Target target(size_t first_pixel) const {
+    return {output.values,
+            output_extent.pixels() * kBlock,
+            first_pixel,
+            packed.bias.data(),
+            spec.activation,
+            output.residual.empty() ? nullptr : output.residual.data(),
+            spec.residual_first};
   }
 };
 
 struct ConvAlgorithm {
   const char* name;
+  // An algorithm whose products go through a Matrix supports either arithmetic.
   bool (*supports)(const ConvSpec& spec);
   // Once for each layer. The result serves every instruction set, as that can change between runs.
   PackedWeights (*pack)(const ConvSpec& spec, const PlainWeights& plain);
@@ -37,7 +43,7 @@ struct ConvAlgorithm {
   void (*run)(const Context& context, const ConvJob& job);
 };
 
-// Each is defined in the file named for it.
+// Each is defined in the file named for it, and the first layer's beside the direct one.
 extern const ConvAlgorithm kFirstLayerConv;
 extern const ConvAlgorithm kDepthwiseConv;
 extern const ConvAlgorithm kWinogradConv;

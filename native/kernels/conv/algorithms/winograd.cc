@@ -1,19 +1,30 @@
 // Tiles are transformed, multiplied with the weights position by position, and transformed back.
-// The transforms interpolate at 0, ±1, ±2 and infinity.
-#include <cstring>
-
 #include "kernels/conv/algorithms/pack.h"
-#include "kernels/conv/algorithms/runs.h"
+#include "kernels/conv/algorithms/scratch.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox {
 namespace {
 
-using Line = std::array<double, kTileInputs>;
+// The weights between one input block and one output block, for one tap or position.
+constexpr size_t kPair = kBlock * kBlock;
 
-Line spread(double a, double b, double c) {
-  return {
-      a / 4, -(a + b + c) / 6, -(a - b + c) / 6, a / 24 + b / 12 + c / 6, a / 24 - b / 12 + c / 6,
-      c};
+// What each of a line's three taps adds to one position.
+std::array<float, 3> shares_of(size_t position) {
+  if (position == 0) return {1, 0, 0};
+  if (position == kTileInputs - 1) return {0, 0, 1};
+  const double own = position < 3 ? kNearPoint : kFarPoint;
+  const double other = position < 3 ? kFarPoint : kNearPoint;
+  const double point = position % 2 == 1 ? own : -own;
+  const double first = 1 / (2 * own * own * (own * own - other * other));
+  return {static_cast<float>(first), static_cast<float>(first * point),
+          static_cast<float>(first * point * point)};
+}
+
+void spread(const float* taps, size_t tap_step, size_t position, float* output) {
+  const auto [a, b, c] = shares_of(position);
+  for (size_t i = 0; i < kPair; ++i)
+    output[i] = a * taps[i] + b * taps[tap_step + i] + c * taps[2 * tap_step + i];
 }
 
 // Some tiles of the output, in reading order, on their way through the three steps.
@@ -31,7 +42,7 @@ class TileBatch {
         // An odd number of cache lines, so that a tile's positions fall in different sets.
         entered_step_((spec_.input_blocks() * count | 1) * kBlock),
         product_step_((spec_.output_blocks() * count | 1) * kBlock),
-        entered_(conv_scratch(kTilePositions * (entered_step_ + product_step_))),
+        entered_(scratch<float, Scratch::kInput>(kTilePositions * (entered_step_ + product_step_))),
         products_(entered_ + kTilePositions * entered_step_) {}
 
   void enter() const {
@@ -46,39 +57,33 @@ class TileBatch {
                             y + kTileInputs <= from.height + padding &&
                             x + kTileInputs <= from.width + padding;
         if (inside) {
-          const float* pixels =
-              input_.blocks[block] + (y - padding) * row_step + (x - padding) * kBlock;
+          const Floats pixels = input_.block(block) + ((y - padding) * row_step + (x - padding) * kBlock);
           loops_.enter_tile(pixels, row_step, tile, entered_step_);
         } else {
-          enter_at_edge(input_.blocks[block], y - padding, x - padding, tile);
+          enter_at_edge(input_.block(block), y - padding, x - padding, tile);
         }
       }
     }
   }
 
   void multiply() const {
-    std::vector<const float*> rows(spec_.input_blocks());
-    const size_t position_size = packed_.weights.size() / kTilePositions;
+    std::vector<const void*> rows(spec_.input_blocks());
     for (size_t position = 0; position < kTilePositions; ++position) {
       for (size_t i = 0; i < rows.size(); ++i)
         rows[i] = entered_ + position * entered_step_ + i * count_ * kBlock;
-      loops_.multiply({rows.data(), rows.size(), kBlock, kBlock, count_,
-                       &packed_.weights[position * position_size], nullptr, spec_.output_blocks(),
-                       products_ + position * product_step_, count_ * kBlock});
+      packed_.matrices[position].multiply(loops_, {rows.data(), rows.size(), kBlock, kBlock, count_},
+                                          {{products_ + position * product_step_}, count_ * kBlock});
     }
   }
 
-  void leave(const ConvOutput& output) const {
+  void leave(const Target& target) const {
     for (size_t block = 0; block < spec_.output_blocks(); ++block) {
       for (size_t i = 0; i < count_; ++i) {
         const auto [y, x] = corner(i);
-        const size_t offset = (y * to_.width + x) * kBlock;
-        const TileTarget target{output.values + block * to_.pixels() * kBlock + offset,
-                                output.residual.empty() ? nullptr : output.residual[block] + offset,
-                                to_.width * kBlock, std::min(kTileOutputs, to_.height - y),
-                                std::min(kTileOutputs, to_.width - x)};
-        loops_.leave_tile(products_ + (block * count_ + i) * kBlock, product_step_,
-                          &packed_.bias[block * kBlock], spec_.activation, target);
+        const TileTarget place{block, y * to_.width + x, to_.width,
+                               std::min(kTileOutputs, to_.height - y),
+                               std::min(kTileOutputs, to_.width - x)};
+        loops_.leave_tile(products_ + (block * count_ + i) * kBlock, product_step_, place, target);
       }
     }
   }
@@ -89,20 +94,17 @@ class TileBatch {
   }
 
   // Ahead of the input `top` and `left` have wrapped around, and so are outside it too.
-  void enter_at_edge(const float* block, size_t top, size_t left, float* tile) const {
-    static constexpr std::array<float, kBlock> kZeros{};
-    alignas(64) std::array<float, kTilePositions * kBlock> padded;
+  void enter_at_edge(Floats block, size_t top, size_t left, float* tile) const {
+    alignas(64) std::array<float, kTilePositions * kBlock> padded{};
     const Extent from = input_.extent;
-    for (size_t row = 0; row < kTileInputs; ++row) {
-      for (size_t column = 0; column < kTileInputs; ++column) {
-        const size_t y = top + row;
-        const size_t x = left + column;
-        const bool inside = y < from.height && x < from.width;
-        std::memcpy(&padded[(row * kTileInputs + column) * kBlock],
-                    inside ? block + (y * from.width + x) * kBlock : kZeros.data(), sizeof kZeros);
-      }
+    const size_t first = left < from.width ? 0 : 0 - left;
+    const size_t end = std::min(kTileInputs, from.width - left);
+    for (size_t row = 0; row < kTileInputs && first < end; ++row) {
+      if (top + row >= from.height) continue;
+      loops_.widen(block + ((top + row) * from.width + left + first) * kBlock, (end - first) * kBlock,
+                   &padded[(row * kTileInputs + first) * kBlock]);
     }
-    loops_.enter_tile(padded.data(), kTileInputs * kBlock, tile, entered_step_);
+    loops_.enter_tile({padded.data()}, kTileInputs * kBlock, tile, entered_step_);
   }
 
   const ConvLoops& loops_;
@@ -120,29 +122,26 @@ size_t block_pairs(const ConvSpec& spec) { return spec.input_blocks() * spec.out
 bool supports(const ConvSpec& spec) {
   // The weights take four times the memory, and past this they no longer stay in a cache.
   constexpr size_t kMostBlockPairs = 256;
-  return spec.is_dense_nchwc() && spec.window.kernel_size == 3 && spec.window.stride == 1 &&
-         block_pairs(spec) <= kMostBlockPairs;
+  return spec.is_dense_nchwc() && spec.window.kernel_size == 3 && spec.window.stride == 1 && spec.window.dilation == 1 &&
+         block_pairs(spec) <= kMostBlockPairs * (spec.is_int16() ? 2 : 1);
 }
 
-// [position in a tile, output block, input block, channel of the input block, 16]
+// A matrix for each position in a tile.
 PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
-  PackedWeights direct = pack_by_block(spec, plain);
-  const size_t blocks = block_pairs(spec);
-  constexpr size_t kPair = kBlock * kBlock;
-  AlignedVector<float> weights(kTilePositions * blocks * kPair);
-  for (size_t at = 0; at < blocks * kPair; ++at) {
-    const float* taps = &direct.weights[at / kPair * 9 * kPair + at % kPair];
-    std::array<Line, 3> rows;
-    for (size_t y = 0; y < 3; ++y)
-      rows[y] = spread(taps[3 * y * kPair], taps[(3 * y + 1) * kPair], taps[(3 * y + 2) * kPair]);
+  const AlignedVector<float> direct = order_by_block(spec, plain);
+  const size_t pairs = block_pairs(spec);
+  PackedWeights packed{{}, pad_bias(spec, plain)};
+  AlignedVector<float> columns(pairs * 3 * kPair);
+  for (size_t y = 0; y < kTileInputs; ++y) {
+    for (size_t i = 0; i < pairs * 3; ++i)
+      spread(&direct[(i / 3 * 9 + i % 3) * kPair], 3 * kPair, y, &columns[i * kPair]);
     for (size_t x = 0; x < kTileInputs; ++x) {
-      const Line column = spread(rows[0][x], rows[1][x], rows[2][x]);
-      for (size_t y = 0; y < kTileInputs; ++y) {
-        weights[(y * kTileInputs + x) * blocks * kPair + at] = static_cast<float>(column[y]);
-      }
+      AlignedVector<float> weights(pairs * kPair);
+      for (size_t i = 0; i < pairs; ++i) spread(&columns[3 * i * kPair], kPair, x, &weights[i * kPair]);
+      packed.matrices.emplace_back(std::move(weights), spec.output_blocks(), spec.arithmetic);
     }
   }
-  return {std::move(weights), std::move(direct.bias)};
+  return packed;
 }
 
 void run(const Context& context, const ConvJob& job) {
@@ -152,13 +151,13 @@ void run(const Context& context, const ConvJob& job) {
   // Each batch reads all the weights, and holds its own tiles in the cache meanwhile.
   const size_t batch = block_pairs(job.spec) <= 4 ? 12 : 24;
   const size_t batches = std::max<size_t>((tiles + batch / 2) / batch, 1);
-  context.split(batches, batch * job.packed.weights.size() / kBlock, [&](size_t begin, size_t end) {
+  context.split(batches, batch * kTilePositions * job.packed.matrices[0].size() / kBlock, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) {
       const size_t count = i + 1 < batches ? batch : tiles - i * batch;
       const TileBatch some(context.loops->conv, job, i * batch, count);
       some.enter();
       some.multiply();
-      some.leave(job.output);
+      some.leave(job.target(0));
     }
   });
 }

@@ -17,7 +17,9 @@ class ConvKernel {
         residual_(attributes, "residual_segments", features_.end_input()),
         window_(read_window(attributes)),
         activation_(Activation::parse(attributes.text("activation", "none"),
-                                      attributes.number("slope", 0))),
+                                      attributes.number("alpha", 0), attributes.number("beta", 0))),
+        arithmetic_(attributes.flag("int16") ? ConvArithmetic::kInt16 : ConvArithmetic::kFloat32),
+        residual_first_(attributes.flag("residual_first")),
         depthwise_(attributes.flag("depthwise")),
         constant_weights_(attributes.is_constant(kWeights)),
         constant_bias_(attributes.is_constant(kBias)) {
@@ -54,8 +56,7 @@ class ConvKernel {
   // The first run packs constant weights for all. Any others are packed anew in each run.
   std::shared_ptr<const Conv> pack(const PlainWeights& plain) {
     const auto make = [&] {
-      const ConvSpec spec(plain.weights.shape, features_.block_channels(), depthwise_, window_,
-                          activation_);
+      const ConvSpec spec(plain.weights.shape, features_.block_channels(), depthwise_, window_, activation_, arithmetic_, residual_first_);
       return std::make_shared<const Conv>(spec, plain, choose_algorithm(spec));
     };
     if (!constant_weights_ || (plain.bias && !constant_bias_)) return make();
@@ -72,7 +73,7 @@ class ConvKernel {
       const NchwInput input(tensor);
       require(input.channels == spec.channels_per_output(), "the weights do not fit ",
               tensor.shape);
-      for (size_t i = 0; i < input.batch; ++i) images.push_back({{{}, input.extent}, input.of(i)});
+      for (size_t i = 0; i < input.batch; ++i) images.push_back({{{}, input.values.type, input.extent}, input.of(i)});
       return images;
     }
     for (NchwcView& image : features_.read(call)) images.push_back({std::move(image), {}});
@@ -82,7 +83,8 @@ class ConvKernel {
   Features features_, residual_;
   Window window_;
   Activation activation_;
-  bool depthwise_, constant_weights_, constant_bias_;
+  ConvArithmetic arithmetic_;
+  bool residual_first_, depthwise_, constant_weights_, constant_bias_;
   std::mutex packing_;
   std::shared_ptr<const Conv> conv_;
 };
@@ -95,17 +97,17 @@ Kernel create_conv(const Attributes& attributes) {
 
 }  // namespace
 
-Signature first_conv_signature(ElementType type) {
+Signature first_conv_signature(ElementType weights, ElementType features) {
   return {"FirstConv",
-          {{type}, {type, kOptional}, {type}},
-          {{kFloat32}},
+          {{weights}, {weights, kOptional}, {features}},
+          {{features}},
           create_conv</*kReadsNchw=*/true>};
 }
 
-Signature nchwc_conv_signature(ElementType weights) {
+Signature nchwc_conv_signature(ElementType weights, ElementType features) {
   return {"BlockedConv",
-          {{weights}, {weights, kOptional}, kFeatureInputs},
-          {{kFloat32}},
+          {{weights}, {weights, kOptional}, {features, kVariadic}},
+          {{features}},
           create_conv</*kReadsNchw=*/false>};
 }
 

@@ -29,12 +29,12 @@ std::vector<NchwcView> Features::read(const Call& call) const {
                 end <= static_cast<size_t>(shape[1]),
             "the shape ", shape, " does not hold the blocks up to ", end);
     const Extent extent{static_cast<size_t>(shape[2]), static_cast<size_t>(shape[3])};
-    if (i == 0) images.assign(shape[0], {{}, extent});
+    if (i == 0) images.assign(shape[0], {{}, tensor.floats().type, extent});
     require_alike(images, shape[0], extent);
     for (size_t image = 0; image < images.size(); ++image) {
       for (size_t block = segment.first_block; block < end; ++block) {
         const size_t offset = (image * shape[1] + block) * extent.pixels() * kBlock;
-        images[image].blocks.push_back(static_cast<const float*>(tensor.data) + offset);
+        images[image].blocks.push_back((tensor.floats() + offset).data);
       }
     }
   }
@@ -75,12 +75,13 @@ NchwcOutput::NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent e
   Shape shape;
   for (const size_t length : {batch, blocks, extent.height, extent.width, kBlock})
     shape.push_back(static_cast<int64_t>(length));
-  values = static_cast<float*>(call.output(0, shape).data);
+  values = call.output(0, shape).floats();
 }
 
 Window read_window(const Attributes& attributes) {
-  return {attributes.integer("side", 1), attributes.integer("stride", 1),
-          attributes.integer("padding", 0)};
+  const int64_t padding = attributes.integer("padding", 0);
+  return {attributes.integer("side", 1), attributes.integer("stride", 1), padding,
+          attributes.integer("end_padding", padding), attributes.integer("dilation", 1)};
 }
 
 }  // namespace halfbox::ort

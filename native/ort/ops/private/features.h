@@ -1,5 +1,5 @@
 // What the private operators share. Their features are NCHWc, [batch, blocks, height, width, 16] in
-// fp32. They appear only in a Detector's own graph, so no stored model depends on them.
+// fp32 or fp16. They appear only inside a session, so no stored model depends on them.
 #pragma once
 
 #include <vector>
@@ -8,8 +8,6 @@
 #include "ort/ops/domain.h"
 
 namespace halfbox::ort {
-
-constexpr Parameter kFeatureInputs{kFloat32, kVariadic};
 
 // Features that are joined from a segment of each of several inputs.
 class Features {
@@ -53,10 +51,10 @@ struct NchwInput {
 struct NchwcOutput {
   NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent extent);
 
-  float* of(size_t image) const { return values + image * image_size; }
+  MutableFloats of(size_t image) const { return values + image * image_size; }
 
   size_t image_size;
-  float* values = nullptr;
+  MutableFloats values;
 };
 
 Window read_window(const Attributes& attributes);

@@ -4,9 +4,11 @@
 namespace halfbox::ort {
 namespace {
 
-Kernel create_to_nchwc(const Attributes&) {
-  return [](const Call& call) {
+Kernel create_to_nchwc(const Attributes& attributes) {
+  return [channels = attributes.integer("channels", 0)](const Call& call) {
     const NchwInput input(call.input(0));
+    require(static_cast<int64_t>(input.channels) == channels, "expected ", channels,
+            " channels; received ", input.channels);
     const NchwcOutput output(call, input.batch, blocks_for(input.channels), input.extent);
     for (size_t i = 0; i < input.batch; ++i) {
       to_nchwc(call.kernel_context(), input.of(i), input.channels, input.extent.pixels(),
@@ -23,12 +25,10 @@ Kernel create_to_nchw(const Attributes& attributes) {
     shape[1] = 0;
     for (const size_t channels : features.block_channels())
       shape[1] += static_cast<int64_t>(channels);
-    for (const size_t index : {0, 1}) {
-      const auto output = call.optional_output(index, shape);
-      for (size_t i = 0; output && i < images.size(); ++i) {
-        to_nchw(call.kernel_context(), images[i], features.block_channels(),
-                output->floats() + i * (output->count() / images.size()));
-      }
+    const TensorView output = call.output(0, shape);
+    for (size_t i = 0; i < images.size(); ++i) {
+      to_nchw(call.kernel_context(), images[i], features.block_channels(),
+              output.floats() + i * (output.count() / images.size()));
     }
   };
 }
@@ -36,12 +36,11 @@ Kernel create_to_nchw(const Attributes& attributes) {
 }  // namespace
 
 Signature to_nchwc_signature(ElementType type) {
-  return {"ToBlocks", {{type}}, {{kFloat32}}, create_to_nchwc};
+  return {"ToBlocks", {{type}}, {{type}}, create_to_nchwc};
 }
 
-Signature to_nchw_signature() {
-  return {
-      "ToPlanes", {kFeatureInputs}, {{kFloat32, kOptional}, {kFloat16, kOptional}}, create_to_nchw};
+Signature to_nchw_signature(ElementType type) {
+  return {"ToPlanes", {{type, kVariadic}}, {{type}}, create_to_nchw};
 }
 
 }  // namespace halfbox::ort

@@ -1,0 +1,50 @@
+// Nodes that only pass on, join or split channels, and so need no kernel.
+import { attribute, type Node } from '../../onnx/ir';
+import { Evaluator } from '../symbolic/evaluator';
+import { attempt, shapeOnly, valuesOf } from '../symbolic/lazy-tensor';
+import type { BlockedGraph } from './blocked-graph';
+import { channelsOf, type Features, MOST_SEGMENTS, sliceChannels } from './features';
+import { ruleFor } from './rule';
+
+const isChannelAxis = (axis: number | undefined): boolean => axis === 1 || axis === -3;
+
+/** The values of all inputs but the first. PyTorch computes a chunk's bounds from that one's shape. */
+function settingsOf(graph: BlockedGraph, node: Node, input: Features): number[][] | undefined {
+  const shape = shapeOnly([NaN, channelsOf(input), NaN, NaN]);
+  const evaluator = new Evaluator(new Map([[node.inputs[0]!, shape]]));
+  return attempt(() => node.inputs.slice(1).map((name) => valuesOf(evaluator.value(graph.scope, name))));
+}
+
+export const same = ruleFor(['Identity', 'Cast'], (_, __, input) => [input]);
+
+export const concat = ruleFor(['Concat'], (graph, node, input) => {
+  const all = node.inputs.flatMap((name) => graph.features.get(name) ?? []);
+  const segments = all.flatMap((features) => features.segments);
+  const fits =
+    all.length === node.inputs.length &&
+    isChannelAxis(attribute(node, 'axis', 'int')) &&
+    segments.length <= MOST_SEGMENTS;
+  // Either would do, since the two must agree, and the one that is better known saves more.
+  const { extent } = all.find((each) => each.extent.sides) ?? input;
+  return fits ? [{ segments, extent }] : undefined;
+});
+
+export const slice = ruleFor(['Slice'], (graph, node, input) => {
+  const [[start = -1, ...more] = [], [end = -1] = [], [axis] = [], [step = 1] = []] =
+    settingsOf(graph, node, input) ?? [];
+  const fits = isChannelAxis(axis) && step === 1 && more.length === 0 && start >= 0 && end >= 0;
+  return fits ? [sliceChannels(input, start, end)] : undefined;
+});
+
+export const split = ruleFor(['Split'], (graph, node, input) => {
+  const settings = settingsOf(graph, node, input);
+  const equal = node.outputs.map(() => channelsOf(input) / node.outputs.length);
+  const sizes = attribute(node, 'split', 'ints') ?? settings?.[0] ?? equal;
+  const fits =
+    settings &&
+    isChannelAxis(attribute(node, 'axis', 'int')) &&
+    sizes.every(Number.isInteger) &&
+    sizes.reduce((sum, size) => sum + size, 0) === channelsOf(input);
+  let end = 0;
+  return fits ? sizes.map((size) => sliceChannels(input, end, (end += size))) : undefined;
+});

@@ -1,0 +1,95 @@
+// In integers, a sum is a dot product of two vectors: a pixel's patch, and an output channel's
+// weights. It is at most the product of their lengths. Each is scaled to a fixed length, so no sum
+// can pass 2^31, nothing is calibrated, and no pixel's precision depends on another's values.
+#include "kernels/conv/algorithms/matrix.h"
+
+#include <cmath>
+
+#include "kernels/conv/algorithms/scratch.h"
+
+namespace halfbox {
+namespace {
+
+// With its rounding, this times kPatchLength stays below 2^31.
+constexpr float kWeightsLength = 65400;
+constexpr float kLargestWeight = 32767;
+
+using Block = std::array<float, kBlock>;
+
+// Adding 1.5 * 2^23 leaves the nearest whole number in the lowest bits.
+uint32_t to_int16(float value) { return bit_cast<uint32_t>(value + 0x1.8p23F) & 0xffff; }
+
+}  // namespace
+
+Matrix::Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic)
+    : blocks_(blocks), depth_(weights.size() / kBlock / blocks), floats_(std::move(weights)) {
+  if (arithmetic == ConvArithmetic::kInt16) round_to_int16();
+}
+
+void Matrix::round_to_int16() {
+  // A channel counts as much as its weights are large. Otherwise one with huge values and tiny
+  // weights would take all of a patch's precision.
+  balance_.resize(depth_);
+  std::vector<float> inverse(depth_);
+  for (size_t d = 0; d < depth_; ++d) {
+    Block squares{};
+    for (size_t block = 0; block < blocks_; ++block) {
+      const float* weights = &floats_[(block * depth_ + d) * kBlock];
+      for (size_t o = 0; o < kBlock; ++o) squares[o] += weights[o] * weights[o];
+    }
+    for (const float square : squares) balance_[d] += square;
+    balance_[d] = balance_[d] < 1e-24F ? 0 : std::sqrt(balance_[d]);
+    inverse[d] = balance_[d] == 0 ? 0 : 1 / balance_[d];
+  }
+
+  scales_.resize(blocks_ * kBlock);
+  pairs_.resize(floats_.size() / 2);
+  for (size_t block = 0; block < blocks_; ++block) {
+    float* weights = &floats_[block * depth_ * kBlock];
+    Block squares{};
+    Block factors{};
+    Block largest{};
+    for (size_t d = 0; d < depth_; ++d) {
+      for (size_t o = 0; o < kBlock; ++o) {
+        const float weight = weights[d * kBlock + o] *= inverse[d];
+        squares[o] += weight * weight;
+        largest[o] = std::max(largest[o], std::abs(weight));
+      }
+    }
+    for (size_t o = 0; o < kBlock; ++o) {
+      const float scale =
+          std::max(std::sqrt(squares[o]) / kWeightsLength, largest[o] / kLargestWeight);
+      scales_[block * kBlock + o] = scale;
+      factors[o] = scale > 1e-24F ? 1 / scale : 0;
+    }
+    int32_t* pairs = &pairs_[block * depth_ * kPairs];
+    for (size_t pair = 0; pair < depth_ / 2; ++pair, pairs += kBlock) {
+      const float* first = weights + (pair / kPairs * kBlock + pair % kPairs) * kBlock;
+      const float* second = first + kPairs * kBlock;
+      for (size_t o = 0; o < kBlock; ++o) {
+        pairs[o] = static_cast<int32_t>(to_int16(first[o] * factors[o]) |
+                                        to_int16(second[o] * factors[o]) << 16);
+      }
+    }
+  }
+  floats_ = AlignedVector<float>();
+}
+
+void Matrix::multiply(const ConvLoops& loops, const Patches& patches, Target target) const {
+  if (!pairs_.empty()) return multiply_int16(loops, patches, target);
+  loops.multiply({patches, floats_.data(), blocks_, target});
+}
+
+void Matrix::multiply_int16(const ConvLoops& loops, Patches patches, Target target) const {
+  const size_t chunks = depth_ / kBlock;
+  alignas(64) std::array<float, kMostInt16Pixels> scales;
+  // An odd number of cache lines, so that a pixel's chunks fall in different sets.
+  const size_t chunk_step = (blocks_for(patches.pixels * kPairs) | 1) * kBlock;
+  const Int16Patches quantised{scratch<int32_t, Scratch::kPatches>(chunks * chunk_step), chunk_step,
+                               scales.data()};
+  loops.quantise(patches, balance_.data(), quantised);
+  loops.multiply_int16(
+      {quantised, chunks, patches.pixels, pairs_.data(), scales_.data(), blocks_, target});
+}
+
+}  // namespace halfbox

@@ -1,0 +1,33 @@
+// The weights of one product, in fp32 or in 16-bit integers.
+#pragma once
+
+#include "base/aligned.h"
+#include "kernels/conv/conv_loops.h"
+
+namespace halfbox {
+
+class Matrix {
+ public:
+  // `weights` is [block][value of a patch][16]. For integers, a patch is of whole blocks.
+  Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic);
+
+  // The multiplications for each pixel.
+  size_t size() const { return blocks_ * depth_ * kBlock; }
+  const float* floats() const { return floats_.data(); }
+
+  // Multiplies the patches of a run of pixels.
+  void multiply(const ConvLoops& loops, const Patches& patches, Target target) const;
+
+ private:
+  void round_to_int16();
+  void multiply_int16(const ConvLoops& loops, Patches patches, Target target) const;
+
+  size_t blocks_, depth_;
+  // One of these two is empty.
+  AlignedVector<float> floats_;
+  AlignedVector<int32_t> pairs_;
+  // What each value of a patch is multiplied by, and each output channel's sum.
+  AlignedVector<float> balance_, scales_;
+};
+
+}  // namespace halfbox

@@ -1,0 +1,51 @@
+// The layers between convolutions that stay in NCHWc. Each output has its input's type.
+#pragma once
+
+#include "kernels/conv/nchwc.h"
+
+namespace halfbox {
+
+// A maximum ignores NaN. Neither counts the padding.
+enum class Pooling : uint8_t { kMax, kAverage };
+
+// One block. The window has no dilation.
+struct PoolJob {
+  Floats input;
+  Extent extent;
+  Window window;
+  Pooling pooling;
+  Extent output_extent;
+  MutableFloats output;
+
+  // The part of an axis that the window covers at one of its places.
+  std::pair<size_t, size_t> covered(size_t place, size_t length) const {
+    const size_t start = place * window.stride;
+    return {std::max(start, window.padding) - window.padding,
+            std::min(start + window.kernel_size - window.padding, length)};
+  }
+};
+
+enum class Combining : uint8_t { kAdd, kMultiply };
+
+// A run of one block's pixels.
+struct CombineJob {
+  Floats a, b;
+  // From one pixel to the next, which is 0 where one pixel stands for all.
+  size_t a_step, b_step;
+  size_t pixels;
+  Combining combining;
+  MutableFloats output;
+};
+
+void pool(const Context& context, const NchwcView& input, const Window& window, Pooling pooling,
+          MutableFloats output);
+// Gives one pixel, with each channel's mean.
+void average_all(const Context& context, const NchwcView& input, MutableFloats output);
+// Adds or multiplies. As in ONNX, a side of length 1 is repeated to fit the other input's.
+void combine(const Context& context, const NchwcView& a, const NchwcView& b, Combining combining,
+             MutableFloats output);
+Extent combined_extent(Extent a, Extent b);
+// Repeats each pixel twice along both axes.
+void double_size(const Context& context, const NchwcView& input, MutableFloats output);
+
+}  // namespace halfbox
