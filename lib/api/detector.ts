@@ -206,7 +206,7 @@ export class Detector implements AsyncDisposable {
     this.#stopDownload.abort();
     this.#frames.clear();
     const loaded = await this.#loading.catch(() => undefined);
-    await loaded?.runner.session.release();
+    await loaded?.runner.release();
   }
 
   [Symbol.asyncDispose](): Promise<void> {

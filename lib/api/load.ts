@@ -1,4 +1,5 @@
 import { codeOf, HalfboxError } from '../base/errors';
+import { versionOf } from '../base/file-version';
 import type { ModelInfo, ModelSource, SelectionOptions } from '../base/types';
 import { cannotBatch } from '../compile/batch-items';
 import { isHubName } from '../hub/location';
@@ -7,7 +8,7 @@ import { providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
 import { answersForEach } from '../serve/batch-check';
-import { Runner } from '../serve/runner';
+import { type Engine, Runner } from '../serve/runner';
 import { type ResolvedSelection, resolveSelection } from '../serve/selection';
 import { getInstructionSet } from './instruction-sets';
 import { selectionOf, type Settings, toCompileOptions } from './options';
@@ -48,14 +49,24 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
   } as const;
   const setup = toSessionSetup(sessionOptions, 'detector');
   const instructionSet = getInstructionSet();
-  const compiled = await inWorker('compile', model, toCompileOptions(settings, instructionSet));
+  const options = toCompileOptions(settings, instructionSet);
+  const [version, compiled] = await Promise.all([versionOf(model), inWorker('compile', model, options)]);
   const { plan, changes } = compiled;
   const selection = resolveSelection(plan, plan.defaults, chosen);
-  const runner = new Runner(await Session.load(compiled, setup, concurrency), plan, concurrency);
+  const loadInFp32 = async (): Promise<Engine> => {
+    const overflowed = "The model's values are too large for fp16";
+    if (!version || version !== (await versionOf(model)))
+      throw new HalfboxError('RUN_FAILED', `${overflowed}. Load it with precision: 'fp32'.`);
+    const wide = await inWorker('compile', model, { ...options, precision: 'fp32' });
+    process.emitWarning(`${overflowed}, so it now runs in fp32.`, { code: 'HALFBOX_FP16_OVERFLOW' });
+    return { session: await Session.load(wide, setup, concurrency), plan: wide.plan };
+  };
+  const session = await Session.load(compiled, setup, concurrency);
+  const runner = new Runner(session, plan, concurrency, plan.precision === 'fp16' ? loadInFp32 : undefined);
 
   const batchSize = plan.batchItems.length;
   if (batchSize > 1 && !(await answersForEach(runner).catch(() => false))) {
-    await runner.session.release();
+    await runner.release();
     if (settings.batchSize)
       throw cannotBatch(batchSize, 'the model does not answer for each image of a batch');
     return loadFrom(model, { ...settings, batchSize: 1 });
@@ -66,6 +77,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     labels,
     geometry: { inputSize },
     precision,
+    arithmetic,
     unchangeable: fixedOptions,
     warnings,
   } = structuredClone(plan);
@@ -79,6 +91,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
       labels,
       inputSize,
       precision,
+      arithmetic,
       device,
       instructionSet,
       batchSize,

@@ -100,7 +100,7 @@ export function toCompileOptions(settings: Settings, instructionSet?: string): C
   const { precision, kernels, legacyResize, family, labels, inputSize, rect, batchSize } = settings;
   const { provider } = chooseDevice(settings.device);
   return {
-    precision: precision === 'auto' ? provider.fasterPrecision : precision,
+    precision: precision === 'auto' ? provider.usualPrecision : precision,
     provider: traitsOf(provider, instructionSet),
     ...{ kernels, legacyResize, family, labels, inputSize, rect, batchSize },
   };

@@ -147,6 +147,8 @@ export interface DrawOptions {
 
 export type TaskName = 'detect' | 'pose';
 
+export type Arithmetic = 'fp32' | 'fp16' | 'int16' | 'int8';
+
 export interface ModelInfo {
   family: FamilyName;
   /** What each detection carries. */
@@ -154,6 +156,8 @@ export interface ModelInfo {
   labels: readonly string[];
   inputSize: Size;
   precision: Precision;
+  /** What most of the convolutions really compute in. */
+  arithmetic: Arithmetic;
   device: Device;
   instructionSet: InstructionSetName;
   /** How many images share one run. */

@@ -14,6 +14,7 @@ import { DataType, isStandard, type Model } from '../onnx/ir';
 import { prune } from '../onnx/prune';
 import type { Scope } from '../onnx/scope';
 import { TASKS } from '../tasks/table';
+import { arithmeticOf } from './arithmetic';
 import { attachHead } from './attach-head';
 import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
@@ -145,6 +146,7 @@ export function compileDetector(
     ),
     keypoints: head.keypoints,
     precision,
+    arithmetic: arithmeticOf(model, options.provider),
     geometry: {
       preprocessing,
       inputSize,

@@ -1,5 +1,5 @@
 // What the worker tells the Detector about its compiled graph. It is plain data.
-import type { Precision, TaskName } from '../base/types';
+import type { Arithmetic, Precision, TaskName } from '../base/types';
 import type { Match } from '../families/family';
 import type { Geometry } from '../geometry/placement';
 import { DataType } from '../onnx/ir';
@@ -43,6 +43,7 @@ export interface DetectorPlan {
   labels: string[];
   keypoints: Legend['keypoints'];
   precision: Precision;
+  arithmetic: Arithmetic;
   geometry: Geometry;
   defaults: Selection;
   /** Options that the graph's own nodes decide. */

@@ -2,6 +2,7 @@ import { onAbort, throwIfAborted } from '../base/abort';
 import type { Detection } from '../base/types';
 import type { DetectorPlan } from '../compile/plan';
 import { place } from '../geometry/placement';
+import { isOverflow } from '../runtime/overflow';
 import type { Session } from '../runtime/session';
 import { fetchesOf, type Job, toDetections, toFeeds } from './feeds';
 
@@ -9,6 +10,11 @@ export interface Found {
   detections: Detection[];
   /** Its share of the run. */
   milliseconds: number;
+}
+
+export interface Engine {
+  session: Session;
+  plan: DetectorPlan;
 }
 
 interface Waiting {
@@ -22,13 +28,18 @@ export class Runner {
   /** How many images can be in the network at once. */
   readonly capacity: number;
   readonly #waiting = new Set<Waiting>();
+  readonly #loadInFp32: (() => Promise<Engine>) | undefined;
+  #inFp32: Promise<Engine> | undefined;
   #free: number;
 
+  /** `loadInFp32` gives the same model for all runs after one that overflowed fp16. */
   constructor(
     readonly session: Session,
     readonly plan: DetectorPlan,
     concurrency: number,
+    loadInFp32?: () => Promise<Engine>,
   ) {
+    this.#loadInFp32 = loadInFp32;
     this.#free = concurrency;
     this.capacity = concurrency * plan.batchItems.length;
   }
@@ -49,6 +60,11 @@ export class Runner {
       stopListening();
       throwIfAborted(signal);
     });
+  }
+
+  async release(): Promise<void> {
+    await this.session.release();
+    await (await this.#inFp32?.catch(() => undefined))?.session.release();
   }
 
   #startRuns(): void {
@@ -78,7 +94,18 @@ export class Runner {
   }
 
   async #runBatch(batch: readonly Waiting[]): Promise<Found[]> {
-    const { session, plan } = this;
+    try {
+      return await this.#runOn(this.#inFp32 ? await this.#inFp32 : this, batch);
+    } catch (error) {
+      if (!this.#loadInFp32 || !isOverflow(error)) throw error;
+      this.#inFp32 ??= this.#loadInFp32();
+      // If it cannot be loaded, other images may still fit fp16.
+      this.#inFp32.catch(() => (this.#inFp32 = undefined));
+      return this.#runOn(await this.#inFp32, batch);
+    }
+  }
+
+  async #runOn({ session, plan }: Engine, batch: readonly Waiting[]): Promise<Found[]> {
     const abandoned = new AbortController();
     const listeners = batch.map(({ signal }) =>
       onAbort(signal, () => {

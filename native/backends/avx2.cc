@@ -43,5 +43,5 @@ constexpr struct {
 HALFBOX_END_TARGET
 
 constexpr halfbox::VectorLoops halfbox::kAvx2VnniLoops =
-    with_int16_products(avx2::kLoops, avx2::vnni::multiply_int16);
+    with_int16_products(avx2::kLoops, avx2::vnni::kInt16Loops);
 #endif

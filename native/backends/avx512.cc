@@ -48,5 +48,5 @@ constexpr struct {
 HALFBOX_END_TARGET
 
 constexpr halfbox::VectorLoops halfbox::kAvx512VnniLoops =
-    with_int16_products(avx512::kLoops, avx512::vnni::multiply_int16);
+    with_int16_products(avx512::kLoops, avx512::vnni::kInt16Loops);
 #endif

@@ -6,7 +6,9 @@
 //   multiply_add, which rounds once, and lowest_bits_as_exponent
 //   largest, any, bits, select, shuffle (of one, two or four vectors)
 //   signed_to_floats, root, total, transpose_square, and higher_number(x, number), which skips NaN
+//   rough_quotient, which is within 2^-14
 //   add_pair_products, which adds both products of two pairs of int16 to each int32
+//   store_lowest_bits, which stores 16 bits of each lane
 //   store_lowest_bits_as_pairs, which pairs each of a block's first 8 lanes with the one 8 later
 //   kScanGroup, and any_bits_above, which compares that many halves as signed integers
 //

@@ -87,8 +87,8 @@ struct VectorLoops {
   ConvLoops conv;
 };
 
-constexpr VectorLoops with_int16_products(VectorLoops loops, void (*multiply)(const Int16Product&)) {
-  loops.conv.multiply_int16 = multiply;
+constexpr VectorLoops with_int16_products(VectorLoops loops, Int16Loops int16) {
+  loops.conv.int16 = int16;
   return loops;
 }
 

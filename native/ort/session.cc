@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <mutex>
 
+#include "ort/ops/domain.h"
 #include "ort/reserved_threads.h"
 
 namespace halfbox::ort {
@@ -123,6 +124,7 @@ Session::Session(const Runtime& runtime, const void* model, size_t size,
   }
 
   OrtSession* session = nullptr;
+  threads_of_loading_session = static_cast<size_t>(settings.intra_op_threads.value_or(0));
   check(api().CreateSessionFromArray(runtime.environment, model, size, options.get(), &session),
         "MODEL_LOAD_FAILED");
   session_.reset(session);

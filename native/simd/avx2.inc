@@ -70,6 +70,8 @@ IntVec operator>>(IntVec a, int shift) { return {_mm256_srli_epi32(a.raw, shift)
 Vec to_floats(IntVec value) { return {_mm256_cvtepi32_ps(value.raw)}; }
 
 Vec signed_to_floats(IntVec value) { return to_floats(value); }
+// The estimate of a reciprocal is too coarse here even for fp16.
+Vec rough_quotient(Vec a, Vec b) { return a / b; }
 Vec root(Vec a) { return {_mm256_sqrt_ps(a.raw)}; }
 Vec higher_number(Vec a, Vec number) { return {_mm256_max_ps(a.raw, number.raw)}; }
 float total(Vec value) {
@@ -82,6 +84,11 @@ float total(Vec value) {
 HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
   sums.raw = _mm256_add_epi32(sums.raw, _mm256_madd_epi16(a.raw, b.raw));
   HALFBOX_SETTLE(sums.raw);
+}
+void store_lowest_bits(int16_t* to, Vec value) {
+  const __m256i low = _mm256_blend_epi16(_mm256_castps_si256(value.raw), _mm256_setzero_si256(), 0xaa);
+  _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
+                   _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1)));
 }
 HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[2]) {
   const __m256i upper = _mm256_slli_epi32(_mm256_castps_si256(block[1].raw), 16);

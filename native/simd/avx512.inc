@@ -85,6 +85,7 @@ Vec gather(const float* base, const int32_t* positions) {
 }
 
 Vec signed_to_floats(IntVec value) { return to_floats(value); }
+Vec rough_quotient(Vec a, Vec b) { return a * Vec{_mm512_rcp14_ps(b.raw)}; }
 Vec root(Vec a) { return {_mm512_sqrt_ps(a.raw)}; }
 Vec higher_number(Vec a, Vec number) { return {_mm512_max_ps(a.raw, number.raw)}; }
 float total(Vec value) { return _mm512_reduce_add_ps(value.raw); }
@@ -92,6 +93,9 @@ float total(Vec value) { return _mm512_reduce_add_ps(value.raw); }
 HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
   sums.raw = _mm512_add_epi32(sums.raw, _mm512_madd_epi16(a.raw, b.raw));
   HALFBOX_SETTLE(sums.raw);
+}
+void store_lowest_bits(int16_t* to, Vec value) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm512_cvtepi32_epi16(_mm512_castps_si512(value.raw)));
 }
 HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[1]) {
   alignas(64) static constexpr uint16_t kWords[32] = {0, 16, 2,  18, 4,  20, 6,  22,

@@ -81,6 +81,7 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 }
 
 Vec signed_to_floats(IntVec value) { return {vcvtq_f32_s32(vreinterpretq_s32_u32(value.raw))}; }
+Vec rough_quotient(Vec a, Vec b) { return a / b; }
 Vec root(Vec a) { return {vsqrtq_f32(a.raw)}; }
 Vec higher_number(Vec a, Vec number) { return select(a > number, a, number); }
 float total(Vec value) { return vaddvq_f32(value.raw); }
@@ -91,6 +92,7 @@ HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
   const int32x4_t low = vmull_s16(vget_low_s16(first), vget_low_s16(second));
   sums = sums + IntVec{vreinterpretq_u32_s32(vpaddq_s32(low, vmull_high_s16(first, second)))};
 }
+void store_lowest_bits(int16_t* to, Vec value) { vst1_s16(to, vmovn_s32(vreinterpretq_s32_f32(value.raw))); }
 HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[4]) {
   for (size_t i = 0; i < 2; ++i) {
     const uint16x8_t pairs =

@@ -4,47 +4,45 @@
 #include <numeric>
 #include <set>
 
-#include "test/harness.h"
+#include "test/features.h"
 
 namespace halfbox::test {
 namespace {
 
-Buffer noise(Random& random, FloatType type, size_t count) {
-  return {type, count, [&](size_t) { return random.real(-1, 1); }};
-}
-
-// Each block is an allocation of its own, so that AddressSanitizer sees any access past one.
-struct Features : NchwcView {
-  Features(Random& random, size_t count, Extent size) : NchwcView{{}, size} {
-    for (size_t i = 0; i < count; ++i) {
-      memory.push_back(noise(random, FloatType::kFloat32, size.pixels() * kBlock));
-      blocks.push_back(static_cast<const float*>(memory.back().read().data));
-    }
-  }
-
-  std::vector<Buffer> memory;
-};
-
-Extent random_extent(Random& random, size_t least) {
-  return {least + random.integer(0, 9), least + random.integer(0, random.pick({3, 30}))};
+Activation random_activation(Random& random) {
+  const auto kind = static_cast<Activation::Kind>(random.integer(0, Activation::kHardSwish));
+  return {kind, kind == Activation::kClip ? -0.5F : 0.2F, 0.5F};
 }
 
 ConvSpec random_spec(Random& random) {
-  const int64_t kernel_size = random.pick({1, 3, 3, 3, 5, 6});
-  const Window window(kernel_size, random.pick({1, 1, 2}), random.integer(0, kernel_size / 2));
-  const bool from_nchw = random.one_in(5);
-  const bool depthwise = !from_nchw && random.one_in(5);
+  const bool from_nchw = random.one_in(4);
+  const int64_t size = random.pick({1, 1, 3, 3, 3, 5, 6});
+  const int64_t dilation = random.one_in(6) ? 2 : 1;
+  const Window window(size, random.one_in(from_nchw ? 4 : 1) ? random.pick({1, 1, 2}) : 2,
+                      random.integer(0, size / 2), random.integer(0, size / 2), dilation);
+  const bool depthwise = !from_nchw && random.one_in(4);
   std::vector<size_t> channels(from_nchw ? 0 : random.integer(1, 2), kBlock);
-  if (!from_nchw) channels[depthwise ? channels.size() - 1 : 0] = random.integer(1, kBlock);
-  const int64_t inputs =
-      from_nchw
-          ? 3
-          : static_cast<int64_t>(std::accumulate(channels.begin(), channels.end(), size_t{0}));
+  if (!from_nchw && !random.one_in(3))
+    channels[depthwise ? channels.size() - 1 : 0] = random.integer(1, kBlock);
+  const auto inputs = static_cast<int64_t>(
+      from_nchw ? 3 : std::accumulate(channels.begin(), channels.end(), size_t{0}));
   const int64_t outputs = depthwise ? inputs : random.integer(1, random.pick({20, 20, 100}));
+  const bool is_int16 = !depthwise && random.one_in(2);
+  return {{outputs, depthwise ? 1 : inputs, size, size},
+          channels,
+          depthwise,
+          window,
+          random_activation(random),
+          is_int16 ? ConvArithmetic::kInt16 : ConvArithmetic::kFloat32,
+          random.one_in(2)};
+}
 
-  const Shape shape{outputs, depthwise ? 1 : inputs, kernel_size, kernel_size};
-  const Activation activation{static_cast<Activation::Kind>(random.integer(0, 3)), 0.1F};
-  return {shape, channels, depthwise, window, activation};
+// Where the weights and the inputs are within 1.
+float tolerance(const ConvSpec& spec, FloatType type, float expected) {
+  const float usual_sum = std::sqrt(static_cast<float>(spec.channels_per_output() * spec.taps()));
+  // Rounding to fp16 moves a value by up to 2^-11 of it, so two results can be twice that apart.
+  const float storage = type == FloatType::kFloat16 ? 1.1e-3F * (std::abs(expected) + 0.1F) : 0;
+  return storage + (spec.is_int16() ? 1.5e-3F : 2e-5F) * usual_sum;
 }
 
 // Runs every algorithm that supports a random layer, not only the one that would be chosen.
@@ -56,26 +54,93 @@ void compare_random_conv(const Context& context, Random& random, int round,
   PlainWeights plain{{weights.read(), spec.weight_shape}, {}};
   if (!random.one_in(5)) plain.bias = FloatTensor{bias.read(), {spec.weight_shape[0]}};
 
-  const Features features(random, spec.input_blocks(),
-                          random_extent(random, spec.window.kernel_size));
-  const Buffer nchw = noise(random, random.type(), 3 * features.extent.pixels());
+  const FloatType type = random.type();
+  const Features features(random, spec.input_blocks(), type, random_extent(random, spec.window.span()));
+  const Buffer nchw = noise(random, type, 3 * features.extent.pixels());
   const ConvInput input{features, nchw.read()};
   const Extent extent = spec.window.output(input.extent);
-  const Features residual(random, random.one_in(2) ? spec.output_blocks() : 0, extent);
-  std::vector<float> expected(spec.output_blocks() * extent.pixels() * kBlock, NAN);
-  convolve_reference(spec, plain, input, {expected.data(), residual.blocks});
+  const Features residual(random, random.one_in(2) ? spec.output_blocks() : 0, type, extent);
+  const size_t block_size = extent.pixels() * kBlock;
+  Buffer expected(type, spec.output_blocks() * block_size);
+  convolve_reference(spec, plain, input, {expected.write(), residual.blocks});
 
   for (const ConvAlgorithm* algorithm : kConvAlgorithms) {
     if (!algorithm->supports(spec)) continue;
     exercised.insert(algorithm);
-    std::vector<float> actual(expected.size(), NAN);
-    Conv(spec, plain, *algorithm).run(context, plain, input, {actual.data(), residual.blocks});
-    // The sums reach about 30.
-    for (size_t i = 0; i < actual.size(); ++i) {
-      expect(std::abs(actual[i] - expected[i]) <= 3e-4F, algorithm->name, ", round ", round, ": ",
-             actual[i], " is not ", expected[i]);
+    Buffer actual(type, expected.count(), [](size_t) { return NAN; });
+    Conv(spec, plain, *algorithm).run(context, plain, input, {actual.write(), residual.blocks});
+    for (size_t i = 0; i < actual.count(); ++i) {
+      const auto [value, wanted] = std::pair(actual.read()[i], expected.read()[i]);
+      const bool pads = i / block_size * kBlock + i % kBlock >= spec.output_channels();
+      expect(pads ? std::isfinite(value) : std::abs(value - wanted) <= tolerance(spec, type, wanted),
+             algorithm->name, ", round ", round, ": ", value, " is not ", wanted);
     }
   }
+}
+
+// One output channel, in int16, with the given weights and values.
+struct Int16Layer {
+  using Values = std::function<float(size_t)>;
+
+  Int16Layer(const Shape& shape, int64_t stride, const Values& weight_at, const Values& value_at)
+      : spec(shape, std::vector<size_t>(shape[1] / kBlock, kBlock), false,
+             Window(shape[2], stride, 0), {}, ConvArithmetic::kInt16),
+        weights(FloatType::kFloat32, element_count(shape), weight_at),
+        values(FloatType::kFloat32, shape[1] * kExtent.pixels(), value_at) {}
+
+  // The first output channel.
+  std::vector<float> run(const Context& context) const {
+    ConvInput input{{{}, FloatType::kFloat32, kExtent}, values.read()};
+    for (size_t block = 0; block < spec.input_blocks(); ++block)
+      input.blocks.push_back((values.read() + block * kExtent.pixels() * kBlock).data);
+    const PlainWeights plain{{weights.read(), spec.weight_shape}, {}};
+    std::vector<float> all(spec.window.output(kExtent).pixels() * kBlock);
+    Conv(spec, plain, choose_algorithm(spec)).run(context, plain, input, {{all.data()}, {}});
+    std::vector<float> first;
+    for (size_t at = 0; at < all.size(); at += kBlock) first.push_back(all[at]);
+    return first;
+  }
+
+  // At the output's last pixel.
+  void expect_close(const Context& context, const char* what) const {
+    const auto [actual, expected] = std::pair(run(context).back(), run({}).back());
+    expect(std::abs(actual - expected) <= 1e-3F * std::abs(expected), what, " with the weights ",
+           spec.weight_shape, ": ", actual, " is not ", expected);
+  }
+
+  static constexpr Extent kExtent{12, 12};
+  ConvSpec spec;
+  Buffer weights, values;
+};
+
+void check_int16_extremes(const Context& context, const Shape& shape, int64_t stride) {
+  const auto all = [](float value) { return [value](size_t) { return value; }; };
+  // Equal values and equal weights give the largest sum that their lengths allow.
+  for (const float value : {1.0F, -6e4F, 1e-6F})
+    Int16Layer(shape, stride, all(-3), all(value)).expect_close(context, "equal values");
+  const auto first_is = [](float value) { return [value](size_t i) { return i == 0 ? value : 0.37F; }; };
+  Int16Layer(shape, stride, all(1), first_is(6e4F)).expect_close(context, "a far outlier");
+  for (const float value : {INFINITY, NAN}) {
+    const std::vector<float> sums = Int16Layer(shape, stride, all(1), first_is(value)).run(context);
+    expect(!std::isfinite(sums.front()) && std::isfinite(sums.back()), value, " must stay where it is");
+  }
+}
+
+void expect_overflow_is_noticed(const Context& context) {
+  const ConvSpec spec({1, 1, 1, 1}, {}, false, Window(1, 1, 0), {});
+  const Buffer two(FloatType::kFloat32, 1, [](size_t) { return 2.0F; });
+  const PlainWeights plain{{two.read(), spec.weight_shape}, {}};
+  const Extent extent{200, 200};
+  const auto double_last = [&](float last) {
+    const Buffer image(FloatType::kFloat16, extent.pixels(),
+                       [&](size_t i) { return i + 1 == extent.pixels() ? last : 1; });
+    Buffer output(FloatType::kFloat16, extent.pixels() * kBlock);
+    Conv(spec, plain, kFirstLayerConv)
+        .run(context, plain, {{{}, FloatType::kFloat16, extent}, image.read()}, {output.write(), {}});
+    return output.read()[output.count() - kBlock];
+  };
+  expect_invalid("a sum past fp16's range", [&] { double_last(40000); });
+  expect(double_last(32752) == 65504, "the largest half must fit");
 }
 
 void expect_choice(const ConvAlgorithm& expected, const Shape& shape, size_t input_blocks,
@@ -86,30 +151,13 @@ void expect_choice(const ConvAlgorithm& expected, const Shape& shape, size_t inp
   expect(&chosen == &expected, shape, " went to ", chosen.name, ", not ", expected.name);
 }
 
-void compare_random_layout(const Context& context, Random& random, int round) {
-  const Features input(random, 2, random_extent(random, 1));
-  const size_t pixels = input.extent.pixels();
-  const std::vector<size_t> channels{static_cast<size_t>(random.integer(1, kBlock)), kBlock};
-  const FloatType type = random.type();
-  const Window window(5, 1, 2);
-  const auto results = [&](const Context& where) {
-    std::pair both{Buffer(type, (channels[0] + kBlock) * pixels),
-                   Buffer(FloatType::kFloat32, 2 * kBlock * pixels)};
-    to_nchw(where, input, channels, both.first.write());
-    max_pool(where, input, window, static_cast<float*>(both.second.write().data));
-    return both;
-  };
-  expect_same(results(context).first, results({}).first, round);
-  expect_same(results(context).second, results({}).second, round);
-}
-
 }  // namespace
 
 void test_conv() {
   run_vector("Every Conv algorithm is close to the reference", [](const Context& context) {
     Random random(7);
     std::set<const ConvAlgorithm*> exercised;
-    for (int round = 0; round < 80; ++round) compare_random_conv(context, random, round, exercised);
+    for (int round = 0; round < 120; ++round) compare_random_conv(context, random, round, exercised);
     for (const ConvAlgorithm* algorithm : kConvAlgorithms)
       expect(exercised.count(algorithm) > 0, "no random layer exercised ", algorithm->name);
   });
@@ -126,10 +174,15 @@ void test_conv() {
     expect_choice(kDirectConv, {16, 16, 1, 1}, 1, 2);
   });
 
-  run_vector("Pooling and conversion to NCHW equal the reference", [](const Context& context) {
-    Random random(8);
-    for (int round = 0; round < 50; ++round) compare_random_layout(context, random, round);
+  run_vector("Conv in int16 cannot overflow, and keeps an outlier from other pixels", [](const Context& context) {
+    check_int16_extremes(context, {1, 8192, 1, 1}, 1);
+    check_int16_extremes(context, {1, 16, 1, 1}, 1);
+    check_int16_extremes(context, {1, 64, 3, 3}, 1);
+    check_int16_extremes(context, {1, 512, 3, 3}, 2);
+    check_int16_extremes(context, {1, 3, 6, 6}, 2);
   });
+
+  run_vector("Conv refuses to store a sum that fp16 cannot hold", expect_overflow_is_noticed);
 
   run("Conv refuses weights and inputs that do not fit", [] {
     const Window window(3, 1, 0);

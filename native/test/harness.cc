@@ -30,7 +30,7 @@ void skip(const std::string& name) {
 
 }  // namespace
 
-Context on_two_threads(const VectorLoops* loops) { return {loops, run_on_two_threads}; }
+Context on_two_threads(const VectorLoops* loops) { return {loops, run_on_two_threads, 2}; }
 
 void run(const std::string& name, const Test& test) {
   try {

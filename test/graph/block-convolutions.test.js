@@ -1,55 +1,19 @@
 const assert = require('node:assert/strict');
 const fc = require('fast-check');
-const { float } = require('../../dist/onnx/build');
 const { Session } = require('../../dist/runtime/session');
 const { toSessionSetup } = require('../../dist/runtime/settings');
 const { toFeed, toTensor } = require('../../dist/runtime/tensors');
 const { blockConvolutions } = require('../../dist/graph/passes/block-convolutions');
 const { prune } = require('../../dist/onnx/prune');
-const { operatorsOf, runOrt, Sketch } = require('../helpers/graph');
+const { operatorsOf, runOrt } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
+const { ACTIVATIONS, network } = require('../helpers/networks');
 const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
-const ACTIVATIONS = {
-  none: (_, x) => x,
-  silu: (g, x) => g.op('Mul', [x, g.op('Sigmoid', [x])]),
-  relu: (g, x) => g.op('Relu', [x]),
-  leaky: (g, x) => g.op('LeakyRelu', [x], { alpha: 0.1 }),
-  hardSwish: (g, x) => g.op('HardSwish', [x]),
-  gated: (g, x) => g.op('Mul', [g.op('HardSigmoid', [x], { alpha: float(1 / 6) }), x]),
-};
-
-/** A value is [name, channels]. */
-function network(type, build) {
-  const g = new Sketch();
-  const conv = (
-    [x, inputs],
-    outputs,
-    { kernelSize = 3, stride = 1, activation = 'silu', group = 1 } = {},
-  ) => {
-    const dims = [outputs, inputs / group, kernelSize, kernelSize];
-    const reach = 2 / Math.sqrt(dims[1] * kernelSize * kernelSize);
-    const constant = (shape) =>
-      g.constant(type, numbers(noise('float16', shape, g.names.next, [-reach, reach])), shape);
-    const attributes = {
-      group,
-      strides: [stride, stride],
-      pads: Array(4).fill((kernelSize - 1) >> 1),
-    };
-    return [
-      ACTIVATIONS[activation](
-        g,
-        g.op('Conv', [x, constant(dims), constant([outputs])], attributes),
-      ),
-      outputs,
-    ];
-  };
-  return g.output('y', type, build(g, conv, [g.input('x', type), 3])[0]);
-}
-
+/** Checks the numbers against ONNX Runtime's, and gives the operators that are left. */
 async function compare(g, x, tolerance) {
   const { y } = await runOrt(await g.bytes(), { x });
-  const changes = blockConvolutions(g.model);
+  blockConvolutions(g.model, { provider: { fastInt16: true } });
   prune(g.model);
   g.model.opsets.set('halfbox', 1);
   // These operators are private, so the graph goes straight to the runtime, as a Detector's does.
@@ -58,111 +22,153 @@ async function compare(g, x, tolerance) {
     toSessionSetup({ intraOpNumThreads: 2 }, 'detector'),
   );
   const { outputs } = await session.run([toFeed('x', x)], ['y']).finally(() => session.release());
-  assertSameTensor(toTensor(outputs[0]), y, tolerance);
-  return changes.length > 0 ? operatorsOf(await g.bytes()) : undefined;
+  // The steps between halves grow with their size.
+  const scale = y.type === 'float16' ? Math.max(...numbers(y).map(Math.abs)) : 1;
+  assertSameTensor(toTensor(outputs[0]), y, tolerance * scale);
+  return (await operatorsOf(await g.bytes())).filter((op) => op !== 'Constant');
 }
 
-const concat = (g, parts) => [
-  g.op(
-    'Concat',
-    parts.map(([x]) => x),
-    { axis: 1 },
-  ),
-  parts.reduce((sum, [, n]) => sum + n, 0),
-];
+/** In both precisions. Nothing but the result may be converted from blocks. */
+async function assertAllBlocked(build, dims = [2, 3, 28, 44], declared = undefined) {
+  let operators;
+  for (const [type, tolerance] of [['float32', 2e-5], ['float16', 2e-3]]) {
+    operators = await compare(network(type, build, declared), noise(type, dims), tolerance);
+    const copies = operators.filter((op) => !/^halfbox\.(First|Blocked)/.test(op));
+    assert.deepEqual(copies, ['halfbox.ToPlanes']);
+  }
+  return operators;
+}
 
-function yolo(g, conv, image) {
-  const stem = conv(image, 16, { kernelSize: 6, stride: 2 });
+const NEAREST = { coordinate_transformation_mode: 'asymmetric', nearest_mode: 'floor' };
+
+function yolo(n, image) {
+  const { g } = n;
+  const stem = n.conv(image, 16, { kernelSize: 6, stride: 2 });
   const [kept, passed] = g
-    .multi('Split', [conv(stem, 32, { stride: 2 })[0]], 2, { axis: 1 })
+    .multi('Split', [n.conv(stem, 32, { stride: 2 })[0]], 2, { axis: 1 })
     .map((x) => [x, 16]);
-  const sum = [g.op('Add', [passed[0], conv(conv(passed, 8), 16)[0]]), 16];
-  const pooled = [g.op('MaxPool', [sum[0]], { kernel_shape: [5, 5], pads: [2, 2, 2, 2] }), 16];
-  const [joined] = conv(concat(g, [kept, passed, sum, pooled]), 24, { kernelSize: 1 });
-  const nearest = { coordinate_transformation_mode: 'asymmetric', nearest_mode: 'floor' };
-  const doubled = [g.op('Resize', [joined, '', g.constant('float32', [1, 1, 2, 2])], nearest), 24];
-  return conv(concat(g, [doubled, stem]), 21, { activation: 'none' });
+  const sum = n.op('Add', [passed, n.conv(n.conv(passed, 8), 16)]);
+  const pooled = n.op('MaxPool', [sum], { kernel_shape: [5, 5], pads: [2, 2, 2, 2] });
+  const wide = n.conv(n.conv(n.concat([kept, passed, sum, pooled]), 64, { kernelSize: 1 }), 64);
+  const joined = n.conv(wide, 24, { kernelSize: 1 });
+  const doubled = n.op('Resize', [joined, [''], [g.constant('float32', [1, 1, 2, 2])]], NEAREST);
+  return n.conv(n.concat([doubled, stem]), 21, { activation: 'none' });
 }
+
+function mobile(n, image) {
+  const normalised = (value, outputs, { activation, ...options }) =>
+    n.activate(n.normalise(n.conv(value, outputs, { ...options, activation: 'none' })), activation);
+  const stem = normalised(image, 24, { stride: 2, activation: 'hardSwish' });
+  const expanded = normalised(stem, 72, { kernelSize: 1, activation: 'relu6' });
+  const filtered = normalised(expanded, 72, { kernelSize: 5, group: 72, activation: 'relu' });
+  const projected = normalised(n.excite(filtered), 24, { kernelSize: 1, activation: 'none' });
+  return n.activate(n.op('Add', [stem, projected]), 'relu');
+}
+
+function focus(n, [x], order) {
+  const every = (from, start, axis) =>
+    n.g.op('Slice', [from, ...[start, 2 ** 31, axis, 2].map((value) => n.g.constant('int64', [value]))]);
+  return n.concat(order.map(([down, across]) => [every(every(x, down, 2), across, 3), 3]));
+}
+
+const STEPS = {
+  conv: (n, value, { channels, ...options }) => n.conv(value, channels, options),
+  depthwise: (n, value, options) => n.conv(value, value[1], { ...options, group: value[1] }),
+  grouped(n, value, { channels, ...options }) {
+    const group = [4, 5, 2, 1].find((count) => value[1] % count === 0);
+    return n.conv(value, channels * group, { ...options, group });
+  },
+  join: (n, value, { channels, ...options }) =>
+    n.concat([n.conv(value, channels, { ...options, stride: 1 }), value]),
+  add: (n, value, options) =>
+    n.activate(n.op('Add', [n.conv(value, value[1], { ...options, stride: 1 }), value]), options.activation),
+  slice: (n, [x, count], { channels }) =>
+    count > channels ? [n.g.slice(x, channels, 999, 1), count - channels] : [x, count],
+  global: (n, value) => n.op('Add', [n.op('GlobalAveragePool', [value]), value]),
+  excite: (n, value) => n.excite(value),
+  normalise: (n, value, { activation }) => n.activate(n.normalise(value), activation),
+  activate: (n, value, { activation }) => n.activate(value, activation),
+  arithmetic(n, value, { stride, kernelSize, channels }) {
+    const op = channels < 20 ? 'Sub' : channels < 30 ? 'Mul' : 'Div';
+    const constant = [n.constant(stride === 1 ? [value[1], 1, 1] : [], [0.5, 2]), value[1]];
+    return n.op(op, kernelSize === 1 && op !== 'Div' ? [constant, value] : [value, constant]);
+  },
+  pool: (n, value, { stride, kernelSize, channels, dilation }) =>
+    n.op(channels < 20 ? 'MaxPool' : 'AveragePool', [value], {
+      kernel_shape: [kernelSize, kernelSize],
+      strides: [stride, stride],
+      pads: Array(4).fill(kernelSize >> 1),
+      ceil_mode: dilation - 1,
+    }),
+  other: (n, value) => n.op('Tanh', [value]),
+};
 
 describe('blocked convolutions', () => {
-  itOnEachSet(
-    "give a YOLO-like network ONNX Runtime's numbers, with nothing copied between them",
-    async () => {
-      for (const [type, tolerance] of [
-        ['float32', 2e-5],
-        ['float16', 4e-3],
-      ]) {
-        const operators = await compare(
-          network(type, yolo),
-          noise(type, [2, 3, 28, 44]),
-          tolerance,
-        );
-        assert.ok(
-          operators.every((op) => op.startsWith('halfbox.')),
-          operators.join(),
-        );
-        assert.equal(operators.filter((op) => /To(Planes|Blocks)/.test(op)).length, 1);
-      }
-    },
+  itOnEachSet("give a YOLO-like network ONNX Runtime's numbers, with nothing copied", () =>
+    assertAllBlocked(yolo),
   );
+
+  itOnEachSet('fuse the normalisation, activations and sums of a mobile network', async () => {
+    assert.equal((await assertAllBlocked(mobile)).length, 9);
+  });
+
+  it('take a Focus layer in any order as one convolution of the image', async () => {
+    for (const order of [[[0, 0], [1, 0], [0, 1], [1, 1]], [[1, 1], [0, 1], [0, 0], [1, 0]]]) {
+      const operators = await assertAllBlocked((n, image) => n.conv(focus(n, image, order), 16));
+      assert.deepEqual(operators, ['halfbox.FirstConv', 'halfbox.ToPlanes']);
+    }
+    const repeats = (n, image) => n.conv(focus(n, image, [[0, 0], [0, 0], [0, 1], [1, 1]]), 16);
+    const operators = await compare(network('float32', repeats), noise('float32', [1, 3, 8, 8]), 2e-5);
+    assert.ok(operators.includes('Slice'));
+  });
+
+  it("take TensorFlow's kinds of padding", async () => {
+    const padded = (n, value) => n.op('Pad', [value, [n.g.constant('int64', [0, 0, 0, 0, 0, 0, 1, 1])]]);
+    const strided = (n, value, padding) => n.conv(value, 16, { stride: 2, padding });
+    const build = (n, image) =>
+      ['SAME_UPPER', 'SAME_LOWER', 'SAME_UPPER', 'VALID'].reduce(
+        (value, auto_pad) => strided(n, value, { auto_pad }),
+        strided(n, padded(n, strided(n, image, { pads: [0, 0, 1, 1] })), {}),
+      );
+    await assertAllBlocked(build, [1, 3, 80, 80], [1, 3, 80, 80]);
+  });
+
+  it('read a shape without converting its value', async () => {
+    const build = (n, image) => {
+      const large = n.conv(image, 20);
+      const sizes = [n.g.op('Shape', [large[0]])];
+      const small = n.conv(large, 20, { stride: 2 });
+      return n.op('Add', [n.op('Resize', [small, [''], [''], sizes], NEAREST), large]);
+    };
+    await assertAllBlocked(build, [1, 3, 8, 12], [1, 3, 8, 12]);
+    // With other sides the Resize may not double them, so it stays.
+    const operators = await compare(network('float32', build), noise('float32', [2, 3, 7, 12]), 2e-5);
+    assert.ok(operators.includes('Resize'));
+  });
 
   itOnEachSet("give random networks ONNX Runtime's numbers", async () => {
     const step = fc.record({
-      kind: fc.constantFrom(
-        'conv',
-        'conv',
-        'conv',
-        'depthwise',
-        'join',
-        'add',
-        'slice',
-        'global',
-        'other',
-      ),
-      channels: fc.constantFrom(5, 16, 24, 32, 80),
+      kind: fc.constantFrom('conv', 'conv', ...Object.keys(STEPS)),
+      channels: fc.constantFrom(5, 16, 24, 32),
       kernelSize: fc.constantFrom(1, 3, 3, 5),
       stride: fc.constantFrom(1, 1, 1, 2),
-      activation: fc.constantFrom(...Object.keys(ACTIVATIONS)),
+      dilation: fc.constantFrom(1, 1, 2),
+      activation: fc.constantFrom('none', ...Object.keys(ACTIVATIONS)),
     });
-    const apply =
-      (g, conv) =>
-      (value, { kind, channels, ...options }) => {
-        const [x, count] = value;
-        const beside = (outputs, from = value) => conv(from, outputs, { ...options, stride: 1 });
-        if (kind === 'conv') return conv(value, channels, options);
-        if (kind === 'depthwise') return conv(value, count, { ...options, group: count });
-        if (kind === 'join') return concat(g, [beside(channels), value]);
-        if (kind === 'add')
-          return [ACTIVATIONS[options.activation](g, g.op('Add', [beside(count)[0], x])), count];
-        if (kind === 'slice')
-          return count > channels ? [g.slice(x, channels, 999, 1), count - channels] : value;
-        if (kind === 'other') return [g.op('Tanh', [x]), count];
-        return [g.op('Add', [beside(count, [g.op('GlobalAveragePool', [x]), count])[0], x]), count];
-      };
-    let blocked = 0;
     const side = fc.integer({ min: 1, max: 21 });
-    const property = async (steps, height, width) => {
-      const g = network('float32', (s, conv, image) => {
-        // Enough 3 × 3 layers for the pass to find it worth while.
-        const start = [...Array(8)].reduce(
-          (value) => conv(value, 16, { activation: 'leaky' }),
-          image,
+    const property = async (steps, height, width, isDeclared) => {
+      const dims = [1, 3, height, width];
+      const build = (n, image) =>
+        n.conv(
+          steps.reduce((value, { kind, ...options }) => STEPS[kind](n, value, options), n.conv(image, 20)),
+          7,
         );
-        return conv(steps.reduce(apply(s, conv), start), 7);
-      });
-      if (await compare(g, noise('float32', [1, 3, height, width]), 1e-4)) blocked++;
+      const g = network('float32', build, isDeclared ? dims : undefined);
+      assert.ok(!(await compare(g, noise('float32', dims), 1e-4)).includes('Conv'));
     };
-    await fc.assert(
-      fc.asyncProperty(fc.array(step, { minLength: 2, maxLength: 5 }), side, side, property),
-      { numRuns: 40 },
-    );
-    assert.ok(blocked > 25);
-  });
-
-  it('leave a network without 3 × 3 layers to the runtime', async () => {
-    const g = network('float32', (_, conv, image) =>
-      conv(conv(conv(image, 16, { stride: 2 }), 16, { group: 16 }), 8, { kernelSize: 1 }),
-    );
-    assert.equal(await compare(g, noise('float32', [1, 3, 8, 8]), 1e-6), undefined);
+    const steps = fc.array(step, { minLength: 2, maxLength: 6 });
+    await fc.assert(fc.asyncProperty(steps, side, side, fc.boolean(), property), {
+      numRuns: 40,
+    });
   });
 });

@@ -9,7 +9,9 @@ const { numbers, tensor } = require('../helpers/tensors');
 const PRIVATE = [
   'FirstConv',
   'BlockedConv',
-  'BlockedMaxPool',
+  'BlockedPool',
+  'BlockedMean',
+  'BlockedCombine',
   'BlockedDouble',
   'ToBlocks',
   'ToPlanes',

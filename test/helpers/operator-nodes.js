@@ -11,7 +11,7 @@ const { noise, numbers, tensor } = require('./tensors');
 const fed = (type, dims, values) => ({ type, dims, values, isFed: true });
 const stored = (type, dims, values) => ({ type, dims, values, isFed: false });
 const list = (type, ...values) => stored(type, [values.length], values);
-const blocks = (count, height = 5, width = 7) => fed('float32', [2, count, height, width, 16]);
+const blocks = (count, type = 'float32') => fed(type, [2, count, 5, 7, 16]);
 
 const node = (inputs, attributes = {}, outputs = ['float32']) => ({ inputs, attributes, outputs });
 
@@ -142,6 +142,14 @@ const PRIVATE_NODES = {
       activation: 'silu',
     }),
     node([...weights('float16', 17, 3, 1), blocks(1)], { ...window(1), segments: [0, 3] }),
+    ...[1, 3].map((side) =>
+      node(
+        [...weights('float16', 20, 19, side), blocks(2, 'float16'), blocks(2, 'float16')],
+        { ...window(side), segments: [0, 19], residual_segments: [0, 20], residual_first: 1, int16: 1 },
+        ['float16'],
+      ),
+    ),
+    node([...weights('float32', 2, 3, 3), blocks(1)], { ...window(3), dilation: 2, end_padding: 0, segments: [0, 3], int16: 1 }),
     node([...weights('float32', 2, 3, 3), blocks(1)], { ...window(3, 2), segments: [0, 3] }),
     node([...weights('float16', 17, 1, 3), blocks(2)], {
       ...window(3),
@@ -150,16 +158,20 @@ const PRIVATE_NODES = {
     }),
   ],
   BlockedDouble: [node([blocks(2), blocks(1)], { segments: [1, 16, 0, 3] })],
-  BlockedMaxPool: [node([blocks(2)], { ...window(3), segments: [0, 17] })],
-  FirstConv: inEachType((type) =>
-    node([...weights(type, 17, 3, 3), fed(type, [2, 3, 5, 7])], {
-      ...window(3, 2),
-      activation: 'leaky',
-      slope: 0.1,
-    }),
+  BlockedPool: [0, 1].map((average) => node([blocks(2)], { ...window(3, 1 + average), segments: [0, 17], average })),
+  BlockedMean: [node([blocks(2)], { segments: [0, 17] })],
+  BlockedCombine: inEachType((type) =>
+    node([blocks(2, type), fed(type, [1, 2, 1, 1, 16])], { segments: [0, 17], other_segments: [0, 17], multiply: 1 }, [type]),
   ),
-  ToBlocks: inEachType((type) => node([fed(type, [2, 17, 3, 7])])),
-  ToPlanes: [node([blocks(2), blocks(1)], { segments: [1, 3, 0, 16] }, ['float32', 'float16'])],
+  FirstConv: inEachType((type) =>
+    node(
+      [...weights(type, 17, 3, 3), fed(type, [2, 3, 5, 7])],
+      { ...window(3, 2), activation: 'leaky', alpha: 0.1, int16: +(type === 'float16') },
+      [type],
+    ),
+  ),
+  ToBlocks: inEachType((type) => node([fed(type, [2, 17, 3, 7])], { channels: 17 }, [type])),
+  ToPlanes: inEachType((type) => node([blocks(2, type), blocks(1, type)], { segments: [1, 3, 0, 16] }, [type])),
 };
 
 function toValues({ type, dims, values }) {

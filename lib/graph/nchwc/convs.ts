@@ -4,12 +4,11 @@ import { DataType, isStandard, type Node } from '../../onnx/ir';
 import { activationAt } from './activations';
 import { readAffine } from './affine';
 import { absorbAhead } from './ahead';
-import { gainsFromInt16 } from './arithmetic';
+import { gainsFromInt16, stemGainsFromInt16 } from './arithmetic';
 import { type BlockedGraph, windowAttributes } from './blocked-graph';
 import { type Fused, fuseEpilogue, resultOf } from './epilogue';
 import { areSame, extentAfter } from './extent';
 import {
-  BLOCK,
   channelsOf,
   type Features,
   isPacked,
@@ -42,17 +41,20 @@ function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): s
       ? (weights.name ?? graph.builder.value('Constant', [], { value: tensor(weights.tensor) }))
       : '';
   const constants = [nameOf(layer.weights), nameOf(layer.bias)];
-  const attributes = { ...windowAttributes(layer.window), ...activation?.attributes };
+  const mayUseInt16 = graph.hasFastInt16 && graph.flow.type(resultOf(fused)) === DataType.float16;
+  const gains = typeof input === 'string' ? stemGainsFromInt16(layer) : gainsFromInt16(layer, input);
+  const attributes = {
+    ...windowAttributes(layer.window),
+    ...activation?.attributes,
+    int16: int(+(mayUseInt16 && gains)),
+  };
   if (typeof input === 'string') return graph.add('FirstConv', [...constants, input], attributes);
 
-  const blocks = input.segments.reduce((sum, each) => sum + Math.ceil(each.channels / BLOCK), 0);
-  const isHalf = graph.flow.type(resultOf(fused)) === DataType.float16;
   const inputs = [...constants, ...tensorsOf(input), ...(residual ? tensorsOf(residual) : [])];
   return graph.add('BlockedConv', inputs, {
     ...attributes,
     segments: segmentsOf(input),
     depthwise: int(+isDepthwise(layer)),
-    int16: int(+(isHalf && graph.hasFastInt16 && gainsFromInt16(layer, blocks))),
     ...(residual && { residual_segments: segmentsOf(residual) }),
     residual_first: int(+!!residualFirst),
   });

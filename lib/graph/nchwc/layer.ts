@@ -22,7 +22,7 @@ export interface Layer {
 }
 
 export const isDepthwise = ({ inputs, outputs, groups }: Layer): boolean =>
-  groups === inputs && groups === outputs && groups > 1;
+  groups === inputs && groups === outputs;
 
 export const newWeights = (dims: readonly number[], values: Float32Array): Weights => ({
   tensor: storedTensor(DataType.float32, dims, values),

@@ -6,10 +6,10 @@ import { type BlockedGraph, dimsOf } from './blocked-graph';
 import { channelwise, conv } from './convs';
 import { type Features, segmentsOf, tensorsOf } from './features';
 import type { Rule } from './rule';
-import { concat, same, slice, split } from './views';
+import { cast, concat, identity, slice, split } from './views';
 
 /** The first that applies to a node translates it. */
-const RULES: readonly Rule[] = [conv, same, concat, slice, split, pool, mean, double, channelwise, combine];
+const RULES: readonly Rule[] = [conv, identity, cast, concat, slice, split, pool, mean, double, channelwise, combine];
 
 /** Reads the shape from the blocks, so that nothing is converted for its shape alone. */
 function addShape({ builder }: BlockedGraph, node: Node, features: Features): void {
@@ -39,16 +39,15 @@ export function translate(graph: BlockedGraph): Translation {
       addShape(graph, node, input);
       return builder.take();
     }
-    const type = flow.type(node.inputs[0]);
-    const keepsType = node.outputs.every((name) => name && flow.type(name) === type);
-    if (!isHalfOrSingle(type) || !keepsType) return [node];
+    if (![node.inputs[0], ...node.outputs].every((name) => isHalfOrSingle(flow.type(name))))
+      return [node];
     for (const rule of RULES) {
       const results = rule(graph, node);
       if (!results) continue;
       graph.replaced.add(node);
       for (const [name, features] of results) {
         graph.features.set(name, features);
-        declared.push({ name, type, dims: dimsOf(features) });
+        declared.push({ name, type: flow.type(name), dims: dimsOf(features) });
         const segments = segmentsOf(features);
         builder.node('ToPlanes', tensorsOf(features), [name], { segments }, DOMAIN);
       }

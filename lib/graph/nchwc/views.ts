@@ -1,9 +1,9 @@
-// Nodes that only pass on, join or split channels, and so need no kernel.
+// Nodes that only pass on, cast, join or split channels, and so need no kernel of halfbox's.
 import { attribute, type Node } from '../../onnx/ir';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../symbolic/lazy-tensor';
 import type { BlockedGraph } from './blocked-graph';
-import { channelsOf, type Features, MOST_SEGMENTS, sliceChannels } from './features';
+import { channelsOf, type Features, MOST_SEGMENTS, sliceChannels, tensorsOf } from './features';
 import { ruleFor } from './rule';
 
 const isChannelAxis = (axis: number | undefined): boolean => axis === 1 || axis === -3;
@@ -15,7 +15,15 @@ function settingsOf(graph: BlockedGraph, node: Node, input: Features): number[][
   return attempt(() => node.inputs.slice(1).map((name) => valuesOf(evaluator.value(graph.scope, name))));
 }
 
-export const same = ruleFor(['Identity', 'Cast'], (_, __, input) => [input]);
+export const identity = ruleFor(['Identity'], (_, __, input) => [input]);
+
+export const cast = ruleFor(['Cast'], ({ flow, builder }, node, input) => {
+  const [from, to] = [flow.type(node.inputs[0]), flow.type(node.outputs[0])!];
+  if (from === to) return [input];
+  const casts = new Map([...new Set(tensorsOf(input))].map((name) => [name, builder.cast(name, to)]));
+  const segments = input.segments.map((each) => ({ ...each, tensor: casts.get(each.tensor)! }));
+  return [{ ...input, segments }];
+});
 
 export const concat = ruleFor(['Concat'], (graph, node, input) => {
   const all = node.inputs.flatMap((name) => graph.features.get(name) ?? []);

@@ -12,6 +12,8 @@ export interface ProviderTraits {
   name: string;
   /** Whether halfbox's Resize and activations are known to beat the provider's own. */
   replacesForSpeed: boolean;
+  /** Whether its convolution multiplies fp16 values as they are, and does not widen them first. */
+  computesInFp16?: boolean;
   /** Whether halfbox's convolution beats the provider's own on this machine. */
   ownConvolution?: boolean;
   /** Whether that convolution multiplies 16-bit integers faster than floats on this machine. */

@@ -7,8 +7,10 @@ const ENTRY = fields({ useArena: v.nullish(boolean, true) });
 export const cpu: Provider = {
   name: 'cpu',
   isNumbered: false,
-  // x86 has no fp16 convolution, so fp16 only adds Casts there.
-  fasterPrecision: 'fp32',
+  // fp16 is often faster, but the default gives the model's own boxes.
+  usualPrecision: 'fp32',
+  // The runtime has an fp16 convolution for ARM only, and not in its builds for macOS.
+  computesInFp16: process.arch === 'arm64' && process.platform !== 'darwin',
   replacesForSpeed: true,
   ownConvolutionOn: ['avx2', 'avx512'],
   settings: (entry) => ({ memoryArena: check('cpu', ENTRY, entry).useArena }),

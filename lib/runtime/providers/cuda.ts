@@ -8,7 +8,8 @@ const ENTRY = fields({ deviceId: v.nullish(integer(0), 0) });
 export const cuda: Provider = {
   name: 'cuda',
   isNumbered: true,
-  fasterPrecision: 'fp16',
+  usualPrecision: 'fp16',
+  computesInFp16: true,
   // It has fp16 kernels of its own for all but NMS, and ours are not known to beat them.
   replacesForSpeed: false,
   ownConvolutionOn: [],

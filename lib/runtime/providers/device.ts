@@ -37,10 +37,10 @@ export const providersFor = (device: Device | undefined): ChosenDevice['entry'][
 
 /** `instructionSet` is given where the graph may get halfbox's convolution. */
 export function traitsOf(
-  { name, replacesForSpeed, ownConvolutionOn }: Provider,
+  { name, replacesForSpeed, computesInFp16, ownConvolutionOn }: Provider,
   instructionSet = '',
 ): ProviderTraits {
   const ownConvolution = ownConvolutionOn.includes(instructionSet);
   const fastInt16 = ownConvolution && callNative((native) => native.hasFastInt16(instructionSet));
-  return { name, replacesForSpeed, ownConvolution, fastInt16 };
+  return { name, replacesForSpeed, computesInFp16, ownConvolution, fastInt16 };
 }

@@ -7,7 +7,7 @@ export interface Provider extends Omit<ProviderTraits, 'ownConvolution' | 'fastI
   /** Whether a machine can have several, as in the device `'cuda:1'`. */
   isNumbered: boolean;
   /** What `precision: 'auto'` means. */
-  fasterPrecision: Precision;
+  usualPrecision: Precision;
   /** The instruction sets on which halfbox's convolution has been timed to beat the provider's. */
   ownConvolutionOn: readonly string[];
   /** Checks its entry of `executionProviders`, and gives what the addon needs to add it. */

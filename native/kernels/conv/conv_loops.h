@@ -6,11 +6,20 @@
 
 namespace halfbox {
 
+// Some of a layer's output channels, from the start of a block.
+struct Channels {
+  size_t first, end;
+
+  size_t first_block() const { return first / kBlock; }
+  size_t end_block() const { return blocks_for(end); }
+};
+
 // Where a run of pixels goes in each output block, and what happens to its sums on the way.
 struct Target {
   // The start of the first block.
   MutableFloats values;
   size_t block_step;
+  Channels channels;
   size_t first_pixel = 0;
   // Null is zero.
   const float* bias = nullptr;
@@ -29,13 +38,14 @@ struct Patches {
   size_t pixels;
   // fp16 only with a step of 16.
   FloatType type = FloatType::kFloat32;
+  // Null, or for each row how many of its values meet any weights.
+  const size_t* used = nullptr;
 };
 
 // The sums of the patches times weights[block][row][d][16]. The patches are in fp32.
 struct Product {
   Patches patches;
   const float* weights;
-  size_t blocks;
   Target target;
 };
 
@@ -62,8 +72,23 @@ struct Int16Product {
   size_t chunks, pixels;
   const int32_t* weights;
   const float* weight_scales;
-  size_t blocks;
   Target target;
+};
+
+// A first layer of stride 2 in integers, where a pair is two neighbouring pixels of one channel.
+// Each output pixel reads rows[row][pixel + d], for each d below `depth`.
+struct StemProduct {
+  const int32_t* const* rows;
+  size_t row_count, depth, pixels;
+  // [block][row][d][16]
+  const int32_t* weights;
+  const float* scales;
+  Target target;
+};
+
+// Of the values' magnitudes.
+struct Magnitudes {
+  float largest, sum;
 };
 
 // One row of one block, whose channels stay apart. There is a padded row for each of the kernel's.
@@ -91,11 +116,19 @@ struct TileTarget {
   size_t block, first_pixel, row_pixels, height, width;
 };
 
+// These have a faster form on a processor with VNNI.
+struct Int16Loops {
+  void (*multiply)(const Int16Product& product);
+  void (*multiply_stem)(const StemProduct& product);
+};
+
 struct ConvLoops {
   void (*multiply)(const Product& product);
   // Each value is first multiplied by its place's in `balance`. `depth` is a multiple of 16.
   void (*quantise)(const Patches& patches, const float* balance, const Int16Patches& quantised);
-  void (*multiply_int16)(const Int16Product& product);
+  Int16Loops int16;
+  Magnitudes (*measure)(Floats values, size_t count);
+  void (*round_to_int16)(Floats values, size_t count, float factor, int16_t* output);
   void (*multiply_depthwise)(const DepthwiseRow& row);
   // Each of the tile's 36 positions is `position_step` from the last.
   void (*enter_tile)(Floats pixels, size_t row_step, float* tile, size_t position_step);

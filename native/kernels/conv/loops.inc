@@ -8,6 +8,6 @@
 #include "kernels/conv/loops/quantise.inc"
 #include "kernels/conv/loops/winograd.inc"
 
-constexpr ConvLoops kConvLoops{multiply, quantise, multiply_int16, multiply_depthwise, enter_tile,
+constexpr ConvLoops kConvLoops{multiply, quantise, kInt16Loops, measure, round_to_int16, multiply_depthwise, enter_tile,
                                leave_tile, block_to_nchw, nchw_to_block, pool, sum_pixels,
                                combine, widen};

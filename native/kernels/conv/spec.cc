@@ -33,8 +33,9 @@ ConvSpec::ConvSpec(const Shape& weight_shape, const std::vector<size_t>& block_c
   require(weight_shape.size() == 4 && element_count(weight_shape) > 0 &&
               weight_shape[2] == kernel_size && weight_shape[3] == kernel_size,
           "the weights ", weight_shape, " do not fit a kernel size of ", kernel_size);
-  require(!is_int16() || (is_dense_nchwc() && input_blocks() * kBlock * taps() <= kMostInt16Depth),
-          "only a dense layer with up to ", kMostInt16Depth, " values in a patch can use int16");
+  const size_t depth = (reads_nchw() ? channels_per_output() : input_blocks() * kBlock) * taps();
+  require(!is_int16() || (!depthwise && depth <= kMostInt16Depth), "only a dense layer with up to ",
+          kMostInt16Depth, " values in a patch can use int16");
   const size_t channels = std::accumulate(block_channels.begin(), block_channels.end(), size_t{0});
   // A depthwise channel stays in its lane, so only the last block may be partly filled.
   require(depthwise ? channels_per_output() == 1 && channels == output_channels() &&

@@ -46,14 +46,14 @@ class Operator : public OrtCustomOp {
 
     CreateKernelV2 = [](Self op, const OrtApi*, const OrtKernelInfo* info, void** kernel) {
       return status_of([&] {
-        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op)};
+        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op), threads_of_loading_session};
       });
     };
     KernelComputeV2 = [](void* kernel, OrtKernelContext* context) {
       const auto& loaded = *static_cast<const Loaded*>(kernel);
       const Signature& signature = loaded.signature;
       return status_of([&] {
-        loaded.kernel(Call(context, signature.inputs, signature.outputs, loaded.provider));
+        loaded.kernel(Call(context, signature.inputs, signature.outputs, loaded.provider, loaded.threads));
       });
     };
     KernelDestroy = [](void* kernel) { delete static_cast<Loaded*>(kernel); };
@@ -66,6 +66,7 @@ class Operator : public OrtCustomOp {
     Kernel kernel;
     const Signature& signature;
     const Provider& provider;
+    size_t threads;
   };
 
   static const Provider& provider_of(Self op) {

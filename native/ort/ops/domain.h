@@ -47,6 +47,10 @@ Signature detect_levels_signature(ElementType heads);
 
 extern const Provider kCpuProvider;
 
+// The runtime does not tell a kernel how many threads it has. It creates a session's kernels on the
+// thread that loads the session, so that thread says it here. 0 is not known.
+inline thread_local size_t threads_of_loading_session = 0;
+
 // The domain and its operators must outlive every session, so they are never freed.
 OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> providers);
 // For the addon alone, since the stand-alone libraries run only files.

@@ -149,7 +149,7 @@ Context Call::kernel_context() const {
             PoolTasks tasks{task, {}, nullptr};
             check(api().KernelContext_ParallelFor(context, PoolTasks::run, count, 0, &tasks));
             if (tasks.failure) std::rethrow_exception(tasks.failure);
-          }};
+          }, threads_};
 }
 
 }  // namespace halfbox::ort

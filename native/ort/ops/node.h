@@ -55,8 +55,8 @@ struct Provider {
 class Call {
  public:
   Call(OrtKernelContext* context, const std::vector<Parameter>& inputs,
-       const std::vector<Parameter>& outputs, const Provider& provider)
-      : context_(context), inputs_(inputs), outputs_(outputs), provider_(provider) {}
+       const std::vector<Parameter>& outputs, const Provider& provider, size_t threads)
+      : context_(context), inputs_(inputs), outputs_(outputs), provider_(provider), threads_(threads) {}
 
   const OrtKernelContext* context() const { return context_; }
   std::unique_ptr<Kernels> kernels() const { return provider_.kernels_for(*this); }
@@ -105,6 +105,7 @@ class Call {
   const std::vector<Parameter>& inputs_;
   const std::vector<Parameter>& outputs_;
   const Provider& provider_;
+  size_t threads_;
 };
 
 }  // namespace halfbox::ort

@@ -12,10 +12,10 @@ void run(const Context& context, const ConvJob& job) {
   const ConvSpec& spec = job.spec;
   const Extent to = job.output_extent;
   const float* weights = job.packed.matrices[0].floats();
-  const size_t row_cost = to.width * spec.taps() * kBlock / 4;
+  const size_t row_cost = to.width * (spec.taps() + 4) * kBlock;
   context.split(spec.output_blocks() * to.height, row_cost, [&](size_t begin, size_t end) {
     PaddedRows padded(*context.loops, job, 1);
-    Target target = job.target(0);
+    Target target = job.target(job.all_channels(), 0);
     for (size_t block = begin / to.height; block * to.height < end; ++block) {
       padded.restart(block);
       const size_t first = block * to.height;

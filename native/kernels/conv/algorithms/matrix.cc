@@ -16,9 +16,6 @@ constexpr float kLargestWeight = 32767;
 
 using Block = std::array<float, kBlock>;
 
-// Adding 1.5 * 2^23 leaves the nearest whole number in the lowest bits.
-uint32_t to_int16(float value) { return bit_cast<uint32_t>(value + 0x1.8p23F) & 0xffff; }
-
 }  // namespace
 
 Matrix::Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic)
@@ -67,8 +64,7 @@ void Matrix::round_to_int16() {
       const float* first = weights + (pair / kPairs * kBlock + pair % kPairs) * kBlock;
       const float* second = first + kPairs * kBlock;
       for (size_t o = 0; o < kBlock; ++o) {
-        pairs[o] = static_cast<int32_t>(to_int16(first[o] * factors[o]) |
-                                        to_int16(second[o] * factors[o]) << 16);
+        pairs[o] = int16_pair(first[o] * factors[o], second[o] * factors[o]);
       }
     }
   }
@@ -77,7 +73,7 @@ void Matrix::round_to_int16() {
 
 void Matrix::multiply(const ConvLoops& loops, const Patches& patches, Target target) const {
   if (!pairs_.empty()) return multiply_int16(loops, patches, target);
-  loops.multiply({patches, floats_.data(), blocks_, target});
+  loops.multiply({patches, floats_.data(), target});
 }
 
 void Matrix::multiply_int16(const ConvLoops& loops, Patches patches, Target target) const {
@@ -88,8 +84,8 @@ void Matrix::multiply_int16(const ConvLoops& loops, Patches patches, Target targ
   const Int16Patches quantised{scratch<int32_t, Scratch::kPatches>(chunks * chunk_step), chunk_step,
                                scales.data()};
   loops.quantise(patches, balance_.data(), quantised);
-  loops.multiply_int16(
-      {quantised, chunks, patches.pixels, pairs_.data(), scales_.data(), blocks_, target});
+  loops.int16.multiply(
+      {quantised, chunks, patches.pixels, pairs_.data(), scales_.data(), target});
 }
 
 }  // namespace halfbox

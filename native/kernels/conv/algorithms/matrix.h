@@ -6,6 +6,13 @@
 
 namespace halfbox {
 
+// Both are rounded, and must fit.
+inline int32_t int16_pair(float first, float second) {
+  // Adding 1.5 * 2^23 leaves the nearest whole number in the lowest bits.
+  const auto rounded = [](float value) { return bit_cast<uint32_t>(value + 0x1.8p23F) & 0xffff; };
+  return static_cast<int32_t>(rounded(first) | rounded(second) << 16);
+}
+
 class Matrix {
  public:
   // `weights` is [block][value of a patch][16]. For integers, a patch is of whole blocks.

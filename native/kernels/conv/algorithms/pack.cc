@@ -49,9 +49,9 @@ AlignedVector<float> order_groups(const ConvSpec& spec, Floats weights,
 }
 
 PackedWeights as_one_matrix(const ConvSpec& spec, const PlainWeights& plain,
-                            AlignedVector<float> ordered) {
+                            AlignedVector<float> ordered, ConvArithmetic arithmetic) {
   PackedWeights packed{{}, pad_bias(spec, plain)};
-  packed.matrices.emplace_back(std::move(ordered), spec.output_blocks(), spec.arithmetic);
+  packed.matrices.emplace_back(std::move(ordered), spec.output_blocks(), arithmetic);
   return packed;
 }
 
@@ -69,11 +69,11 @@ AlignedVector<float> order_by_block(const ConvSpec& spec, const PlainWeights& pl
 
 PackedWeights pack_by_channel(const ConvSpec& spec, const PlainWeights& plain) {
   const std::vector<size_t> singly(spec.channels_per_output(), 1);
-  return as_one_matrix(spec, plain, order_groups(spec, plain.weights.values, singly, 1));
+  return as_one_matrix(spec, plain, order_groups(spec, plain.weights.values, singly, 1), ConvArithmetic::kFloat32);
 }
 
 PackedWeights pack_by_block(const ConvSpec& spec, const PlainWeights& plain) {
-  return as_one_matrix(spec, plain, order_by_block(spec, plain));
+  return as_one_matrix(spec, plain, order_by_block(spec, plain), spec.arithmetic);
 }
 
 }  // namespace halfbox

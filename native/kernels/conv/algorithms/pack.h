@@ -6,7 +6,7 @@
 
 namespace halfbox {
 
-// [output block, input channel, row, column, 16]
+// [output block, input channel, row, column, 16], always in fp32.
 PackedWeights pack_by_channel(const ConvSpec& spec, const PlainWeights& plain);
 // [output block, input block, row, column, channel of the input block, 16]
 PackedWeights pack_by_block(const ConvSpec& spec, const PlainWeights& plain);

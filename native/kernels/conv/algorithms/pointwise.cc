@@ -1,6 +1,7 @@
 // A 1 × 1 kernel of stride 1 has no padding, so it reads the input in place, as one long row.
 #include "kernels/conv/algorithms/pack.h"
 #include "kernels/conv/algorithms/scratch.h"
+#include "kernels/conv/algorithms/share.h"
 #include "kernels/vector_loops.h"
 
 namespace halfbox {
@@ -10,16 +11,18 @@ bool supports(const ConvSpec& spec) {
   return spec.is_dense_nchwc() && spec.window.kernel_size == 1 && spec.window.stride == 1;
 }
 
-// A multiple of every tile's width.
+// Multiples of the tiles' widths.
+constexpr size_t kUnit = 12;
 constexpr size_t kRun = 48;
 
-void write_runs(const ConvLoops& loops, const ConvJob& job, size_t begin, size_t end) {
+void write_runs(const ConvLoops& loops, const ConvJob& job, const Share& own) {
   const ConvInput& input = job.input;
+  const size_t end = std::min(own.end * kUnit, input.extent.pixels());
   std::vector<const void*> rows(job.spec.input_blocks());
   const bool widens = input.type == FloatType::kFloat16 && !job.spec.is_int16();
   constexpr size_t kRowSize = (2 * kRun + 1) * kBlock;
   float* wide = widens ? scratch<float, Scratch::kInput>(rows.size() * kRowSize) : nullptr;
-  for (size_t first = begin; first < end;) {
+  for (size_t first = own.begin * kUnit; first < end;) {
     // A short last run would read all the weights for little, so it joins the one before.
     const size_t pixels = end - first < kRun * 3 / 2 ? end - first : kRun;
     for (size_t i = 0; i < rows.size(); ++i) {
@@ -28,18 +31,16 @@ void write_runs(const ConvLoops& loops, const ConvJob& job, size_t begin, size_t
       rows[i] = widens ? wide + i * kRowSize : row.data;
     }
     const FloatType type = widens ? FloatType::kFloat32 : input.type;
-    job.packed.matrices[0].multiply(loops, {rows.data(), rows.size(), kBlock, kBlock, pixels, type},
-                                    job.target(first));
+    job.packed.matrices[0].multiply(loops, {rows.data(), rows.size(), kBlock, kBlock, pixels, type, job.spec.block_channels.data()},
+                                    job.target(own.channels, first));
     first += pixels;
   }
 }
 
 void run(const Context& context, const ConvJob& job) {
-  const size_t pixels = job.input.extent.pixels();
-  const size_t runs = std::max<size_t>((pixels + kRun / 2) / kRun, 1);
-  context.split(runs, kRun * job.packed.matrices[0].size() / kBlock, [&](size_t begin, size_t end) {
-    write_runs(context.loops->conv, job, begin * kRun, end == runs ? pixels : end * kRun);
-  });
+  const Units units{(job.input.extent.pixels() + kUnit - 1) / kUnit, kRun / kUnit / 2,
+                    kUnit * job.packed.matrices[0].size()};
+  share(context, job, units, [&](const Share& own) { write_runs(context.loops->conv, job, own); });
 }
 
 }  // namespace

@@ -12,6 +12,9 @@ struct PackedWeights {
   std::vector<Matrix> matrices;
   // Padded with zeros to whole blocks.
   AlignedVector<float> bias;
+  // For an algorithm that rounds the weights in its own way.
+  AlignedVector<int32_t> pairs = {};
+  AlignedVector<float> scales = {};
 };
 
 // One layer on one image.
@@ -22,9 +25,12 @@ struct ConvJob {
   const ConvOutput& output;
   Extent output_extent;
 
-  Target target(size_t first_pixel) const {
+  Channels all_channels() const { return {0, spec.output_channels()}; }
+
+  Target target(Channels channels, size_t first_pixel) const {
     return {output.values,
             output_extent.pixels() * kBlock,
+            channels,
             first_pixel,
             packed.bias.data(),
             spec.activation,
@@ -44,6 +50,7 @@ struct ConvAlgorithm {
 };
 
 // Each is defined in the file named for it, and the first layer's beside the direct one.
+extern const ConvAlgorithm kInt16StemConv;
 extern const ConvAlgorithm kFirstLayerConv;
 extern const ConvAlgorithm kDepthwiseConv;
 extern const ConvAlgorithm kWinogradConv;
@@ -52,7 +59,7 @@ extern const ConvAlgorithm kDirectConv;
 
 // The first that supports a layer runs it, so a special case comes before the general one.
 inline constexpr std::array kConvAlgorithms{
-    &kFirstLayerConv, &kDepthwiseConv, &kWinogradConv, &kPointwiseConv, &kDirectConv,
+    &kInt16StemConv, &kFirstLayerConv, &kDepthwiseConv, &kWinogradConv, &kPointwiseConv, &kDirectConv,
 };
 
 }  // namespace halfbox

@@ -1,6 +1,7 @@
 // Tiles are transformed, multiplied with the weights position by position, and transformed back.
 #include "kernels/conv/algorithms/pack.h"
 #include "kernels/conv/algorithms/scratch.h"
+#include "kernels/conv/algorithms/share.h"
 #include "kernels/vector_loops.h"
 
 namespace halfbox {
@@ -66,18 +67,18 @@ class TileBatch {
     }
   }
 
-  void multiply() const {
+  void multiply(Channels channels) const {
     std::vector<const void*> rows(spec_.input_blocks());
     for (size_t position = 0; position < kTilePositions; ++position) {
       for (size_t i = 0; i < rows.size(); ++i)
         rows[i] = entered_ + position * entered_step_ + i * count_ * kBlock;
-      packed_.matrices[position].multiply(loops_, {rows.data(), rows.size(), kBlock, kBlock, count_},
-                                          {{products_ + position * product_step_}, count_ * kBlock});
+      packed_.matrices[position].multiply(loops_, {rows.data(), rows.size(), kBlock, kBlock, count_, FloatType::kFloat32, spec_.block_channels.data()},
+                                          {{products_ + position * product_step_}, count_ * kBlock, channels});
     }
   }
 
   void leave(const Target& target) const {
-    for (size_t block = 0; block < spec_.output_blocks(); ++block) {
+    for (size_t block = target.channels.first_block(); block < target.channels.end_block(); ++block) {
       for (size_t i = 0; i < count_; ++i) {
         const auto [y, x] = corner(i);
         const TileTarget place{block, y * to_.width + x, to_.width,
@@ -150,14 +151,17 @@ void run(const Context& context, const ConvJob& job) {
   const size_t tiles = cover(to.height) * cover(to.width);
   // Each batch reads all the weights, and holds its own tiles in the cache meanwhile.
   const size_t batch = block_pairs(job.spec) <= 4 ? 12 : 24;
-  const size_t batches = std::max<size_t>((tiles + batch / 2) / batch, 1);
-  context.split(batches, batch * kTilePositions * job.packed.matrices[0].size() / kBlock, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) {
-      const size_t count = i + 1 < batches ? batch : tiles - i * batch;
-      const TileBatch some(context.loops->conv, job, i * batch, count);
+  constexpr size_t kUnit = 6;
+  const Units units{(tiles + kUnit - 1) / kUnit, 2, kUnit * kTilePositions * job.packed.matrices[0].size()};
+  share(context, job, units, [&](const Share& own) {
+    const size_t end = std::min(own.end * kUnit, tiles);
+    for (size_t first = own.begin * kUnit; first < end;) {
+      const size_t count = end - first < batch * 3 / 2 ? end - first : batch;
+      const TileBatch some(context.loops->conv, job, first, count);
       some.enter();
-      some.multiply();
-      some.leave(job.target(0));
+      some.multiply(own.channels);
+      some.leave(job.target(own.channels, 0));
+      first += count;
     }
   });
 }

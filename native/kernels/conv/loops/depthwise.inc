@@ -4,7 +4,10 @@ template <size_t kSize, size_t kStride>
 struct DepthwiseTiles {
   template <size_t kPixels>
   HALFBOX_APART static void run(const DepthwiseRow& job, size_t pixel) {
-    for (size_t lane = 0; lane < kBlock; lane += kLanes) {
+    const size_t lanes = std::min(kBlock, job.target.channels.end - job.block * kBlock);
+    if (kParts > 1 && lanes <= kBlock - kLanes)
+      Tile<kPixels, 1>{job.block * kBlock, pixel, {}}.clear_rest(job.target);
+    for (size_t lane = 0; lane < lanes; lane += kLanes) {
       Tile<kPixels, 1> tile{job.block * kBlock + lane, pixel, {}};
       tile.start_with_bias(job.target);
       const size_t size = kSize > 0 ? kSize : job.window.kernel_size;

@@ -2,19 +2,29 @@
 
 constexpr size_t kParts = kBlock / kLanes;
 
-// 1 + 2^t, with t = -x / ln 2 split into a whole power and a remainder within a half.
+// 1 + e^-x, with the power split into a whole power of 2 and a remainder within a half. A rough
+// one's error is well below the rounding to fp16 that follows it.
+template <bool kIsRough>
 HALFBOX_INLINE Vec sigmoid_divisor(Vec x) {
   // Adding this leaves the biased exponent in the lowest bits.
   const Vec shifter = splat(0x1.8p23F + 127);
-  const Vec t = max(splat(-126.0F), min(splat(126.0F), x * splat(-1.44269504F)));
-  const Vec shifted = t + shifter;
-  const Vec rest = t - (shifted - shifter);
-  // Interpolates 2^rest at Chebyshev's points, to 1.0e-7.
-  Vec power = multiply_add(splat(0.00133908634F), rest, splat(0.00967603192F));
-  power = multiply_add(power, rest, splat(0.0555035711F));
-  power = multiply_add(power, rest, splat(0.240221075F));
-  power = multiply_add(power, rest, splat(0.693147188F));
-  power = multiply_add(power, rest, splat(1.00000008F));
+  const Vec to_base_2 = splat(-1.44269504F);
+  const Vec bounded = max(splat(-87.0F), min(splat(87.0F), x));
+  const Vec shifted = multiply_add(bounded, to_base_2, shifter);
+  const Vec rest = multiply_add(bounded, to_base_2, shifter - shifted);
+  // Polynomials for 2^rest, within 8e-5 and 1e-7.
+  Vec power;
+  if constexpr (kIsRough) {
+    power = multiply_add(splat(0.0551716691F), rest, splat(0.242611122F));
+    power = multiply_add(power, rest, splat(0.693260985F));
+    power = multiply_add(power, rest, splat(0.999928074F));
+  } else {
+    power = multiply_add(splat(0.00133908634F), rest, splat(0.00967603192F));
+    power = multiply_add(power, rest, splat(0.0555035711F));
+    power = multiply_add(power, rest, splat(0.240221075F));
+    power = multiply_add(power, rest, splat(0.693147188F));
+    power = multiply_add(power, rest, splat(1.00000008F));
+  }
   return multiply_add(power, lowest_bits_as_exponent(shifted), splat(1.0F));
 }
 
@@ -22,7 +32,7 @@ HALFBOX_INLINE Vec hard_gate(Vec x, Vec slope, Vec shift) {
   return max(splat(0.0F), min(splat(1.0F), multiply_add(x, slope, shift)));
 }
 
-template <Activation::Kind kKind, size_t kCount>
+template <Activation::Kind kKind, bool kIsRough = false, size_t kCount>
 HALFBOX_INLINE void activate_as(Vec (&values)[kCount], const Activation& activation) {
   HALFBOX_UNROLLED
   for (Vec& x : values) {
@@ -31,8 +41,10 @@ HALFBOX_INLINE void activate_as(Vec (&values)[kCount], const Activation& activat
     if constexpr (kKind == Activation::kRelu) x = max(splat(0.0F), x);
     if constexpr (kKind == Activation::kLeaky) x = max(x * alpha, x);
     if constexpr (kKind == Activation::kClip) x = max(alpha, min(beta, x));
-    if constexpr (kKind == Activation::kSigmoid) x = splat(1.0F) / sigmoid_divisor(x);
-    if constexpr (kKind == Activation::kSilu) x = x / sigmoid_divisor(x);
+    if constexpr (kKind == Activation::kSigmoid) x = splat(1.0F) / sigmoid_divisor<false>(x);
+    if constexpr (kKind == Activation::kSilu && kIsRough)
+      x = rough_quotient(x, sigmoid_divisor<true>(x));
+    if constexpr (kKind == Activation::kSilu && !kIsRough) x = x / sigmoid_divisor<false>(x);
     if constexpr (kKind == Activation::kHardSigmoid) x = hard_gate(x, alpha, beta);
     if constexpr (kKind == Activation::kHardSwish) x = x * hard_gate(x, alpha, beta);
   }
@@ -56,16 +68,30 @@ struct Tile {
     for (size_t i = 0; i < kPixels * kVectors; ++i) sums[i] = bias(target, i % kVectors);
   }
 
+  // Zeroes the rest of a block that this tile starts, where that has no channels.
+  HALFBOX_INLINE void clear_rest(const Target& target) const {
+    const MutableFloats first = target.values + (block_of(0) * target.block_step + within_block(target, 0));
+    HALFBOX_UNROLLED
+    for (size_t at = 0; at < kPixels * kBlock; at += kLanes) {
+      if (at % kBlock < kVectors * kLanes) continue;
+      if (first.type == FloatType::kFloat16) {
+        store(static_cast<Half*>(first.data) + at, splat(0.0F));
+      } else {
+        store(static_cast<float*>(first.data) + at, splat(0.0F));
+      }
+    }
+  }
+
   HALFBOX_INLINE void finish(const Target& target) {
     const bool is_half = target.values.type == FloatType::kFloat16;
     if (target.residual && target.residual_first) is_half ? add<Half>(target) : add<float>(target);
-    activate(target.activation);
+    activate(target.activation, is_half);
     if (target.residual && !target.residual_first) is_half ? add<Half>(target) : add<float>(target);
     is_half ? write<Half>(target) : write<float>(target);
   }
 
  private:
-  HALFBOX_INLINE void activate(const Activation& activation) {
+  HALFBOX_INLINE void activate(const Activation& activation, bool is_half) {
     switch (activation.kind) {
       case Activation::kNone:
         return;
@@ -78,6 +104,7 @@ struct Tile {
       case Activation::kSigmoid:
         return activate_as<Activation::kSigmoid>(sums, activation);
       case Activation::kSilu:
+        if (is_half) return activate_as<Activation::kSilu, true>(sums, activation);
         return activate_as<Activation::kSilu>(sums, activation);
       case Activation::kHardSigmoid:
         return activate_as<Activation::kHardSigmoid>(sums, activation);
@@ -136,14 +163,28 @@ HALFBOX_INLINE void cover_run(size_t pixels, const Arguments&... arguments) {
   }
 }
 
-// Covers the output blocks with tiles of as many as the registers hold.
-template <template <size_t> class Tiles, size_t kBlocks = kMostBlocks, class AnyProduct>
-void cover_blocks(const AnyProduct& product, size_t pixels, size_t block = 0) {
-  constexpr size_t kWide = std::min<size_t>(12, kSums / (kBlocks * kParts));
+template <template <size_t> class Tiles, size_t kVectors, class AnyProduct>
+void cover_pixels(const AnyProduct& product, size_t pixels, size_t block) {
+  constexpr size_t kWide = std::min<size_t>(12, kSums / kVectors);
+  cover_run<Tiles<kVectors>, kWide, kWide * 2 / 3>(pixels, product, block);
+}
+
+template <template <size_t> class Tiles, size_t kBlocks, class AnyProduct>
+void cover_whole_blocks(const AnyProduct& product, size_t pixels, size_t block, size_t end) {
   // One block alone is the slowest, so five go as three and two.
-  for (; product.blocks - block >= kBlocks && (kBlocks < 4 || product.blocks - block != 5);
-       block += kBlocks) {
-    cover_run<Tiles<kBlocks>, kWide, kWide * 2 / 3>(pixels, product, block);
+  for (; end - block >= kBlocks && (kBlocks < 4 || end - block != 5); block += kBlocks)
+    cover_pixels<Tiles, kBlocks * kParts>(product, pixels, block);
+  if constexpr (kBlocks > 1) cover_whole_blocks<Tiles, kBlocks - 1>(product, pixels, block, end);
+}
+
+// Covers a target's channels with tiles of as many vectors as the registers hold. `Tiles<kVectors>`
+// computes them, and clears the rest of a block that they do not fill.
+template <template <size_t> class Tiles, size_t kBlocks = kMostBlocks, class AnyProduct>
+void cover_blocks(const AnyProduct& product, size_t pixels) {
+  const Channels channels = product.target.channels;
+  const size_t whole = kParts > 1 ? (channels.end + kBlock / 2 - 1) / kBlock : channels.end_block();
+  cover_whole_blocks<Tiles, kBlocks>(product, pixels, channels.first_block(), whole);
+  if constexpr (kParts > 1) {
+    if (whole < channels.end_block()) cover_pixels<Tiles, kParts / 2>(product, pixels, whole);
   }
-  if constexpr (kBlocks > 1) cover_blocks<Tiles, kBlocks - 1>(product, pixels, block);
 }

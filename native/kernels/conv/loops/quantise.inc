@@ -95,3 +95,47 @@ void quantise(const Patches& patches, const float* balance, const Int16Patches& 
   if (patches.type == FloatType::kFloat16) return quantise_typed<Half>(patches, balance, quantised);
   quantise_typed<float>(patches, balance, quantised);
 }
+
+// A whole image has one scale.
+
+struct Measure {
+  template <class T>
+  static Magnitudes run(const T* values, T* /*unused*/, size_t count) {
+    constexpr size_t kChains = 4;
+    Vec largests[kChains];
+    Vec sums[kChains];
+    for (size_t i = 0; i < kChains; ++i) largests[i] = sums[i] = splat(0.0F);
+    for (size_t at = 0; at < count; at += kChains * kLanes) {
+      HALFBOX_UNROLLED
+      for (size_t i = 0; i < kChains; ++i) {
+        const size_t start = std::min(at + i * kLanes, count);
+        const Vec value = count - start >= kLanes ? load(values + start)
+                                                  : load_first(values + start, count - start);
+        const Vec magnitude = max(splat(0.0F) - value, value);
+        largests[i] = max(largests[i], magnitude);
+        sums[i] = sums[i] + magnitude;
+      }
+    }
+    return {largest(max(max(largests[0], largests[1]), max(largests[2], largests[3]))),
+            total(sums[0] + sums[1] + sums[2] + sums[3])};
+  }
+};
+
+Magnitudes measure(Floats values, size_t count) { return in_type_of<Measure>(values, {}, count); }
+
+struct RoundToInt16 {
+  template <class T>
+  static void run(const T* values, T* /*unused*/, size_t count, float factor, int16_t* output) {
+    size_t at = 0;
+    for (; at + kLanes <= count; at += kLanes)
+      store_lowest_bits(output + at, multiply_add(load(values + at), splat(factor), splat(0x1.8p23F)));
+    if (at == count) return;
+    int16_t last[kLanes];
+    store_lowest_bits(last, multiply_add(load_first(values + at, count - at), splat(factor), splat(0x1.8p23F)));
+    std::memcpy(output + at, last, (count - at) * sizeof(int16_t));
+  }
+};
+
+void round_to_int16(Floats values, size_t count, float factor, int16_t* output) {
+  in_type_of<RoundToInt16>(values, {}, count, factor, output);
+}
