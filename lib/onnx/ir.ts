@@ -40,6 +40,8 @@ export interface StoredTensor {
   readonly bytes?: Uint8Array;
   /** Where this is present, each reading of `bytes` computes them. */
   readonly deferred?: DeferredBytes;
+  /** The fp32 values that a pass rounded to these. A kernel that packs its weights can use them. */
+  readonly unrounded?: StoredTensor;
   readonly source?: Proto.TensorProto;
 }
 

@@ -39,6 +39,12 @@ void compare_random_layers(const Context& context, Random& random, int round) {
   }
   compare(2 * kBlock, [&](const Context& where, MutableFloats output) { average_all(where, input, output); });
 
+  std::vector<int64_t> positions(random.integer(1, 40));
+  for (int64_t& position : positions) position = random.integer(0, 2 * kBlock - 1);
+  compare(blocks_for(positions.size()) * size / 2, [&](const Context& where, MutableFloats output) {
+    gather_channels(where, input, positions, output);
+  });
+
   const Features other(random, 2, type,
                        {random.one_in(2) ? 1 : extent.height, random.one_in(2) ? 1 : extent.width});
   for (const Combining combining : {Combining::kAdd, Combining::kMultiply}) {

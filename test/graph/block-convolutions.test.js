@@ -133,6 +133,31 @@ describe('blocked convolutions', () => {
     await assertAllBlocked(build, [1, 3, 80, 80], [1, 3, 80, 80]);
   });
 
+  itOnEachSet('shuffle channels in one copy, however the export spells it', async () => {
+    const reshape = (n, value, dims) => n.op('Reshape', [value, [n.g.constant('int64', dims)]]);
+    const interleaved = (n, value) => {
+      const turned = n.op('Transpose', [reshape(n, value, [1, 2, 24, 5, 7])], { perm: [0, 2, 1, 3, 4] });
+      return n.g.multi('Split', [reshape(n, turned, [1, -1, 5, 7])[0]], 2, { axis: 1 });
+    };
+    const picked = (n, value) => {
+      const turned = n.op('Transpose', [reshape(n, value, [24, 2, 35])], { perm: [1, 0, 2] });
+      const [both] = reshape(n, turned, [2, -1, 24, 5, 7]);
+      return [0, 1].map((half) => n.g.op('Gather', [both, n.g.constant('int64', [half], [])]));
+    };
+    const build = (n, image) =>
+      [interleaved, picked, interleaved].reduce((value, halvesOf) => {
+        const [kept, passed] = halvesOf(n, value).map((x) => [x, 24]);
+        return n.concat([kept, n.conv(passed, 24)]);
+      }, n.conv(image, 48));
+    await assertAllBlocked(build, [1, 3, 5, 7], [1, 3, 5, 7]);
+  });
+
+  it('take no transposition of pixels for a shuffle', async () => {
+    const build = (n, image) => n.conv(n.op('Transpose', [n.conv(image, 6)], { perm: [0, 1, 3, 2] }), 4);
+    const dims = [1, 3, 6, 6];
+    assert.ok((await compare(network('float32', build, dims), noise('float32', dims), 2e-5)).includes('Transpose'));
+  });
+
   it('read a shape without converting its value', async () => {
     const build = (n, image) => {
       const large = n.conv(image, 20);

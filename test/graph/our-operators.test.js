@@ -10,6 +10,7 @@ const PRIVATE = [
   'FirstConv',
   'BlockedConv',
   'BlockedPool',
+  'BlockedGather',
   'BlockedMean',
   'BlockedCombine',
   'BlockedDouble',

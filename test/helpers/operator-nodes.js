@@ -159,6 +159,7 @@ const PRIVATE_NODES = {
   ],
   BlockedDouble: [node([blocks(2), blocks(1)], { segments: [1, 16, 0, 3] })],
   BlockedPool: [0, 1].map((average) => node([blocks(2)], { ...window(3, 1 + average), segments: [0, 17], average })),
+  BlockedGather: [node([blocks(2)], { segments: [0, 17], positions: [16, 3, 0] })],
   BlockedMean: [node([blocks(2)], { segments: [0, 17] })],
   BlockedCombine: inEachType((type) =>
     node([blocks(2, type), fed(type, [1, 2, 1, 1, 16])], { segments: [0, 17], other_segments: [0, 17], multiply: 1 }, [type]),

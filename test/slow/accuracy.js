@@ -67,11 +67,9 @@ describe('mean average precision', function () {
       single = await measure('fp32');
       assert.ok(Math.abs(single - mAP) <= 0.003);
     });
-    it(`is within 0.003 of that in fp16`, async function () {
+    it(`is within 0.002 of that in fp16`, async () => {
       const half = await measure('fp16');
-      // A known miss, which docs/accuracy.md explains: the only dog ties with a false one.
-      if (name === 'yolo26n.onnx') this.skip();
-      assert.ok(Math.abs(half - single) <= 0.003);
+      assert.ok(Math.abs(half - single) <= 0.002);
     });
   }
 });

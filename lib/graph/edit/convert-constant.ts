@@ -46,6 +46,7 @@ export function convertConstant(
   role: ConstantRole,
 ): StoredTensor | undefined {
   if (role === 'setting' && elementCount(tensor.dims) <= 8) return settingToFp32(tensor);
-  if (role === 'kernels' && type === DataType.float16) return kernelsToFp16(tensor);
-  return convertTensor(tensor, type);
+  if (type !== DataType.float16) return convertTensor(tensor, type);
+  const rounded = role === 'kernels' ? kernelsToFp16(tensor) : convertTensor(tensor, type);
+  return rounded && Object.assign(rounded, { unrounded: tensor });
 }

@@ -2,9 +2,7 @@
 import { attribute, isStandard, type Node } from '../../onnx/ir';
 import { attempt } from '../symbolic/lazy-tensor';
 import type { BlockedGraph } from './blocked-graph';
-
-/** For each channel, x * scale + shift. */
-export type Affine = { scale: number; shift: number }[];
+import type { Affine } from './layer';
 
 const ARITHMETIC = new Map<string, (constant: number, comesFirst: boolean) => Affine[number]>([
   ['Add', (constant) => ({ scale: 1, shift: constant })],

@@ -1,13 +1,14 @@
 // The graph under translation: which of its values exist in blocks, and the nodes made so far.
-import { type Attributes, Builder, int } from '../../onnx/build';
-import { DOMAIN, fedInputs, isOurs, isStandard, type Node } from '../../onnx/ir';
+import { type Attributes, Builder, int, ints, tensor } from '../../onnx/build';
+import { DOMAIN, fedInputs, isOurs, isStandard, type Node, type StoredTensor } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import type { Flow } from '../analysis/flow';
 import type { Window } from '../analysis/window';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, type LazyTensor, shapeOnly } from '../symbolic/lazy-tensor';
 import { type Extent, unknownExtent } from './extent';
-import { channelsOf, type Features, isPacked, wholeTensor } from './features';
+import { channelsOf, type Features, isPacked, positionsOf, range, segmentsOf, tensorsOf, wholeTensor } from './features';
+import type { Weights } from './layer';
 
 export function windowAttributes(window: Window): Attributes {
   return {
@@ -25,12 +26,23 @@ export function dimsOf(features: Features): (number | undefined)[] {
   return [batch, channelsOf(features), height, width];
 }
 
+/** A tensor whose last one or two axes hold a whole channel of `source`. */
+export interface Shuffled {
+  source: Features;
+  dims: readonly number[];
+  /** In the order of the other axes. */
+  channels: readonly number[];
+}
+
 export class BlockedGraph {
   readonly scope: Scope;
   readonly builder: Builder;
   readonly features = new Map<string | undefined, Features>();
+  /** The values on the way through a channel shuffle. */
+  readonly shuffled = new Map<string | undefined, Shuffled>();
   /** The standard nodes that were replaced. */
   readonly replaced = new Set<Node>();
+  readonly #added = new Map<StoredTensor, string>();
   readonly #signal: ReadonlySet<string>;
   readonly #constants = new Evaluator(new Map());
 
@@ -48,6 +60,15 @@ export class BlockedGraph {
     const output = this.builder.name('blocks');
     this.builder.node(op, inputs, [output], attributes, DOMAIN);
     return output;
+  }
+
+  nameOf(weights: Weights): string {
+    const name =
+      weights.name ??
+      this.#added.get(weights.tensor) ??
+      this.builder.value('Constant', [], { value: tensor(weights.tensor) });
+    this.#added.set(weights.tensor, name);
+    return name;
   }
 
   /** A value that is the same in every run, however the graph computes it. */
@@ -108,13 +129,22 @@ export class BlockedGraph {
     }
   }
 
+  /** A copy of the given channels, in that order. */
+  gather(features: Features, channels: readonly number[]): Features {
+    const positions = positionsOf(features);
+    const made = this.add('BlockedGather', tensorsOf(features), {
+      segments: segmentsOf(features),
+      positions: ints(channels.map((channel) => positions[channel]!)),
+    });
+    return wholeTensor(made, channels.length, features.extent);
+  }
+
   /** The value in blocks, converted if need be. `packed` asks for no gap between channels. */
   blocked(name: string, channels: number, packed: boolean): Features {
     const known = this.features.get(name);
-    if (known && (!packed || isPacked(known))) return known;
-    const tensor = this.add('ToBlocks', [name], { channels: int(channels) });
-    const made = wholeTensor(tensor, channels, this.extentOf(name));
-    this.features.set(name, made);
-    return made;
+    if (known) return packed && !isPacked(known) ? this.gather(known, range(0, channels)) : known;
+    const made = this.add('ToBlocks', [name], { channels: int(channels) });
+    this.features.set(name, wholeTensor(made, channels, this.extentOf(name)));
+    return this.features.get(name)!;
   }
 }

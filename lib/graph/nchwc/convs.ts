@@ -1,5 +1,5 @@
 // Translates a convolution, or a node that only a convolution's kernel can do, with what follows it.
-import { int, tensor } from '../../onnx/build';
+import { int } from '../../onnx/build';
 import { DataType, isStandard, type Node } from '../../onnx/ir';
 import { activationAt } from './activations';
 import { readAffine } from './affine';
@@ -26,7 +26,6 @@ import {
   type Layer,
   numbersIn,
   readLayer,
-  type Weights,
 } from './layer';
 import type { Rule } from './rule';
 
@@ -36,11 +35,7 @@ const MOST_NCHW_CHANNELS = 4;
 /** `input` is the name of an image in NCHW, or else features. */
 function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): string {
   const { layer, activation, residual, residualFirst } = fused;
-  const nameOf = (weights: Weights | undefined): string =>
-    weights
-      ? (weights.name ?? graph.builder.value('Constant', [], { value: tensor(weights.tensor) }))
-      : '';
-  const constants = [nameOf(layer.weights), nameOf(layer.bias)];
+  const constants = [layer.weights, layer.bias].map((each) => (each ? graph.nameOf(each) : ''));
   const mayUseInt16 = graph.hasFastInt16 && graph.flow.type(resultOf(fused)) === DataType.float16;
   const gains = typeof input === 'string' ? stemGainsFromInt16(layer) : gainsFromInt16(layer, input);
   const attributes = {

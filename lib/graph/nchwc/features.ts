@@ -78,3 +78,16 @@ export function inLanesOf(features: Features, tensor: string, extent: Extent): F
   });
   return { segments, extent };
 }
+
+export const range = (start: number, end: number): number[] =>
+  Array.from({ length: end - start }, (_, i) => start + i);
+
+/** Where each channel lies, counting every lane of every block. */
+export function positionsOf({ segments }: Features): number[] {
+  let blocks = 0;
+  return segments.flatMap(({ channels }) => {
+    const start = blocks * BLOCK;
+    blocks += Math.ceil(channels / BLOCK);
+    return range(start, start + channels);
+  });
+}

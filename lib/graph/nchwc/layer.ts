@@ -3,7 +3,6 @@ import { attribute, DataType, isHalfOrSingle, type Node, type StoredTensor } fro
 import type { Scope } from '../../onnx/scope';
 import { numbersOf, storedTensor } from '../../onnx/stored-tensor';
 import { POINT, readWindow, type Window } from '../analysis/window';
-import type { Affine } from './affine';
 import { BLOCK } from './features';
 
 /** The name is there while the tensor is still the graph's own. */
@@ -21,6 +20,9 @@ export interface Layer {
   groups: number;
 }
 
+/** For each channel, x * scale + shift. */
+export type Affine = { scale: number; shift: number }[];
+
 export const isDepthwise = ({ inputs, outputs, groups }: Layer): boolean =>
   groups === inputs && groups === outputs;
 
@@ -36,17 +38,19 @@ export function numbersIn(layer: Layer): [Float32Array, Float32Array] | undefine
 }
 
 export function readLayer(scope: Scope, node: Node, sides?: readonly number[]): Layer | undefined {
-  const [weights, bias] = [1, 2].map((position): Weights | undefined => {
-    const name = scope.beforeCasts(node.inputs[position]);
+  const names = node.inputs.slice(1).filter(Boolean).map((name) => scope.beforeCasts(name));
+  // The kernel keeps weights in its own form, so rounding them to fp16 first would gain nothing.
+  const hasUnrounded = names.every((name) => scope.constant(name)?.unrounded?.type === DataType.float32);
+  const [weights, bias] = names.map((name): Weights | undefined => {
     const tensor = scope.constant(name);
-    return tensor && { tensor, name };
+    return tensor && (hasUnrounded ? { tensor: tensor.unrounded! } : { tensor, name });
   });
   if (!weights || !isHalfOrSingle(weights.tensor.type)) return undefined;
   const [outputs = 0, perGroup = 0, ...kernel] = weights.tensor.dims;
   const window = readWindow(node, kernel, sides);
   const groups = attribute(node, 'group', 'int') ?? 1;
   const fitsBias =
-    !node.inputs[2] ||
+    names.length === 1 ||
     (bias?.tensor.type === weights.tensor.type && bias.tensor.dims.join() === `${outputs}`);
   const fits = fitsBias && outputs * perGroup > 0 && groups > 0 && outputs % groups === 0;
   return window && fits

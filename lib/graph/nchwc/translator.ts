@@ -6,10 +6,11 @@ import { type BlockedGraph, dimsOf } from './blocked-graph';
 import { channelwise, conv } from './convs';
 import { type Features, segmentsOf, tensorsOf } from './features';
 import type { Rule } from './rule';
+import { shuffle } from './shuffle';
 import { cast, concat, identity, slice, split } from './views';
 
 /** The first that applies to a node translates it. */
-const RULES: readonly Rule[] = [conv, identity, cast, concat, slice, split, pool, mean, double, channelwise, combine];
+const RULES: readonly Rule[] = [conv, identity, cast, concat, slice, split, shuffle, pool, mean, double, channelwise, combine];
 
 /** Reads the shape from the blocks, so that nothing is converted for its shape alone. */
 function addShape({ builder }: BlockedGraph, node: Node, features: Features): void {

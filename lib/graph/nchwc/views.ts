@@ -1,9 +1,9 @@
-// Nodes that only pass on, cast, join or split channels, and so need no kernel of halfbox's.
+// Nodes that only pass on, cast, join or split channels, which seldom copies anything.
 import { attribute, type Node } from '../../onnx/ir';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../symbolic/lazy-tensor';
 import type { BlockedGraph } from './blocked-graph';
-import { channelsOf, type Features, MOST_SEGMENTS, sliceChannels, tensorsOf } from './features';
+import { channelsOf, type Features, MOST_SEGMENTS, range, sliceChannels, tensorsOf } from './features';
 import { ruleFor } from './rule';
 
 const isChannelAxis = (axis: number | undefined): boolean => axis === 1 || axis === -3;
@@ -13,6 +13,15 @@ function settingsOf(graph: BlockedGraph, node: Node, input: Features): number[][
   const shape = shapeOnly([NaN, channelsOf(input), NaN, NaN]);
   const evaluator = new Evaluator(new Map([[node.inputs[0]!, shape]]));
   return attempt(() => node.inputs.slice(1).map((name) => valuesOf(evaluator.value(graph.scope, name))));
+}
+
+/** A cut inside a block takes a copy. */
+function cut(graph: BlockedGraph, name: string | undefined, input: Features, start: number, end: number): Features | undefined {
+  const last = Math.min(end, channelsOf(input));
+  if (start >= last) return undefined;
+  // After a shuffle, that copy can be the only one.
+  const { source = input, channels = range(0, last) } = graph.shuffled.get(name) ?? {};
+  return sliceChannels(input, start, last) ?? graph.gather(source, channels.slice(start, last));
 }
 
 export const identity = ruleFor(['Identity'], (_, __, input) => [input]);
@@ -41,7 +50,7 @@ export const slice = ruleFor(['Slice'], (graph, node, input) => {
   const [[start = -1, ...more] = [], [end = -1] = [], [axis] = [], [step = 1] = []] =
     settingsOf(graph, node, input) ?? [];
   const fits = isChannelAxis(axis) && step === 1 && more.length === 0 && start >= 0 && end >= 0;
-  return fits ? [sliceChannels(input, start, end)] : undefined;
+  return fits ? [cut(graph, node.inputs[0], input, start, end)] : undefined;
 });
 
 export const split = ruleFor(['Split'], (graph, node, input) => {
@@ -54,5 +63,5 @@ export const split = ruleFor(['Split'], (graph, node, input) => {
     sizes.every(Number.isInteger) &&
     sizes.reduce((sum, size) => sum + size, 0) === channelsOf(input);
   let end = 0;
-  return fits ? sizes.map((size) => sliceChannels(input, end, (end += size))) : undefined;
+  return fits ? sizes.map((size) => cut(graph, node.inputs[0], input, end, (end += size))) : undefined;
 });

@@ -40,6 +40,16 @@ void combine_reference(const CombineJob& job) {
   }
 }
 
+void gather_reference(const GatherJob& job) {
+  for (size_t i = 0; i < job.pixels * kBlock; ++i) {
+    job.output.set(i, 0);
+    for (const LaneMove* move = job.moves; move != job.moves + job.count; ++move) {
+      const int32_t lane = move->lanes[i % kBlock];
+      if (lane >= 0) job.output.set(i, move->source[i / kBlock * kBlock + lane]);
+    }
+  }
+}
+
 template <size_t kBytes>
 void double_row(const void* from, size_t width, void* to) {
   auto* target = static_cast<char*>(to);
@@ -109,6 +119,31 @@ void combine(const Context& context, const NchwcView& a, const NchwcView& b, Com
                      combining, output + row * to.width * kBlock});
       }
     });
+  });
+}
+
+void gather_channels(const Context& context, const NchwcView& input,
+                     const std::vector<int64_t>& positions, MutableFloats output) {
+  for (const int64_t position : positions)
+    require(static_cast<size_t>(position) < input.blocks.size() * kBlock, "there is no channel at ", position);
+  const size_t pixels = input.extent.pixels();
+  const auto gather = context.loops ? context.loops->conv.gather_lanes : gather_reference;
+  context.split(blocks_for(positions.size()), pixels * kBlock, [&](size_t begin, size_t end) {
+    for (size_t block = begin; block < end; ++block) {
+      std::array<LaneMove, kBlock> moves;
+      size_t count = 0;
+      for (size_t at = block * kBlock; at < std::min(positions.size(), (block + 1) * kBlock); ++at) {
+        const Floats source = input.block(positions[at] / kBlock);
+        size_t i = 0;
+        while (i < count && moves[i].source.data != source.data) ++i;
+        if (i == count) {
+          moves[count++].source = source;
+          moves[i].lanes.fill(-1);
+        }
+        moves[i].lanes[at % kBlock] = static_cast<int32_t>(positions[at] % kBlock);
+      }
+      gather({moves.data(), count, pixels, output + block * pixels * kBlock});
+    }
   });
 }
 

@@ -1,6 +1,8 @@
 // The layers between convolutions that stay in NCHWc. Each output has its input's type.
 #pragma once
 
+#include <array>
+
 #include "kernels/conv/nchwc.h"
 
 namespace halfbox {
@@ -37,6 +39,20 @@ struct CombineJob {
   MutableFloats output;
 };
 
+// Some lanes of an output block that one source block supplies.
+struct LaneMove {
+  Floats source;
+  // For each lane of the output, the source's lane, or -1.
+  std::array<int32_t, kBlock> lanes;
+};
+
+// One output block. A lane that no move supplies is zero.
+struct GatherJob {
+  const LaneMove* moves;
+  size_t count, pixels;
+  MutableFloats output;
+};
+
 void pool(const Context& context, const NchwcView& input, const Window& window, Pooling pooling,
           MutableFloats output);
 // Gives one pixel, with each channel's mean.
@@ -45,6 +61,9 @@ void average_all(const Context& context, const NchwcView& input, MutableFloats o
 void combine(const Context& context, const NchwcView& a, const NchwcView& b, Combining combining,
              MutableFloats output);
 Extent combined_extent(Extent a, Extent b);
+// Each output channel is the input's at a position, which counts every lane of every block.
+void gather_channels(const Context& context, const NchwcView& input,
+                     const std::vector<int64_t>& positions, MutableFloats output);
 // Repeats each pixel twice along both axes.
 void double_size(const Context& context, const NchwcView& input, MutableFloats output);
 

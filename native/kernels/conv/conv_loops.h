@@ -140,6 +140,7 @@ struct ConvLoops {
   void (*pool)(const PoolJob& job);
   void (*sum_pixels)(Floats block, size_t pixels, float* sums);
   void (*combine)(const CombineJob& job);
+  void (*gather_lanes)(const GatherJob& job);
   // To fp32, for a count of whole blocks.
   void (*widen)(Floats values, size_t count, float* output);
 };

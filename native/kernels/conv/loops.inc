@@ -10,4 +10,4 @@
 
 constexpr ConvLoops kConvLoops{multiply, quantise, kInt16Loops, measure, round_to_int16, multiply_depthwise, enter_tile,
                                leave_tile, block_to_nchw, nchw_to_block, pool, sum_pixels,
-                               combine, widen};
+                               combine, gather_lanes, widen};

@@ -118,6 +118,53 @@ struct Combine {
 
 void combine(const CombineJob& job) { in_type_of<Combine>(job.a, job.output, job); }
 
+struct GatherLanes {
+  // Takes some of an output vector's lanes from one vector of the source.
+  template <class T>
+  struct Step {
+    IntVec lanes;
+    Mask taken;
+    const T* source;
+  };
+
+  template <class T>
+  static size_t plan(const GatherJob& job, size_t first, Step<T>* steps) {
+    size_t count = 0;
+    for (size_t i = 0; i < job.count * kParts; ++i) {
+      const LaneMove& move = job.moves[i / kParts];
+      const auto start = static_cast<int32_t>(i % kParts * kLanes);
+      int32_t lanes[kLanes];
+      float is_taken[kLanes];
+      for (size_t lane = 0; lane < kLanes; ++lane) {
+        const int32_t within = move.lanes[first + lane] - start;
+        const bool is_inside = within >= 0 && within < static_cast<int32_t>(kLanes);
+        lanes[lane] = is_inside ? within : 0;
+        is_taken[lane] = is_inside ? 1 : 0;
+      }
+      const Mask taken = load(is_taken) > splat(0.0F);
+      if (any(taken)) steps[count++] = {load(lanes), taken, static_cast<const T*>(move.source.data) + start};
+    }
+    return count;
+  }
+
+  template <class T>
+  static void run(const T* /*unused*/, T* output, const GatherJob& job) {
+    Step<T> steps[kParts][kLanes];
+    size_t counts[kParts];
+    for (size_t v = 0; v < kParts; ++v) counts[v] = plan(job, v * kLanes, steps[v]);
+    for (size_t at = 0, end = job.pixels * kBlock; at < end; at += kBlock) {
+      for (size_t v = 0; v < kParts; ++v) {
+        Vec value = splat(0.0F);
+        for (const Step<T>* step = steps[v]; step != steps[v] + counts[v]; ++step)
+          value = select(step->taken, shuffle(load(step->source + at), step->lanes), value);
+        store(output + at + v * kLanes, value);
+      }
+    }
+  }
+};
+
+void gather_lanes(const GatherJob& job) { in_type_of<GatherLanes>(job.output, job.output, job); }
+
 struct Widen {
   template <class T>
   static void run(const T* values, T* /*unused*/, size_t count, float* output) {

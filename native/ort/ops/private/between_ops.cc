@@ -36,6 +36,17 @@ Kernel create_double(const Attributes& attributes) {
   return for_each_image(attributes, doubled, double_size);
 }
 
+Kernel create_gather(const Attributes& attributes) {
+  const std::vector<int64_t> positions = attributes.integers("positions");
+  require(!positions.empty(), "positions must not be empty");
+  return [=, features = required_features(attributes)](const Call& call) {
+    const std::vector<NchwcView> images = features.read(call);
+    const NchwcOutput output(call, images.size(), blocks_for(positions.size()), images[0].extent);
+    for (size_t i = 0; i < images.size(); ++i)
+      gather_channels(call.kernel_context(), images[i], positions, output.of(i));
+  };
+}
+
 Kernel create_combine(const Attributes& attributes) {
   const Features first(attributes, "segments", 0);
   const Features second(attributes, "other_segments", first.end_input());
@@ -62,6 +73,7 @@ std::vector<Signature> between_signatures(ElementType type) {
   return {{"BlockedPool", inputs, {{type}}, create_pool},
           {"BlockedMean", inputs, {{type}}, create_mean},
           {"BlockedDouble", inputs, {{type}}, create_double},
+          {"BlockedGather", inputs, {{type}}, create_gather},
           {"BlockedCombine", inputs, {{type}}, create_combine}};
 }
 
