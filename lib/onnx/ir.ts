@@ -134,9 +134,10 @@ export function isOurs(node: Node | undefined, op: string): boolean {
 }
 
 export function subgraphs(node: Node): Graph[] {
-  return [...node.attributes.values()].flatMap(({ kind, value }) =>
-    kind === 'graph' ? [value] : [],
-  );
+  // Every pass asks this of every node, mostly before the code is optimised.
+  const graphs: Graph[] = [];
+  node.attributes.forEach((item) => item.kind === 'graph' && graphs.push(item.value));
+  return graphs;
 }
 
 /** The graph and all the graphs inside it. */
@@ -155,7 +156,9 @@ export function namesDefinedIn(graph: Graph): string[] {
 
 /** Every value that a node reads, including those that its subgraphs take from outside. */
 export function valuesRead(node: Node): string[] {
-  const captured = subgraphs(node).flatMap((graph) => {
+  const graphs = subgraphs(node);
+  if (graphs.length === 0) return node.inputs.filter(Boolean);
+  const captured = graphs.flatMap((graph) => {
     const local = new Set(namesDefinedIn(graph));
     const read = [...graph.nodes.flatMap(valuesRead), ...graph.outputs.map(({ name }) => name)];
     return read.filter((name) => !local.has(name));

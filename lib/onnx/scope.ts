@@ -68,11 +68,17 @@ export class Scope {
       node.outputs.forEach((name, index) => {
         if (!name) return;
         const type = types[index] ?? declared.get(name);
-        const entry = { scope: this, node, type, constant: this.#inferConstant(node) };
-        const [input] = node.inputs;
+        const input = node.inputs[0];
         const castsFloat = isStandard(node, 'Cast') && isFloat(type) && isFloat(this.type(input));
         const keepsValues = castsFloat || isStandard(node, 'Identity');
-        this.#entries.set(name, { ...entry, origin: keepsValues ? this.beforeCasts(input) : name });
+        const origin = keepsValues ? this.beforeCasts(input) : name;
+        this.#entries.set(name, {
+          scope: this,
+          node,
+          type,
+          constant: this.#inferConstant(node),
+          origin,
+        });
       });
     }
   }

@@ -68,7 +68,8 @@ export function wider(a: number | undefined, b: number | undefined): number | un
   return a === undefined || (a === float16 && b === float32) ? b : a;
 }
 
-const parsed = new Map<string, Signature>();
+/** Every pass asks about every node, so each operator's versions are parsed once. */
+const parsed = new Map<object, { since: number; signature: Signature }[]>();
 
 /** Returns nothing for an operator of another domain, or one that is too new. */
 export function signatureOf(
@@ -76,8 +77,14 @@ export function signatureOf(
   opsets: ReadonlyMap<string, number>,
 ): Signature | undefined {
   const opset = opsets.get(node.domain) ?? 1;
-  const versions = Object.entries(TABLES.get(node.domain)?.get(node.op) ?? {});
-  const text = versions.findLast(([since]) => Number(since) <= opset)?.[1];
-  if (text && !parsed.has(text)) parsed.set(text, new Signature(text));
-  return parsed.get(text ?? '');
+  const texts = TABLES.get(node.domain)?.get(node.op);
+  if (!texts) return undefined;
+  if (!parsed.has(texts)) {
+    const versions = Object.entries(texts).map(([since, text]) => ({
+      since: Number(since),
+      signature: new Signature(text),
+    }));
+    parsed.set(texts, versions);
+  }
+  return parsed.get(texts)!.findLast(({ since }) => since <= opset)?.signature;
 }

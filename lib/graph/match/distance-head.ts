@@ -16,14 +16,14 @@ function isLayer(scope: Scope, node: Node): boolean {
 
 /** `edge` counts on from one image of the batch to the next. */
 function distance(level: number, bins: number, cells: number, cell: number, edge: number): number {
-  const logits = Array.from({ length: bins }, (_, bin) =>
-    noise(2 * level, (edge * bins + bin) * cells + cell),
-  );
-  if (bins === 1) return logits[0]!;
-  const weights = logits.map(Math.exp);
-  return (
-    weights.reduce((sum, weight, bin) => sum + weight * bin, 0) / weights.reduce((a, b) => a + b)
-  );
+  if (bins === 1) return noise(2 * level, edge * cells + cell);
+  let [moment, total] = [0, 0];
+  for (let bin = 0; bin < bins; bin++) {
+    const weight = Math.exp(noise(2 * level, (edge * bins + bin) * cells + cell));
+    moment += weight * bin;
+    total += weight;
+  }
+  return moment / total;
 }
 
 /** `heads` alternates between a level's distances and its classes. */

@@ -10,13 +10,16 @@ const softmax: Operator = (node, input) => {
   const [bins, step] = [input.dims[axis]!, elementCount(input.dims.slice(axis + 1))];
   expect(bins <= MAX_BINS);
   // A mean asks for one distribution's values in a row.
-  let held = { first: -1, weights: [0], total: 0 };
+  const held = { first: -1, weights: new Float64Array(bins), total: 0 };
   const at = (index: number): number => {
     const bin = Math.floor(index / step) % bins;
     const first = index - bin * step;
     if (held.first !== first) {
-      const weights = Array.from({ length: bins }, (_, i) => Math.exp(input.at(first + i * step)));
-      held = { first, weights, total: weights.reduce((a, b) => a + b) };
+      held.first = -1;
+      held.total = 0;
+      for (let i = 0; i < bins; i++)
+        held.total += held.weights[i] = Math.exp(input.at(first + i * step));
+      held.first = first;
     }
     return held.weights[bin]! / held.total;
   };
