@@ -3,7 +3,7 @@ export { Tensor } from 'onnxruntime-common';
 export { Detector } from './api/detector';
 export { draw } from './api/draw';
 export { HalfboxError } from './base/errors';
-export { evaluate } from './eval/evaluate';
+export { evaluate } from './eval/on-demand';
 export { prepareModel } from './api/prepare-model';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';

@@ -16,12 +16,17 @@ import {
 import type { DetectorOptions, SelectionOptions } from '../base/types';
 import type { CompileOptions } from '../compile/compile';
 import { MAX_BATCH_SIZE } from '../compile/plan';
-import { FAMILY_DESCRIPTION } from '../families/description-schema';
+import type * as Descriptions from '../families/description-schema';
 import type { Tiling } from '../geometry/tiles';
 import { MAX_PIXELS } from '../image/pixels';
 import { chooseDevice, traitsOf } from '../runtime/providers/device';
 import { SELECTION_FIELDS } from '../tasks/selection-fields';
 import { GRAPH_FIELDS } from './graph-options';
+
+/** Most programs name a family, or none, and so do not load this. */
+const familyDescription = (): typeof Descriptions.FAMILY_DESCRIPTION =>
+  // eslint-disable-next-line @typescript-eslint/no-require-imports
+  (require('../families/description-schema') as typeof Descriptions).FAMILY_DESCRIPTION;
 
 const TILING = optionFields({
   size: v.optional(integer(16)),
@@ -54,7 +59,7 @@ const DETECTOR_FIELDS = {
   precision: v.nullish(choice(['auto', 'fp16', 'fp32']), 'auto'),
   threads: v.optional(integer(1, 1024)),
   family: v.optional(
-    v.lazy((family) => (typeof family === 'object' ? FAMILY_DESCRIPTION : string)),
+    v.lazy((family) => (typeof family === 'object' ? familyDescription() : string)),
   ),
   labels: v.optional(v.array(string, 'an array of strings')),
   inputSize: v.optional(inputSizeSchema),

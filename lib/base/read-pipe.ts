@@ -1,6 +1,6 @@
 // fs would wait for a pipe on one of libuv's threads, which no abort can free. A socket needs none.
 import { constants, open } from 'node:fs';
-import { Socket } from 'node:net';
+import type * as Net from 'node:net';
 import { promisify } from 'node:util';
 import { onAbort, throwIfAborted } from './abort';
 import { readError } from './files';
@@ -11,6 +11,8 @@ export async function* readPipe(
   path: string,
   signal?: AbortSignal,
 ): AsyncGenerator<Uint8Array> {
+  // eslint-disable-next-line @typescript-eslint/no-require-imports -- it is slow to load, and rarely needed
+  const { Socket } = require('node:net') as typeof Net;
   let stopListening: (() => void) | undefined;
   try {
     const fd = await promisify(open)(path, constants.O_RDONLY | constants.O_NONBLOCK);

@@ -1,4 +1,4 @@
-import { closest } from 'fastest-levenshtein';
+import type * as Levenshtein from 'fastest-levenshtein';
 import { describe } from './invalid';
 
 /** A program that makes up its keys must not fill the log or the memory. */
@@ -12,6 +12,8 @@ export function warnerOfUnknown(known: readonly string[]): (options: object) => 
       const isNew = !seen.has(key) && seen.size < known.length + MOST_WARNINGS;
       if (!isNew || (options as Record<string, unknown>)[key] === undefined) continue;
       seen.add(key);
+      // eslint-disable-next-line @typescript-eslint/no-require-imports -- only a mistake needs it
+      const { closest } = require('fastest-levenshtein') as typeof Levenshtein;
       const nearest = describe(closest(key.slice(0, 64), known));
       process.emitWarning(
         `halfbox ignores the unknown option ${describe(key)}. The nearest valid one is ${nearest}.`,

@@ -1,11 +1,27 @@
 import { Command } from 'commander';
 import { codeOf, HalfboxError, messageOf } from '../base/errors';
-import { benchCommand } from './bench/command';
-import { convertCommand } from './convert';
-import { detectCommand } from './detect/command';
-import { evalCommand } from './eval';
-import { inspectCommand } from './inspect/command';
+import type * as Bench from './bench/command';
+import type * as Convert from './convert';
+import type * as Detect from './detect/command';
+import type * as Eval from './eval';
+import type * as Inspect from './inspect/command';
 import { printError } from './output';
+
+/* eslint-disable @typescript-eslint/no-require-imports -- a command loads only its own code */
+const COMMANDS: Record<string, () => Command> = {
+  detect: () => (require('./detect/command') as typeof Detect).detectCommand(),
+  eval: () => (require('./eval') as typeof Eval).evalCommand(),
+  inspect: () => (require('./inspect/command') as typeof Inspect).inspectCommand(),
+  convert: () => (require('./convert') as typeof Convert).convertCommand(),
+  bench: () => (require('./bench/command') as typeof Bench).benchCommand(),
+};
+/* eslint-enable @typescript-eslint/no-require-imports */
+
+/** The help, and the suggestion for a misspelt name, need them all. */
+function commandsFor(name = ''): Command[] {
+  const makers = Object.hasOwn(COMMANDS, name) ? [COMMANDS[name]!] : Object.values(COMMANDS);
+  return makers.map((make) => make());
+}
 
 export async function main(argv: string[]): Promise<void> {
   process.stdout.on('error', (error) => {
@@ -21,14 +37,8 @@ export async function main(argv: string[]): Promise<void> {
   process.stderr.on('error', () => undefined);
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- it lies outside the sources
   const { version } = require('../../package.json') as { version: string };
-  const program = new Command('halfbox')
-    .description('Run ONNX object detectors.')
-    .version(version)
-    .addCommand(detectCommand())
-    .addCommand(evalCommand())
-    .addCommand(inspectCommand())
-    .addCommand(convertCommand())
-    .addCommand(benchCommand());
+  const program = new Command('halfbox').description('Run ONNX object detectors.').version(version);
+  for (const command of commandsFor(argv[2])) program.addCommand(command);
   try {
     await program.parseAsync(argv);
   } catch (error) {
