@@ -18,6 +18,7 @@ import { MAX_BATCH_SIZE } from '../compile/plan';
 import { withImageResult } from '../image/client';
 import { takeFile } from '../image/decode';
 import { checkPixelCount, type Decoded, isRawImage, toPixels } from '../image/pixels';
+import { warmUpDecoder } from '../image/warm-up';
 import { detectInTiles } from '../serve/detect-in-tiles';
 import { FramePool } from '../serve/frame-pool';
 import { resolveSelection } from '../serve/selection';
@@ -47,6 +48,7 @@ export class Detector implements AsyncDisposable {
   /** The pending calls of `detect`. What `detectMany` reads ahead has a limit of its own. */
   #admitted = 0;
   #batchSize = MAX_BATCH_SIZE;
+  #isLoaded = false;
   readonly #stopDownload = new AbortController();
   #closing: Promise<void> | undefined;
 
@@ -61,6 +63,7 @@ export class Detector implements AsyncDisposable {
     this.#settings = checkDetectorOptions(options);
     const loaded = await load(model, this.#settings, this.#stopDownload.signal);
     this.#batchSize = loaded.info.batchSize;
+    this.#isLoaded = true;
     return loaded;
   }
 
@@ -185,6 +188,7 @@ export class Detector implements AsyncDisposable {
 
   #takeFile(image: unknown, { tiling, signal }: Call): Supply {
     const file = takeFile(image, signal);
+    if (!this.#isLoaded) warmUpDecoder();
     const { maxPixels, fullDecode } = this.#settings;
     return (loaded, run) => {
       const places = (this.#holdingFiles ??= new Semaphore(windowOf(loaded)));

@@ -8,6 +8,7 @@ import { invalid } from '../../base/invalid';
 import type { DetectorOptions } from '../../base/types';
 import { isImage, isVideo } from '../../image/find-images';
 import { MAX_PIXELS } from '../../image/pixels';
+import { warmUpDecoder } from '../../image/warm-up';
 import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-flags';
 import { familyFile } from '../family-flag';
 import { interruptibly } from '../interrupt';
@@ -76,6 +77,8 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   if (formatName === 'yolo' && !output && (files.length > 1 || files.some(isVideo))) {
     throw invalid('--output', 'a folder for YOLO text of more than one image', output);
   }
+
+  if (!files.every(isVideo)) warmUpDecoder();
 
   await interruptibly(async (signal) => {
     const { labels } = await unlessAborted(detector.ready, signal);
