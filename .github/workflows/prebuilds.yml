@@ -39,7 +39,7 @@ jobs:
         run: echo NODE_GYP_FORCE_PYTHON=/opt/python/cp312-cp312/bin/python >> "$GITHUB_ENV"
       - run: npm ci --ignore-scripts
       - run: npm run prebuilds
-      - run: npx tsc
+      - run: npm run build:js
       # The suites that need data or servers from outside the repository are left to .ci/run.
       - run: npx mocha --ignore test/corpus.test.js --ignore "test/examples/*" --ignore "test/cuda/*"
         env:
@@ -62,7 +62,7 @@ jobs:
           pattern: prebuild-*
           path: prebuilds
           merge-multiple: true
-      - run: npm ci --ignore-scripts && npx tsc && npm pack --ignore-scripts
+      - run: npm ci --ignore-scripts && npm run build:js && npm pack --ignore-scripts
       - uses: actions/upload-artifact@v4
         with:
           name: package
