@@ -3,6 +3,8 @@ set -euo pipefail
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 
 export ORT_DISABLE_TELEMETRY=1 ONNXRUNTIME_NODE_INSTALL=skip JOBS=max
+# Checks neither read nor fill the user's cache of prepared models.
+export HALFBOX_CACHE=0
 # The running Node's own headers, so that node-gyp downloads nothing.
 npm_config_nodedir=$(node -p "path.dirname(path.dirname(fs.realpathSync(process.execPath)))")
 export npm_config_nodedir

@@ -5,7 +5,7 @@ import { invalid } from '../base/invalid';
 import { check, choice, integer, object } from '../base/schemas';
 import type { Change, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
 import { warnerOfUnknown } from '../base/unknown-options';
-import { inWorker } from '../loader/client';
+import { forSession } from '../loader/client';
 import { Session } from '../runtime/session';
 import { SESSION_KEYS, toRunSettings, toSessionSetup } from '../runtime/settings';
 import { copyInto, isTensor, toFeed, toMetadata, toTensor } from '../runtime/tensors';
@@ -77,7 +77,7 @@ export class InferenceSession implements Ort {
         "A session has no device option. Set executionProviders, such as ['cuda'].",
       );
     }
-    const prepared = await inWorker(
+    const prepared = await forSession(
       'prepare',
       model,
       toPassOptions({ ...options, device }, 'session'),

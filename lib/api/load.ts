@@ -3,7 +3,7 @@ import { versionOf } from '../base/file-version';
 import type { ModelInfo, ModelSource, SelectionOptions } from '../base/types';
 import { cannotBatch } from '../compile/batch-items';
 import { isHubName } from '../hub/location';
-import { inWorker, resolveModel } from '../loader/client';
+import { forSession, resolveModel } from '../loader/client';
 import { providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
@@ -50,19 +50,29 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
   const setup = toSessionSetup(sessionOptions, 'detector');
   const instructionSet = getInstructionSet();
   const options = toCompileOptions(settings, instructionSet);
-  const [version, compiled] = await Promise.all([versionOf(model), inWorker('compile', model, options)]);
+  const [version, compiled] = await Promise.all([
+    versionOf(model),
+    forSession('compile', model, options),
+  ]);
   const { plan, changes } = compiled;
   const selection = resolveSelection(plan, plan.defaults, chosen);
   const loadInFp32 = async (): Promise<Engine> => {
     const overflowed = "The model's values are too large for fp16";
     if (!version || version !== (await versionOf(model)))
       throw new HalfboxError('RUN_FAILED', `${overflowed}. Load it with precision: 'fp32'.`);
-    const wide = await inWorker('compile', model, { ...options, precision: 'fp32' });
-    process.emitWarning(`${overflowed}, so it now runs in fp32.`, { code: 'HALFBOX_FP16_OVERFLOW' });
+    const wide = await forSession('compile', model, { ...options, precision: 'fp32' });
+    process.emitWarning(`${overflowed}, so it now runs in fp32.`, {
+      code: 'HALFBOX_FP16_OVERFLOW',
+    });
     return { session: await Session.load(wide, setup, concurrency), plan: wide.plan };
   };
   const session = await Session.load(compiled, setup, concurrency);
-  const runner = new Runner(session, plan, concurrency, plan.precision === 'fp16' ? loadInFp32 : undefined);
+  const runner = new Runner(
+    session,
+    plan,
+    concurrency,
+    plan.precision === 'fp16' ? loadInFp32 : undefined,
+  );
 
   const batchSize = plan.batchItems.length;
   if (batchSize > 1 && !(await answersForEach(runner).catch(() => false))) {

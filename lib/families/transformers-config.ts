@@ -1,5 +1,5 @@
 // The config.json and preprocessor_config.json that Hugging Face's transformers saves with a model.
-import { existsSync, readFileSync, statSync } from 'node:fs';
+import { statSync } from 'node:fs';
 import { basename, dirname, join } from 'node:path';
 import { HalfboxError, messageOf } from '../base/errors';
 import { decodeText, readError } from '../base/files';
@@ -14,6 +14,7 @@ import {
   string,
   triple,
 } from '../base/schemas';
+import { readSideFile, sideFileExists } from '../base/side-files';
 import type { Size } from '../base/types';
 import { isUsableNormalisation, type Preprocessing } from '../geometry/preprocessing';
 import type { Evidence } from './family';
@@ -39,7 +40,7 @@ function readBytes(path: string): Uint8Array {
     const stats = statSync(path);
     // Reading a pipe or a device may never end. A folder fails by itself, with the usual error.
     if (stats.isDirectory() || (stats.isFile() && stats.size <= MAX_CONFIG_BYTES))
-      return readFileSync(path);
+      return readSideFile(path);
   } catch (cause) {
     throw readError('configuration', path, cause);
   }
@@ -55,7 +56,7 @@ function readConfig<T>(
 ): T | undefined {
   if (folder === undefined) return undefined;
   const folders = basename(folder) === 'onnx' ? [folder, dirname(folder)] : [folder];
-  const path = folders.map((each) => join(each, name)).find((each) => existsSync(each));
+  const path = folders.map((each) => join(each, name)).find(sideFileExists);
   if (!path) return undefined;
   const text = decodeText('configuration', path, readBytes(path));
   try {

@@ -8,11 +8,18 @@ import { invalid } from '../base/invalid';
 import { ownMemory } from '../base/reply';
 import { runOnce } from '../base/run-once';
 import type { ModelSource } from '../base/types';
-import { fetchModel, type FetchOptions } from '../hub/fetch-model';
+import type * as Hub from '../hub/fetch-model';
 import { isHubName } from '../hub/location';
 import { checkModelSize } from '../onnx/io/limits';
 import type { Source } from '../onnx/io/read-model';
-import type { Jobs, Request } from './jobs';
+import { warmUpRuntime } from '../runtime/warm-up';
+import { Shelf } from './cache/shelf';
+import type { Jobs, PreparedModel, Request } from './jobs';
+
+type FetchOptions = Hub.FetchOptions;
+type Result<Job extends keyof Jobs> = Awaited<ReturnType<Jobs[Job]>>;
+
+const WORKER = join(__dirname, 'worker.js');
 
 /**
  * Gives an absolute path, or a private copy of bytes, which `inWorker` takes any number of times.
@@ -27,7 +34,10 @@ export async function resolveModel(
     checkModelSize(model.length);
     return copyBytes(model, options.signal);
   }
-  if (isHubName(model)) return fetchModel(model, options);
+  if (isHubName(model)) {
+    // eslint-disable-next-line @typescript-eslint/no-require-imports -- a local model starts sooner
+    return (require('../hub/fetch-model') as typeof Hub).fetchModel(model, options);
+  }
   if (typeof model !== 'string' && !(model instanceof URL)) {
     throw invalid('the model', 'a path, a file URL, an hf: name or a Uint8Array', model);
   }
@@ -42,20 +52,46 @@ async function toSource(model: ModelSource, options: FetchOptions): Promise<Sour
   return { bytes: ownMemory(await readUserFile('model', resolved)), folder: dirname(resolved) };
 }
 
+function startWorker<T>(request: Request, signal?: AbortSignal): Promise<T> {
+  const { source } = request;
+  const workerOptions = {
+    workerData: request,
+    transferList: typeof source === 'string' ? [] : [source.bytes.buffer as ArrayBuffer],
+    // Converted weights leave short-lived buffers, which a small nursery frees sooner.
+    resourceLimits: { maxYoungGenerationSizeMb: 3 },
+  };
+  return runOnce<T>(WORKER, workerOptions, undefined, signal);
+}
+
 /** Parses, rewrites and encodes a model in a worker thread, which the signal terminates. */
 export async function inWorker<Job extends keyof Jobs>(
   job: Job,
   model: ModelSource,
   options: Parameters<Jobs[Job]>[1],
   { onDownload, signal }: FetchOptions = {},
-): Promise<Awaited<ReturnType<Jobs[Job]>>> {
+): Promise<Result<Job>> {
   const source = await toSource(model, { onDownload, signal });
-  const workerOptions = {
-    workerData: { job, source, options } satisfies Request,
-    transferList: typeof source === 'string' ? [] : [source.bytes.buffer as ArrayBuffer],
-    // Converted weights leave short-lived buffers, which a small nursery frees sooner.
-    resourceLimits: { maxYoungGenerationSizeMb: 3 },
-  };
-  const script = join(__dirname, 'worker.js');
-  return runOnce<Awaited<ReturnType<Jobs[Job]>>>(script, workerOptions, undefined, signal);
+  return startWorker<Result<Job>>({ job, source, options }, signal);
+}
+
+/**
+ * The same for a model that a session is about to load, which may come from the cache. The caller
+ * may only read the result's bytes. A model given as bytes is never cached, as it may be a secret.
+ */
+export async function forSession<Job extends 'prepare' | 'compile'>(
+  job: Job,
+  model: ModelSource,
+  options: Parameters<Jobs[Job]>[1],
+  { onDownload }: Pick<FetchOptions, 'onDownload'> = {},
+): Promise<Result<Job>> {
+  const source = await toSource(model, { onDownload });
+  const warming = warmUpRuntime();
+  const shelf = typeof source === 'string' && (await Shelf.for(source, [job, options], WORKER));
+  let prepared = shelf && (await shelf.find());
+  if (!prepared) {
+    prepared = await startWorker<PreparedModel>({ job, source, options, isCached: !!shelf });
+    if (shelf) void shelf.keep(prepared);
+  }
+  await warming;
+  return prepared as Result<Job>;
 }

@@ -1,12 +1,20 @@
+import { recordSideFiles, type SideFiles } from '../base/side-files';
 import type { Change } from '../base/types';
-import { compileDetector, type CompileOptions } from '../compile/compile';
-import { draftDescriptions, type Drafts } from '../compile/drafts';
+import type * as Compile from '../compile/compile';
+import type * as Drafts from '../compile/drafts';
 import type { DetectorPlan } from '../compile/plan';
 import type { PassOptions } from '../graph/passes/pass';
 import { runPasses } from '../graph/passes/run';
 import { encodeModel } from '../onnx/io/encode';
 import { type ModelFile, readModel, type Source } from '../onnx/io/read-model';
 import { runtimeLimits } from '../runtime/limits';
+import type { Origin } from './cache/origin';
+import { addSideFiles, readWithOrigin } from './cache/record-origin';
+
+/* eslint-disable @typescript-eslint/no-require-imports -- a session needs no family */
+const compiler = (): typeof Compile => require('../compile/compile') as typeof Compile;
+const drafter = (): typeof Drafts => require('../compile/drafts') as typeof Drafts;
+/* eslint-enable @typescript-eslint/no-require-imports */
 
 export interface PreparedModel {
   bytes: Uint8Array;
@@ -14,35 +22,48 @@ export interface PreparedModel {
   weightFiles: string[];
   /** Where the runtime should look for weights that are too large to be inside `bytes`. */
   folder: string | undefined;
+  /** Only for the cache. */
+  origin?: Origin | undefined;
 }
 
-async function finish(file: ModelFile, changes: Change[], isNew: boolean): Promise<PreparedModel> {
+type Read = ModelFile & { origin?: Origin };
+
+const read = (source: Source, isCached: boolean): Promise<Read> =>
+  isCached ? readWithOrigin(source) : readModel(source);
+
+async function finish(file: Read, changes: Change[], isNew: boolean): Promise<PreparedModel> {
   const { model, weights } = file;
   const bytes = isNew || weights.changedModel ? await encodeModel(model) : file.bytes;
   const folder = weights.inlined ? undefined : file.folder;
-  return { bytes, changes, weightFiles: weights.paths, folder };
+  const origin = file.origin && { ...file.origin, isUnchanged: bytes === file.bytes };
+  return { bytes, changes, weightFiles: weights.paths, folder, origin };
 }
 
 export const jobs = {
-  async prepare(source: Source, options: PassOptions): Promise<PreparedModel> {
-    const file = await readModel(source);
+  async prepare(source: Source, options: PassOptions, isCached = false): Promise<PreparedModel> {
+    const file = await read(source, isCached);
     const changes = runPasses(file.model, { runtime: runtimeLimits(), ...options });
     return finish(file, changes, changes.length > 0);
   },
 
   async compile(
     source: Source,
-    options: CompileOptions,
+    options: Compile.CompileOptions,
+    isCached = false,
   ): Promise<PreparedModel & { plan: DetectorPlan }> {
-    const file = await readModel(source);
+    const file = await read(source, isCached);
     const limited = { runtime: runtimeLimits(), ...options };
-    const { plan, changes } = compileDetector(file.model, limited, file.folder);
+    const sideFiles: SideFiles = new Map();
+    const { plan, changes } = recordSideFiles(sideFiles, () =>
+      compiler().compileDetector(file.model, limited, file.folder),
+    );
+    if (file.origin) addSideFiles(file.origin, sideFiles);
     return { ...(await finish(file, changes, true)), plan };
   },
 
-  async draft(source: Source, options: CompileOptions): Promise<Drafts> {
+  async draft(source: Source, options: Compile.CompileOptions): Promise<Drafts.Drafts> {
     const { model, folder } = await readModel(source);
-    return draftDescriptions(model, { runtime: runtimeLimits(), ...options }, folder);
+    return drafter().draftDescriptions(model, { runtime: runtimeLimits(), ...options }, folder);
   },
 };
 
@@ -52,4 +73,6 @@ export interface Request {
   job: keyof Jobs;
   source: Source;
   options: unknown;
+  /** Whether the result must tell its origin. */
+  isCached?: boolean;
 }

@@ -6,9 +6,10 @@ export async function perform({
   job,
   source,
   options,
+  isCached,
 }: Request): Promise<Reply<{ bytes?: Uint8Array<ArrayBuffer> }>> {
   try {
-    const result = await jobs[job](source, options as never);
+    const result = await jobs[job](source, options as never, isCached);
     return {
       result: { ...result, bytes: 'bytes' in result ? ownMemory(result.bytes) : undefined },
     };

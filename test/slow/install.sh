@@ -8,6 +8,7 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
 echo '{}' >package.json
+export HALFBOX_CACHE=1 HALFBOX_CACHE_DIR=$scratch/cache
 
 if [ "$1" = tarball ]; then
   CC=false CXX=false npm install --silent --ignore-scripts "$tarball"
@@ -23,6 +24,7 @@ detect="new Detector('$sample/qr-codes.onnx', { precision: 'fp16' }).detect('$sa
 test "$(node -e "const { Detector } = require('halfbox'); $detect")" = 3
 test "$(node --input-type=module -e "import { Detector } from 'halfbox'; $detect")" = 3
 test "$(npx --no halfbox detect $sample/qr-codes.onnx $sample/parcels.jpg | grep -c 'QR code')" = 3
+test -n "$(ls cache)"
 if [ "$1" = tarball ]; then
   npm install --silent --ignore-scripts @vercel/nft
   node "$root/test/slow/traced.js" .

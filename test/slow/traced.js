@@ -34,7 +34,11 @@ async function main(project) {
     const inputs = ['qr-codes.onnx', 'parcels.jpg'].map((name) =>
       join(__dirname, '../../sample', name),
     );
-    const env = { HF_HOME: join(standalone, 'hf'), ORT_DISABLE_TELEMETRY: '1' };
+    const env = {
+      HF_HOME: join(standalone, 'hf'),
+      HALFBOX_CACHE_DIR: join(standalone, 'cache'),
+      ORT_DISABLE_TELEMETRY: '1',
+    };
     const options = { cwd: standalone, env, encoding: 'utf8' };
     assert.equal(execFileSync(process.execPath, ['traced-app.js', ...inputs], options), '3\n');
     console.log([...fileList].filter((file) => /\.(node|so|dylib|dll)\b|worker\.js/.test(file)));

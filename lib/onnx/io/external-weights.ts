@@ -48,8 +48,16 @@ async function resolveInside(
   throw new HalfboxError('INVALID_MODEL', `${message} Put the two side by side.`);
 }
 
+/** The parts of a weights file that a model took. */
+export interface WeightsRead {
+  path: string;
+  size: number;
+  parts: { offset: number; bytes: Uint8Array }[];
+}
+
 interface WeightsFile {
   path: string;
+  size: number;
   parts: (Reference & { length: number })[];
 }
 
@@ -62,7 +70,7 @@ async function checkFile(path: string, references: Reference[]): Promise<Weights
   const { size } = found;
   const parts = references.map((r) => ({ ...r, length: r.length ?? Math.max(size - r.offset, 0) }));
   const needed = parts.reduce((most, { offset, length }) => Math.max(most, offset + length), 0);
-  if (size >= needed) return { path, parts };
+  if (size >= needed) return { path, size, parts };
   throw new HalfboxError(
     'INVALID_MODEL',
     `The weights file ${path} is too short: it has ${size} bytes, and the model needs ${needed}. ` +
@@ -70,7 +78,8 @@ async function checkFile(path: string, references: Reference[]): Promise<Weights
   );
 }
 
-async function readInto({ path, parts }: WeightsFile): Promise<void> {
+async function readInto({ path, size, parts }: WeightsFile): Promise<WeightsRead> {
+  const read: WeightsRead = { path, size, parts: [] };
   try {
     const file = await open(path);
     try {
@@ -80,7 +89,9 @@ async function readInto({ path, parts }: WeightsFile): Promise<void> {
         const { bytesRead } = await file.read(bytes, 0, length, offset);
         if (bytesRead < length) throw new Error('it became shorter while it was read');
         part.fill(bytes);
+        read.parts.push({ offset, bytes });
       }
+      return read;
     } finally {
       await file.close();
     }
@@ -101,6 +112,7 @@ export async function inlineExternalWeights(
   model: Model,
   modelBytes: number,
   origin: Origin,
+  onRead: (read: WeightsRead) => void = () => undefined,
 ): Promise<ExternalWeights> {
   const dropped = dropUnreadExternalWeights(model);
   const byLocation = new Map<string, Reference[]>();
@@ -113,7 +125,7 @@ export async function inlineExternalWeights(
     files.push(await checkFile(await resolveInside(origin, location), references));
   const total = files.flatMap(({ parts }) => parts).reduce((sum, { length }) => sum + length, 0);
   const inlined = modelBytes + total <= MAX_INLINED_BYTES || files.length === 0;
-  if (inlined) for (const file of files) await readInto(file);
+  if (inlined) for (const file of files) onRead(await readInto(file));
   return {
     paths: files.map(({ path }) => path),
     inlined,

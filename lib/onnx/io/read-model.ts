@@ -4,7 +4,7 @@ import { HalfboxError } from '../../base/errors';
 import { readError } from '../../base/files';
 import type { Model } from '../ir';
 import { decodeModel } from './decode';
-import { type ExternalWeights, inlineExternalWeights } from './external-weights';
+import { type ExternalWeights, inlineExternalWeights, type WeightsRead } from './external-weights';
 import { checkModelSize } from './limits';
 
 /** An absolute path, or bytes that nothing else uses, with any folder that they were read from. */
@@ -31,15 +31,16 @@ async function readWithinLimit(path: string): Promise<Uint8Array> {
   }
 }
 
-export async function readModel(source: Source): Promise<ModelFile> {
+export async function readModel(
+  source: Source,
+  onWeights?: (read: WeightsRead) => void,
+): Promise<ModelFile> {
   const { bytes, folder } =
     typeof source === 'string'
       ? { bytes: await readWithinLimit(source), folder: dirname(source) }
       : source;
   const model = await decodeModel(bytes);
-  const weights = await inlineExternalWeights(model, bytes.length, {
-    folder,
-    path: typeof source === 'string' ? source : undefined,
-  });
+  const path = typeof source === 'string' ? source : undefined;
+  const weights = await inlineExternalWeights(model, bytes.length, { folder, path }, onWeights);
   return { model, bytes, folder, weights };
 }
