@@ -86,6 +86,8 @@ async function main() {
     );
   const files = mkdtempSync(join(tmpdir(), 'halfbox-'));
   await makeFiles(files);
+  // The first of a case's processes fills the cache, and the others read it.
+  process.env.HALFBOX_CACHE_DIR = join(files, 'cache');
   for (const name of Object.keys(CASES)) {
     const stalls = Array.from({ length: 5 }, () =>
       Number(execFileSync(process.execPath, [__filename, model, name, files])),
