@@ -28,7 +28,12 @@ describe("halfbox detect's inputs and outputs", () => {
   let png;
 
   before(async () => {
-    const metadata = { names: `{0: '=SUM(1,"2")'}` };
+    const metadata = {
+      names: `{0: '=SUM(1,"2")'}`,
+      // With these nothing is assumed, so stderr stays empty.
+      author: 'Ultralytics',
+      'halfbox.family': '{"extends": "yolov8"}',
+    };
     writeFileSync(
       scratch('model.onnx'),
       await rawHeadModel('yolov8', [[32, 40, 16, 32, 0.5]], { metadata }),

@@ -7,7 +7,7 @@ import type { Evaluation, Matched } from '../eval/types';
 import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
 import { interruptibly } from './interrupt';
 import { localModel } from './local-model';
-import { formatTable, oneLine, printError, printJson } from './output';
+import { formatTable, printError, printJson, printWarning } from './output';
 import { parseNumber } from './parse';
 import { Progress } from './progress';
 
@@ -101,8 +101,7 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
       results.flatMap(({ failed }) => failed).map(({ file, error }) => [file, error]),
     );
     failures.forEach((error) => printError(error));
-    for (const warning of new Set(results.flatMap(({ warnings }) => warnings)))
-      console.error(`halfbox: ${oneLine(warning)}`);
+    new Set(results.flatMap(({ warnings }) => warnings)).forEach(printWarning);
     // Those asked for, since a quantised model, for one, stays as it is in both.
     const titles = results.length > 1 ? precisions : [results[0]!.precision];
     if (!flags.json) console.log(formatReport(results, titles).join('\n'));

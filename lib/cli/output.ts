@@ -13,6 +13,10 @@ export function printJson(value: unknown): void {
   console.log(toJson(value, 2));
 }
 
+export function printWarning(warning: string): void {
+  console.error(`halfbox: ${oneLine(warning)}`);
+}
+
 export type Fault = Pick<HalfboxError, 'code' | 'message'>;
 
 /** Also makes the command's exit status a failure. */

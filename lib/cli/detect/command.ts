@@ -12,6 +12,7 @@ import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-fla
 import { familyFile } from '../family-flag';
 import { interruptibly } from '../interrupt';
 import { localModel } from '../local-model';
+import { printWarning } from '../output';
 import { parseNumber } from '../parse';
 import { Progress } from '../progress';
 import { idsFrom, ownIds } from './coco-ids';
@@ -78,7 +79,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   }
 
   await interruptibly(async (signal) => {
-    const { labels } = await unlessAborted(detector.ready, signal);
+    const { labels, warnings } = await unlessAborted(detector.ready, signal);
     const cocoIds = annotations ? await idsFrom(annotations, files, labels) : ownIds();
     const settings = [modelPath, flags.labels, familyFile(flags.family), annotations];
     const toProtect = output || flags.draw ? [...settings, '/dev/stdin', ...files] : [];
@@ -87,6 +88,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
       ? await Drawings.open(flags.draw, identities, maxPixels)
       : undefined;
     throwIfAborted(signal);
+    warnings.forEach(printWarning);
     const progress = new Progress();
     const openSink = formatName === 'yolo' ? toFolder : toFile;
     const format: Format = FORMATS[formatName]({ cocoIds, withScores: flags.withScores });
