@@ -14,6 +14,7 @@ type Quantised = string[];
 /** How many operands come ahead of the result's scale and zero point. */
 const OPERANDS = new Map([
   ['QLinearSigmoid', 1],
+  ['QLinearSoftmax', 1],
   ['QLinearAdd', 2],
   ['QLinearMul', 2],
 ]);
@@ -28,14 +29,18 @@ function readFused({ op, inputs }: Node): { operands: Quantised[]; result: strin
   return end ? { operands: inThrees(inputs.slice(0, end)), result: inputs.slice(end) } : undefined;
 }
 
+export const isFusedQuantised = (node: Node): boolean => !!readFused(node);
+
 /** Gives the graph's nodes with the chosen ones expanded. It changes none of the nodes. */
 export function expandQuantised(scope: Scope, chosen: ReadonlySet<Node>, builder: Builder): Node[] {
   const parameters = new Map<string | undefined, string[]>();
   const dequantise = (value: Quantised): string => builder.value('DequantizeLinear', value);
 
   function inFloats(node: Node, op: string, inputs: string[], result: string[]): Node[] {
+    // QLinearSoftmax repeats the model's opset.
+    const attributes = [...node.attributes].filter(([name]) => name !== 'opset');
     const floats = node.outputs.map((name) => builder.name(name));
-    builder.node(op, inputs, floats, Object.fromEntries(node.attributes));
+    builder.node(op, inputs, floats, Object.fromEntries(attributes));
     node.outputs.forEach((name, i) => {
       const rounding = builder.node('QuantizeLinear', [floats[i]!, ...result], [name]);
       if (i === 0 && node.name) rounding.name = node.name;

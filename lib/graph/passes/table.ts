@@ -7,6 +7,7 @@ import { checkOurOperators } from './check-our-operators';
 import { checkWeights } from './check-weights';
 import { coordinatesToFp32 } from './coordinates-to-fp32';
 import { dropBatchNormSpatial } from './drop-batchnorm-spatial';
+import { expandFused } from './expand-fused';
 import { freezeWeights } from './freeze-weights';
 import { fuseHead } from './fuse-head';
 import { fuseResizing } from './fuse-resizing';
@@ -47,6 +48,7 @@ export const PASSES: readonly Pass[] = [
   { run: freezeWeights, stage: 'model', targets: ALL },
   { run: dropBatchNormSpatial, stage: 'model', targets: ALL },
   { run: readAheadOfRounding, stage: 'model', targets: DETECTOR },
+  { run: expandFused, stage: 'model', targets: DETECTOR },
   { run: repairSignedQuantisation, stage: 'model', targets: ALL },
   { run: replaceTensorRtNms, stage: 'model', targets: ALL },
   { run: repairTypes, stage: 'model', targets: ALL },

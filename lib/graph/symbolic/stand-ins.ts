@@ -1,6 +1,8 @@
 // Further operators, for learning what a graph means. They ignore rounding, so they justify no rewrite.
-import { attribute, elementCount } from '../../onnx/ir';
+import { attribute, elementCount, isStandard } from '../../onnx/ir';
+import { REARRANGING } from '../analysis/coarse-rounding';
 import { dequantised, type RealValues, realValues } from '../analysis/real-values';
+import { before } from '../analysis/value-sources';
 import { elementwise } from './arithmetic';
 import type { StandIn } from './evaluator';
 import { expect, fixed, type LazyTensor, reshaped, resolveAxis } from './lazy-tensor';
@@ -27,7 +29,9 @@ const unary =
 
 const dequantise: StandIn = (node, read, scope) => {
   const [levels, scale, zeroPoint] = node.inputs;
-  if (scope.producerOfType(levels, 'QuantizeLinear')) return read(0);
+  // What these give is evaluated as real values, and never as levels.
+  const source = scope.producer(before(scope, levels, REARRANGING));
+  if (isStandard(source, 'QuantizeLinear', 'QLinearConv')) return read(0);
   if (scope.constant(levels)) return asTensor(realValues(scope, node.outputs[0]));
   const [step, zero] = [scale, zeroPoint].map((name) => realValues(scope, name)?.values);
   expect(step?.length === 1 && (zero || !zeroPoint));
