@@ -37,6 +37,17 @@ const HEAD = {
 const found = (model, options) =>
   withDetector(model, options, async (d) => (await d.detect(IMAGE)).detections.map(brief));
 
+describe("a model's warnings", () => {
+  it('are printed once by detect, on stderr', async () => {
+    const model = join(FOLDER, 'raw-levels.onnx');
+    const { status, stdout, stderr } = runCli('detect', model, IMAGE, IMAGE, '--json');
+    const { warnings } = await infoOf(model);
+    assert.match(warnings[0], /anchors/);
+    assert.equal(stderr, warnings.map((warning) => `halfbox: ${warning}\n`).join(''));
+    assert.deepEqual([status, JSON.parse(stdout)[0].detections.length], [0, 1]);
+  });
+});
+
 describe('an unknown model', () => {
   const scratch = scratchFolder();
   const inspect = (...args) => runCli('inspect', scratch('unknown.onnx'), ...args);
@@ -99,7 +110,7 @@ describe('an unknown model', () => {
       const model = await constantModel({ out: [dims, Array(dims[1] * dims[2]).fill(0)] }).bytes();
       const { message } = await infoOf(model).catch((error) => error);
       const names = /shapes allow (.*?)\. /.exec(message)[1].match(/[\w-]+/g);
-      assert.ok(names.includes(sensible), message);
+      assert.ok(names.includes(sensible) && !names.includes('ultralytics-rt-detr'), message);
       for (const family of names)
         assert.ok((await infoOf(model, { family })).labels.length <= 4, family);
     }

@@ -6,7 +6,7 @@ import { attempt } from '../graph/symbolic/lazy-tensor';
 import { DataType, fedInputs } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { DenseHead, Head } from '../tasks/head';
-import type { Evidence } from './family';
+import { type Evidence, ifInsisted, type Match } from './family';
 import { parseImageSize } from './metadata';
 import { findRawOutput, YOLO_INPUT } from './yolo';
 
@@ -73,6 +73,15 @@ export function headOf(name: string, reading: DecodedHead, objectness: boolean):
     normalised: units === 'shares',
     classes: values - 4 - Number(objectness),
   };
+}
+
+/** Which layers the scores come from is only a hint, which the user's word outranks. */
+export function despiteScores(evidence: Evidence, head: Head & DenseHead): Match | undefined {
+  const [seems, read] = head.objectness ? ['does not look', 'one'] : ['looks', 'a class'];
+  const doubt =
+    `The value after each box ${seems} like an objectness, but this family reads it as ${read}. ` +
+    `If the classes or scores are wrong, describe the model with head: { objectness: ${!head.objectness} }.`;
+  return ifInsisted(evidence, head, doubt);
 }
 
 export function doubtsAbout({ kind }: HeadReading): string[] {

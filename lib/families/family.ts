@@ -30,6 +30,8 @@ export interface Match {
   reasons: string[];
   /** A configuration states the head's `input`, so nothing about it is assumed. */
   statesInput?: boolean;
+  /** The graph speaks against it, so no error suggests it. */
+  isUnlikely?: boolean;
 }
 
 export const matchBy = (basis: Match['basis'], head: Head, ...reasons: string[]): Match => ({
@@ -41,6 +43,12 @@ export const matchBy = (basis: Match['basis'], head: Head, ...reasons: string[])
 /** For a head that is possible, but that nothing in the model vouches for. */
 export const ifTrusted = ({ trusted }: Evidence, head: Head): Match | undefined =>
   trusted ? matchBy('option', head, 'The family option chose it.') : undefined;
+
+/** For a head that the graph speaks against, without ruling it out. `doubt` becomes a warning. */
+export function ifInsisted(evidence: Evidence, head: Head, doubt: string): Match | undefined {
+  const match = ifTrusted(evidence, { ...head, warnings: [...(head.warnings ?? []), doubt] });
+  return match && { ...match, isUnlikely: true };
+}
 
 export interface Family {
   name: string;

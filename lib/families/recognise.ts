@@ -66,7 +66,9 @@ export function possibleFamilies(
   const misfit = ({ head }: Match): number =>
     Number(head.classes !== (found.namedClasses ?? COCO_LABELS.length));
   return match(families, { ...found, trusted: true })
-    .filter((each) => takesInputs(each.family, found) && isSensible(each, found))
+    .filter(
+      (each) => !each.isUnlikely && takesInputs(each.family, found) && isSensible(each, found),
+    )
     .sort((a, b) => misfit(a) - misfit(b));
 }
 

@@ -9,14 +9,13 @@ function match(evidence: Evidence): Match | undefined {
   const { scope, namedClasses } = evidence;
   const output = soleOutput(scope);
   if (!mayBeRows(output)) return undefined;
-  const matchIf = (fits: unknown, head: Head): Match | undefined =>
-    fits && hasOp(scope.graph.nodes, 'GridSample')
-      ? matchBy(
-          'structure',
-          head,
-          'It has deformable attention, and one output that joins boxes and scores.',
-        )
-      : ifTrusted(evidence, head);
+  function matchIf(fits: unknown, head: Head): Match | undefined {
+    const isDeformable = hasOp(scope.graph.nodes, 'GridSample');
+    const reason = 'It has deformable attention, and one output that joins boxes and scores.';
+    if (fits && isDeformable) return matchBy('structure', head, reason);
+    const match = ifTrusted(evidence, head);
+    return match && { ...match, isUnlikely: !isDeformable };
+  }
   const outer = producer(scope, output.name, 'Unsqueeze')?.inputs[0] ?? output.name;
   const parts = producer(scope, outer, 'Concat')?.inputs ?? [];
   const common = {

@@ -2,7 +2,7 @@
 // to a grid cell.
 import type { DecodedHead } from '../graph/match/decoded-head';
 import type { Head } from '../tasks/head';
-import { headOf, readHead } from './decoded';
+import { despiteScores, headOf, readHead } from './decoded';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer } from './structure';
 import {
@@ -21,9 +21,10 @@ const BY_SHAPE = 'Its output has three proposals for each grid cell.';
 
 function matchRead(evidence: Evidence, raw: RawOutput, reading: DecodedHead): Match | undefined {
   const { firstScore, boxFormat, proposalsPerCell } = reading;
-  if (boxFormat === 'cells' || (firstScore !== 'objectness' && firstScore !== 'ones'))
-    return undefined;
   const head = headOf(raw.output.name, reading, true);
+  if (boxFormat === 'cells' || !head.classes) return undefined;
+  if (firstScore === 'class' || firstScore === 'mixed')
+    return reading.layout === 'rows' ? despiteScores(evidence, head) : undefined;
   if (firstScore === 'ones' || head.classes !== (evidence.namedClasses ?? head.classes))
     return ifTrusted(evidence, head);
   if (raw.postprocessing.some(splitsAnchors)) return matchBy('structure', head, BY_STRUCTURE);

@@ -2,7 +2,7 @@
 import { describe } from '../base/invalid';
 import type { DecodedHead, HeadReading } from '../graph/match/decoded-head';
 import type { Head } from '../tasks/head';
-import { doubtsAbout, headOf, readHead } from './decoded';
+import { despiteScores, doubtsAbout, headOf, readHead } from './decoded';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { hasOp, producer } from './structure';
 import {
@@ -28,20 +28,24 @@ const BOX_CHANNELS = 64;
 
 function matchRead(evidence: Evidence, raw: RawOutput, reading: DecodedHead): Match | undefined {
   const { scope, namedClasses } = evidence;
-  const { firstScore, boxFormat, boxChannels } = reading;
+  const { firstScore, boxFormat, boxChannels, layout } = reading;
   const last = producer(scope, raw.output.name, 'Transpose')?.inputs[0] ?? raw.output.name;
   // There, one sigmoid gives all scores, so they are classes whichever layers they come from.
   const endsInJoin = startsWithDetections(scope, producer(scope, last, 'Concat'));
   const isObjectness = firstScore === 'objectness' && !endsInJoin;
-  if (boxFormat === 'cells' || firstScore === 'ones' || isObjectness) return undefined;
+  if (boxFormat === 'cells' || firstScore === 'ones') return undefined;
   const head = headOf(raw.output.name, reading, false);
+  // Beside a layer for the boxes alone, an objectness has a layer of its own, which leaves no doubt.
+  if (isObjectness) return boxChannels === 4 ? undefined : despiteScores(evidence, head);
   const showsHead =
     boxChannels === BOX_CHANNELS ||
     raw.postprocessing.some((node) => startsWithDetections(scope, node));
   const fits = endsInJoin || (showsHead && firstScore === 'class');
-  return fits && head.classes === (namedClasses ?? head.classes)
-    ? matchBy('structure', head, BY_STRUCTURE)
-    : ifTrusted(evidence, head);
+  if (fits && head.classes === (namedClasses ?? head.classes))
+    return matchBy('structure', head, BY_STRUCTURE);
+  const match = ifTrusted(evidence, head);
+  // Such rows could as well start with an objectness.
+  return match && { ...match, isUnlikely: !fits && firstScore === 'mixed' && layout === 'rows' };
 }
 
 function matchUnread(evidence: Evidence, raw: RawOutput, reading: HeadReading): Match | undefined {

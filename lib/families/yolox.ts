@@ -4,7 +4,7 @@ import { isStandard, type Node } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import { NO_LIMIT } from '../tasks/selection';
-import { doubtsAbout, headOf, readHead } from './decoded';
+import { despiteScores, doubtsAbout, headOf, readHead } from './decoded';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
 import { IMAGENET } from './imagenet';
 import { computedBy, hasOp, producer } from './structure';
@@ -32,8 +32,10 @@ function match(evidence: Evidence): Match | undefined {
   const reading = readHead(evidence, output.name);
   if (reading.kind === 'refused') return undefined;
   if (reading.kind === 'read') {
-    if (reading.firstScore !== 'objectness') return undefined;
     const head = { ...headOf(output.name, reading, true), inclusiveEdges: true };
+    if (reading.firstScore === 'ones' || !head.classes) return undefined;
+    if (reading.firstScore !== 'objectness')
+      return reading.layout === 'rows' ? despiteScores(evidence, head) : undefined;
     return levels.length > 0 ? matchBy('structure', head, REASON) : ifTrusted(evidence, head);
   }
 

@@ -33,6 +33,19 @@ for (const [family, model, axis, values] of [
         assertSameBoxes(await outcomeOf(wrapped(model(), { after })), plain, name);
     });
 
+    it('is read with a class masked, and behind a stretch to its own size', async () => {
+      const first = values - 3;
+      const masked = (g, head) => scaleValues(g, head, axis, values, [...Array(first).fill(1), 0]);
+      assertSameBoxes(
+        await outcomeOf(wrapped(model(), { after: masked }), { multiLabel: true }),
+        await outcomeOf(model(), { multiLabel: true, classes: [1, 2] }),
+      );
+      const edit = (g) => g.input(g.graph.inputs.pop().name, 'float32', [1, 3, 100, 150]);
+      const before = (g, x) => g.op('Resize', [x, '', '', g.int64([1, 3, HEIGHT, WIDTH])]);
+      const after = scaled(150 / WIDTH, 100 / HEIGHT);
+      assert.equal((await infoOf(wrapped(model(), { edit, before, after }))).family, family);
+    });
+
     it('is refused, even by name, in other units, in another order or with logits', async () => {
       const edit = ({ graph }) => {
         for (const node of graph.nodes) if (node.op === 'Sigmoid') node.op = 'Identity';
@@ -69,6 +82,37 @@ describe('heads of the same shape', () => {
     const after = (g, head) => g.gather(head, [0, 1, 2, 3, 5, 6, 7, 4], 2);
     for (const model of [yolov7, yolox])
       await assert.rejects(infoOf(wrapped(model(), { after })), unknown);
+  });
+
+  it('reads scores of unusual layers by name alone, with a warning', async () => {
+    const after = (g, head) => {
+      const last = g.slice(head, 7, 8, 2);
+      const mean = g.op('Mul', [g.op('Add', [last, last]), g.constant('float32', 0.5)]);
+      return g.op('Concat', [g.slice(head, 0, 7, 2), mean], { axis: 2 });
+    };
+    for (const [family, model] of Object.entries({ yolov5: yolov7, yolox })) {
+      const unusual = wrapped(model(), { after });
+      await assert.rejects(infoOf(unusual), { ...unknown, message: /No built-in family fits/ });
+      const named = await outcomeOf(unusual, { family });
+      assertSameBoxes(named, await outcomeOf(model()), family);
+      assert.match(named.warnings[0], /does not look like an objectness/);
+    }
+  });
+
+  it('reads class scores from a softmax', async () => {
+    const edit = ({ graph }) => {
+      const attributes = new Map([['axis', { kind: 'int', value: 1 }]]);
+      Object.assign(
+        graph.nodes.findLast(({ op }) => op === 'Sigmoid'),
+        { op: 'Softmax', attributes },
+      );
+    };
+    const model = wrapped(yolov8(), { edit });
+    const family = { head: { layout: 'columns' }, defaults: { iouThreshold: 0.7 } };
+    assertSameBoxes(
+      await outcomeOf(model, { family: 'yolov8' }),
+      await outcomeOf(model, { family }),
+    );
   });
 
   it("reads the main one of YOLOv9's two heads, and says so", async () => {

@@ -28,6 +28,9 @@ const peerOf = (samples: readonly Sample[], { cell }: Sample): number =>
 export const strideOf = (side: number, cells: number): number =>
   side % cells === 0 ? side / cells : 2 ** Math.round(Math.log2(side / cells));
 
+/** For a graph that stretches its input to another size, and its boxes back. */
+const stretchedStride = (side: number, cells: number): number => side / cells;
+
 /** `unit` is how many pixels a coordinate of 1 stands for. */
 function liesOnCells(
   samples: readonly Sample[],
@@ -35,10 +38,11 @@ function liesOnCells(
   side: keyof Size,
   input: Size,
   unit: Size,
+  stride: typeof strideOf,
 ): boolean {
   const axis = side === 'width' ? 0 : 1;
   const spans = samples.map(({ cell, box }) => {
-    const toCells = unit[side] / strideOf(input[side], cell.map.grid[side]);
+    const toCells = unit[side] / stride(input[side], cell.map.grid[side]);
     const [a, b] = [box[axis]! * toCells, box[axis + 2]! * toCells];
     const [centre, size] = corners ? [(a + b) / 2, b - a] : [a, b];
     return { drift: centre - (axis === 0 ? cell.x : cell.y) - 0.5, size };
@@ -64,7 +68,9 @@ export function readBoxes(
   ];
   for (const [units, unit] of candidates) {
     const boxFormat = (['centres', 'corners'] as const).find((format) =>
-      SIDES.every((side) => liesOnCells(samples, format === 'corners', side, size, unit)),
+      [strideOf, stretchedStride].some((stride) =>
+        SIDES.every((side) => liesOnCells(samples, format === 'corners', side, size, unit, stride)),
+      ),
     );
     if (boxFormat) return { boxFormat, units };
   }

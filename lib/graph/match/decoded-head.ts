@@ -7,6 +7,7 @@ import type { HeadMap, HeadProbe, Logit } from './head-probe';
 /** Small enough to keep a box near its cell, and changed by any arithmetic. */
 const NEUTRAL = 0.9;
 const SATURATING = 1e6;
+const SLACK = 0.01;
 const SAMPLED_ROWS = 13;
 const SAMPLED_SCORES = 8;
 
@@ -35,6 +36,19 @@ function spreadOver(count: number, samples: number): number[] {
   const between = Array.from({ length: samples }, (_, i) => ((i * 0.618034) % 1) * count);
   const indices = [1, count - 2, count - 1, ...between].map(Math.floor);
   return [...new Set(indices)].filter((i) => i >= 0 && i < count).sort((a, b) => a - b);
+}
+
+type Element = ReturnType<HeadProbe['at']>;
+
+/** A class may be weighted, so it need not reach 1. */
+function isScore(at: (logit: number) => Element): boolean {
+  const isUpTo = (most: number, logit: number): boolean => {
+    const { value } = at(logit);
+    return value > -SLACK && value < most + SLACK;
+  };
+  // A masked class stays 0, and a softmax of equal logits gives each class the same share.
+  if (Math.abs(at(NEUTRAL).value - at(0).value) < 1e-9) return isUpTo(1 / 2, 0);
+  return isUpTo(0, -SATURATING) && isUpTo(1, SATURATING);
 }
 
 function kindOfFirst(scores: Logit[][], boxMap: HeadMap | undefined): DecodedHead['firstScore'] {
@@ -73,24 +87,24 @@ function readAs(
 ): HeadReading {
   const [rows = 0, values = 0] = layout === 'rows' ? probe.dims.slice(1) : probe.dims.toReversed();
   if (values < 5 || rows < 1) return refused('It has too few values for a box and a score.');
-  const at = (row: number, value: number, logit: number): ReturnType<HeadProbe['at']> =>
+  const at = (row: number, value: number, logit: number): Element =>
     probe.at(layout === 'rows' ? row * values + value : value * rows + row, logit);
 
   const scores: Logit[][] = [];
   for (const score of spreadOver(values - 4, SAMPLED_SCORES)) {
-    const [low, high] = [at(0, 4 + score, -SATURATING), at(0, 4 + score, SATURATING)];
-    const isOnes = score === 0 && values > 5 && low.reads.length === 0;
-    if (!(Math.abs(high.value - 1) < 0.01 && (isOnes || Math.abs(low.value) < 0.01)))
-      return refused('The values after each box are not the scores that a sigmoid gives.');
-    scores.push(high.reads);
+    const scoreAt = (logit: number): Element => at(0, 4 + score, logit);
+    const { value, reads } = scoreAt(NEUTRAL);
+    const isOnes = score === 0 && values > 5 && reads.length === 0;
+    if (!(isOnes ? Math.abs(value - 1) < SLACK : isScore(scoreAt)))
+      return refused('The values after each box are not scores from 0 to 1.');
+    scores.push(reads);
   }
   const cellOf = (row: number): Logit => {
     const [cell] = at(row, values - 1, NEUTRAL).reads;
     expect(cell);
     return cell;
   };
-  const edgesOf = (row: number): ReturnType<typeof at>[] =>
-    [0, 1, 2, 3].map((edge) => at(row, edge, NEUTRAL));
+  const edgesOf = (row: number): Element[] => [0, 1, 2, 3].map((edge) => at(row, edge, NEUTRAL));
   const edges = edgesOf(0);
   const boxMap = edges[0]!.reads[0]?.map;
   const areas = new Set(probe.maps.map(({ grid }) => grid.width * grid.height));
