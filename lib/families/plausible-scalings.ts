@@ -51,9 +51,17 @@ export function nameOfScaling(scaling: Scaling): string {
  */
 export function plausibleScalings(scope: Scope, input: ImageInput): PlausibleScaling[] {
   const evidence = readInputEvidence(scope, input);
-  const { scaling, order } = evidence;
-  if (scaling && (input.takesIntegers || judge(evidence, scaling) !== 'ruled out'))
-    return [{ name: nameOfScaling(scaling), ...scaling, ...(order && { order }) }];
+  const { scaling, order, own, centres } = evidence;
+  if (scaling && (input.takesIntegers || judge(evidence, scaling) !== 'ruled out')) {
+    const plain = { name: nameOfScaling(scaling), ...scaling, ...(order && { order }) };
+    if (!own || centres || input.takesIntegers) return [plain];
+    // A graph that only scales may leave the mean to its caller.
+    const centred = USUAL.filter(({ mean }) => mean.some(Boolean)).map((usual) => {
+      const fed = { ...usual, std: usual.std.map((std, i) => std * own.scale[i]!) };
+      return { ...fed, name: nameOfScaling(fed) };
+    });
+    return [plain, ...centred.filter((each) => judge(evidence, each) === 'fits')];
+  }
   const misfit = (candidate: Scaling): number =>
     Math.abs(Math.log(responseTo(evidence, candidate)?.overBias ?? 1));
   const left = USUAL.filter((candidate) => judge(evidence, candidate) !== 'ruled out');

@@ -143,7 +143,12 @@ describe("the first layer's weights", () => {
     const small = await names(readFileSync(SAMPLE));
     assert.ok(small[0] === '0 to 1' && !small.includes('0 to 255'));
     assert.equal((await names(reweighted(SAMPLE, times(1 / 255))))[0], '0 to 255');
-    assert.deepEqual(await names(wrapped(yolov8(), { before: by('Div', 255) })), ['0 to 255']);
+    assert.deepEqual(await names(wrapped(yolov8(), { before: normalise(MEAN, STD) })), ['0 to 1']);
+    const divided = await names(wrapped(SAMPLE, { before: by('Div', 255) }));
+    assert.deepEqual(divided.slice(0, 2), [
+      '0 to 255',
+      'mean [123.675, 116.28, 103.53] and std [0.229, 0.224, 0.225]',
+    ]);
   });
 });
 
