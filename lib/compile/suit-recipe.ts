@@ -3,13 +3,11 @@
 import { HalfboxError } from '../base/errors';
 import { describe } from '../base/invalid';
 import type { InputRecipe } from '../base/input-recipe';
+import { average } from '../families/input-evidence';
 import type { Preprocessing } from '../geometry/preprocessing';
 import type { Scope } from '../onnx/scope';
 import { resizesImage } from './input-form';
 import { type NetworkInput, showsStretchedSize } from './network-input';
-
-const average = (values: readonly number[]): number =>
-  values.reduce((sum, value) => sum + value) / values.length;
 
 function cannotBe(given: InputRecipe, field: keyof InputRecipe, reason: string): HalfboxError {
   const message = `family.input.${field} cannot be ${describe(given[field])}: ${reason}.`;

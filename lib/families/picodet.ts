@@ -28,7 +28,11 @@ function match(evidence: Evidence): Match | undefined {
   const { scope } = evidence;
   const { outputs } = scope.graph;
   const rows = outputs.find(({ name }) => isFloat(scope.type(name)));
-  if (!rows || (rows.dims && (rows.dims.length !== 2 || rows.dims[1] !== 6)) || outputs.length > 2)
+  if (
+    !rows ||
+    (rows.dims && (rows.dims.length !== 2 || (rows.dims[1] ?? 6) !== 6)) ||
+    outputs.length > 2
+  )
     return undefined;
   const postprocessing = postprocessingOf(scope, rows.name);
   const [nms, ...more] = postprocessing.filter(isNms);

@@ -1,6 +1,6 @@
 // Questions that recognisers ask of a graph.
 import type { Size } from '../base/types';
-import { beforeQuantisation, convChannels, isConvOrShape } from '../graph/analysis/convs';
+import { beforeQuantisation, convChannels, isConv, isConvOrShape } from '../graph/analysis/convs';
 import { isStandard, type Node, type Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 
@@ -32,6 +32,22 @@ export function computedBy(scope: Scope, name: string): string[] {
 /** Counts halfbox's kernels too, which have the standard names. */
 export function hasOp(nodes: readonly Node[], ...ops: string[]): boolean {
   return nodes.some(({ op }) => ops.includes(op));
+}
+
+/** The weights' [outputs, inputs, height, width] of the first layer. */
+export function stemShape(scope: Scope): readonly number[] {
+  const stem = scope.graph.nodes.find(isConv);
+  const weights = stem?.inputs[stem.op === 'QLinearConv' ? 3 : 1];
+  return scope.constant(beforeQuantisation(scope, weights))?.dims ?? [];
+}
+
+/** YOLOX's stem stacks each 2 × 2 pixels into channels. */
+export const hasFocus = (scope: Scope): boolean => stemShape(scope)[1] === 12;
+
+export function hasSilu(scope: Scope): boolean {
+  return scope.graph.nodes.some(
+    (node) => isStandard(node, 'Mul') && producer(scope, node.inputs[1], 'Sigmoid'),
+  );
 }
 
 export function soleOutput({ graph }: Scope): Value | undefined {

@@ -1,17 +1,31 @@
 // YuNet: class scores, objectness, boxes and landmarks, each at three strides. Landmarks are unused.
+import { findRawLevels } from '../graph/analysis/raw-outputs';
+import type { Value } from '../onnx/ir';
+import type { Scope } from '../onnx/scope';
 import type { DenseHead, Head } from '../tasks/head';
 import type { HeadNodes } from '../tasks/head-nodes';
 import { NO_LIMIT } from '../tasks/selection';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
+import { branchesOf, hasStrides, withChannels } from './levels/family';
 import { mayBeRows, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
 
 const STRIDES = [8, 16, 32];
 const VALUES = [1, 1, 4, 10].flatMap((count) => STRIDES.map(() => count));
 
+/** Converters reorder the outputs. The two scores are multiplied, so either may come first. */
+function sortOutputs(scope: Scope): Value[] {
+  const { outputs } = scope.graph;
+  const levels = findRawLevels(scope) ?? [];
+  const branches = branchesOf(levels, ...[1, 1, 4, 10].map(withChannels));
+  if (!branches || !hasStrides(levels, ...STRIDES)) return outputs;
+  const order = branches.flat().map(({ output }) => output);
+  return outputs.toSorted((a, b) => order.indexOf(a.name) - order.indexOf(b.name));
+}
+
 /** The outputs' names, if they have YuNet's shapes. */
 function findOutputs({ scope }: Evidence): string[] | undefined {
-  const { outputs } = scope.graph;
+  const outputs = sortOutputs(scope);
   const fits =
     outputs.length === VALUES.length && outputs.every((output, i) => mayBeRows(output, VALUES[i]));
   return fits ? outputs.map(({ name }) => name) : undefined;

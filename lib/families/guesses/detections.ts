@@ -26,14 +26,18 @@ function inRows(rows: Value): Columns[] {
 }
 
 function inSeveralOutputs(outputs: readonly Value[]): Columns[] {
-  const boxes = outputs.find((each) => isFloat(each.type) && [4, 5].includes(widthOf(each)));
+  const floats = outputs.filter(({ type }) => isFloat(type));
+  const boxes =
+    floats.find((each) => [4, 5].includes(widthOf(each))) ??
+    floats.find((each) => each.dims?.length === 3 && Number.isNaN(widthOf(each)));
   if (!boxes) return [];
   const isCount = ({ dims }: Value): boolean => !!dims?.every((length) => length === 1);
   const others = outputs.filter((each) => each !== boxes && !isCount(each));
-  const scores =
-    widthOf(boxes) === 5
-      ? [{ output: boxes.name, start: 4 }]
-      : others.filter(({ type }) => isFloat(type)).map(({ name }) => ({ output: name }));
+  // MMDeploy's dynamic exports declare no width.
+  const holdsScores = widthOf(boxes) === 5 || (widthOf(boxes) !== 4 && others.length === 1);
+  const scores = holdsScores
+    ? [{ output: boxes.name, start: 4 }]
+    : others.filter(({ type }) => isFloat(type)).map(({ name }) => ({ output: name }));
   return scores.flatMap((score) =>
     others
       .filter(({ name }) => name !== score.output)

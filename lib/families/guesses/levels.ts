@@ -1,6 +1,7 @@
 // The ways in which raw levels that no family knows could be decoded.
 import type { LevelsHead } from '../../base/types';
 import { findRawLevels, type Level } from '../../graph/analysis/raw-outputs';
+import type { Scope } from '../../onnx/scope';
 import type { Evidence } from '../family';
 import {
   anyPiece,
@@ -10,6 +11,7 @@ import {
   type Reading,
   scoresOf,
 } from '../levels/family';
+import { looksLikeScores } from '../levels/scored-branch';
 import { ANCHORS_PER_CELL, usualAnchors, YOLOV7_ANCHORS } from '../levels/yolov5-levels';
 
 type Fields = Reading['head'];
@@ -80,19 +82,24 @@ function inSeveralBranches(
   ];
 }
 
-function guessFields(levels: readonly Level[]): Fields[] {
+function guessFields(scope: Scope, levels: readonly Level[]): Fields[] {
   const count = levels[0]!.pieces.length;
   const branches =
     count > MOST_BRANCHES
       ? []
       : (branchesOf(levels, ...Array.from({ length: count }, () => anyPiece)) ?? []);
   if (branches.length === 1) return inOneBranch(levels, branches[0]!);
+  const scored = branches.filter((branch) => looksLikeScores(scope, branch));
   return branches.flatMap((boxes) => {
     const isGate = (branch: Branch): boolean => branch[0].channels * 4 === boxes[0].channels;
     const rest = branches.filter((branch) => branch !== boxes);
     return rest.flatMap((scores) => {
       const objectness = rest.find((branch) => branch !== scores && isGate(branch));
-      return inSeveralBranches(levels, boxes, scores, objectness);
+      // An objectness alone finds every object, and would outrank the head that names them.
+      const losesClasses = scored.some(
+        (branch) => branch !== objectness && branch[0].channels > scores[0].channels,
+      );
+      return losesClasses ? [] : inSeveralBranches(levels, boxes, scores, objectness);
     });
   });
 }
@@ -103,5 +110,10 @@ export function guessLevelsHeads({ scope }: Evidence): LevelsHead[] {
   const order = levels?.[0]?.pieces[0]?.order;
   if (!levels || !order) return [];
   const strides = levels.map(({ stride }) => stride);
-  return guessFields(levels).map((fields) => ({ layout: 'levels', strides, order, ...fields }));
+  return guessFields(scope, levels).map((fields) => ({
+    layout: 'levels',
+    strides,
+    order,
+    ...fields,
+  }));
 }

@@ -1,11 +1,12 @@
 // YOLOv5 and YOLOv7 without their decoding: one convolution for each level, with three anchors.
 import type { LevelsHead } from '../../base/types';
-import { beforeQuantisation, isConv } from '../../graph/analysis/convs';
+import { isConv } from '../../graph/analysis/convs';
 import type { Level } from '../../graph/analysis/raw-outputs';
 import { strideFinder } from '../../graph/analysis/feature-sizes';
+import { readBiases } from '../../graph/match/first-layer';
 import { attribute, isStandard } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
-import { producer } from '../structure';
+import { hasSilu } from '../structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from '../yolo';
 import { anyPiece, assumed, type Branch, branchesOf, levelsFamily, scoresOf } from './family';
 
@@ -48,7 +49,7 @@ export function findAnchorBranch(
  */
 export function hasLoneClassAt(scope: Scope, branch: Branch, value: number): boolean {
   return branch.every(({ conv, channels }) => {
-    const biases = scope.numbers(beforeQuantisation(scope, conv.inputs[2]));
+    const biases = readBiases(scope, conv);
     const step = channels / ANCHORS_PER_CELL;
     return [0, 1, 2].every((anchor) => Math.abs((biases?.[anchor * step + value] ?? 0) - 5) < 3);
   });
@@ -58,12 +59,6 @@ export function hasLoneClassAt(scope: Scope, branch: Branch, value: number): boo
 function startsAtFullSize(scope: Scope): boolean {
   const first = scope.graph.nodes.find(isConv);
   return strideFinder(scope)(first?.outputs[0]) === 1;
-}
-
-function hasSilu(scope: Scope): boolean {
-  return scope.graph.nodes.some(
-    (node) => isStandard(node, 'Mul') && producer(scope, node.inputs[1], 'Sigmoid'),
-  );
 }
 
 /** Of the networks that start at the full size, only YOLOv7 has SiLU and pools that halve. */

@@ -11,6 +11,7 @@ import {
   scoresOf,
   withChannels,
 } from './family';
+import { boxesFirst } from './scored-branch';
 
 export const BINS = 16;
 
@@ -18,13 +19,15 @@ export const yolov8Levels = levelsFamily({
   name: 'yolov8-levels',
   input: ULTRALYTICS_INPUT,
   defaults: { ...YOLO_DEFAULTS, iouThreshold: 0.7 },
-  read(levels, { namedClasses }) {
-    const [boxes, scores] =
+  read(levels, { scope, namedClasses }) {
+    const [first, second] =
       branchesOf(levels, withChannels(4 * BINS), anyPiece) ??
       // YOLO26 and YOLOv6's small models give each distance directly.
       branchesOf(levels, withChannels(4), anyPiece) ??
       [];
-    if (!boxes || !scores || !isRaw(boxes) || levels.length < 2) return undefined;
+    if (!first || !second) return undefined;
+    const [boxes, scores] = boxesFirst(scope, first, second);
+    if (!isRaw(boxes) || levels.length < 2) return undefined;
     const { channels: classes, activation } = scores[0];
     const bins = boxes[0].channels / 4;
     if (activation !== 'none' && activation !== 'sigmoid') return undefined;

@@ -1,4 +1,5 @@
 // YOLOX with an output for each level, as exports for NPUs leave it.
+import { hasFocus } from '../structure';
 import { yolox } from '../yolox';
 import {
   anyPiece,
@@ -9,17 +10,20 @@ import {
   scoresOf,
   withChannels,
 } from './family';
+import { boxesFirst } from './scored-branch';
 
 export const yoloxLevels = levelsFamily({
   ...yolox,
   name: 'yolox-levels',
   read(levels, { scope }) {
-    const [boxes, objectness, scores] =
+    const [first, objectness, second] =
       branchesOf(levels, withChannels(4), withChannels(1), anyPiece) ?? [];
     // One output that joins the levels is the family yolox.
-    if (!boxes || !objectness || !scores || scope.graph.outputs.length === 1) return undefined;
+    if (!first || !objectness || !second || scope.graph.outputs.length === 1) return undefined;
+    const [boxes, scores] = boxesFirst(scope, first, second);
     if (!isRaw(boxes) || levels.length < 3 || scores[0].activation === 'softmax') return undefined;
-    // With outputs of their own, the three could as well be FCOS's distances, centreness and classes.
+    // With outputs of their own, only the stem tells the three from FCOS's distances, centreness and
+    // classes.
     const isJoined = boxes[0].start === 0 && objectness[0].start === 4 && scores[0].start === 5;
     return {
       head: {
@@ -30,9 +34,10 @@ export const yoloxLevels = levelsFamily({
         classes: scores[0].channels,
         inclusiveEdges: true,
       },
-      reason: isJoined
-        ? 'Each level joins boxes, objectness and class scores, as YOLOX does.'
-        : undefined,
+      reason:
+        isJoined || hasFocus(scope)
+          ? 'Each level has boxes, objectness and class scores, as YOLOX does.'
+          : undefined,
     };
   },
 });

@@ -1,24 +1,17 @@
 // Which network lies ahead of a graph's NMS. That, and not the form of the outputs, decides what
 // pixels it was trained on.
-import { beforeQuantisation, isConv } from '../../graph/analysis/convs';
+import { isConv } from '../../graph/analysis/convs';
 import { attribute, isStandard, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import type { ReadyBoxes } from './ready-boxes';
 import { putsChannelsLast } from './scored-classes';
-import { hasOp, postprocessingOf, producer } from '../structure';
+import { hasFocus, hasOp, hasSilu, postprocessingOf, producer } from '../structure';
 import { startsWithDetections } from '../ultralytics';
 import { splitsAnchors } from '../yolo';
 
 /** `'yolo-like'` joins its levels with the channels first, as the later YOLOs do, and shows no more. */
 export type NetworkKind =
   'rtmdet' | 'yolox' | 'yolov6' | 'yolov7' | 'yolov9' | 'mmyolo' | 'yolo-like';
-
-/** The weights' [outputs, inputs, height, width] of the first layer. */
-export function stemShape(scope: Scope): readonly number[] {
-  const stem = scope.graph.nodes.find(isConv);
-  const weights = stem?.inputs[stem.op === 'QLinearConv' ? 3 : 1];
-  return scope.constant(beforeQuantisation(scope, weights))?.dims ?? [];
-}
 
 /** RTMDet's backbone has SiLU, depthwise 5 × 5 kernels, and attention over its channels. */
 function isCspNext(scope: Scope): boolean {
@@ -27,11 +20,10 @@ function isCspNext(scope: Scope): boolean {
     isConv(node) &&
     (attribute(node, 'group', 'int') ?? 1) > 1 &&
     attribute(node, 'kernel_shape', 'ints')?.join() === '5,5';
-  const hasSilu = nodes.some(
-    (node) => isStandard(node, 'Mul') && producer(scope, node.inputs[1], 'Sigmoid'),
-  );
   return (
-    hasSilu && nodes.some(isLargeDepthwise) && hasOp(nodes, 'HardSigmoid', 'GlobalAveragePool')
+    hasSilu(scope) &&
+    nodes.some(isLargeDepthwise) &&
+    hasOp(nodes, 'HardSigmoid', 'GlobalAveragePool')
   );
 }
 
@@ -55,8 +47,7 @@ export function kindBehind(
   const decoding = postprocessingOf(scope, candidates);
   const all = postprocessingOf(scope, candidates, scores);
   const hasExp = hasOp(decoding, 'Exp');
-  // YOLOX's stem stacks each 2 × 2 pixels into channels.
-  if (hasExp && stemShape(scope)[1] === 12) return 'yolox';
+  if (hasExp && hasFocus(scope)) return 'yolox';
   if (all.some((node) => startsWithDetections(scope, node))) return 'yolov9';
   if (!hasExp && all.some(splitsAnchors)) return 'yolov7';
   if (!all.some(putsChannelsLast)) {

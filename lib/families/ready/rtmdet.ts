@@ -1,7 +1,8 @@
 // RTMDet with NMS, as MMDeploy exports it or with its outputs rearranged.
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from '../family';
 import { hasDetsAndLabels, MMDEPLOY_DEFAULTS, mmdeployHead, RTMDET_INPUT } from './mmdeploy';
-import { networkKind, stemShape } from './network-kind';
+import { stemShape } from '../structure';
+import { networkKind } from './network-kind';
 import { findReadyBoxes } from './ready-boxes';
 
 /** Only RTMDet-nano has so narrow a stem, and its authors train it at half the size of the others. */

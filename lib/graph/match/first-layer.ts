@@ -37,17 +37,17 @@ function biasesOf(scope: Scope, { op, inputs }: Node): ArrayLike<number> | undef
   return dequantised(scope, [name, inputs[4]], 0)?.values.map((bias) => bias * step);
 }
 
+const readersOf = ({ graph }: Scope, name: string): Node[] =>
+  graph.nodes.filter(({ inputs }) => inputs.includes(name));
+
 /** The value that the layer's activation reads. */
 function beforeActivation(scope: Scope, layer: Node): string {
   let name = layer.outputs[0]!;
   // Its scale and bias are its own inputs, and its output stays quantised.
   if (layer.op === 'QLinearConv') return name;
   for (let steps = 0; steps < MAX_STEPS; steps++) {
-    const readers = scope.graph.nodes.filter(({ inputs }) => inputs.includes(name));
-    if (readers.length !== 1 || !isStandard(readers[0], ...AFFINE.split(' '))) {
-      expect(!readers.some(({ op }) => SELF_SCALING.test(op)));
-      break;
-    }
+    const readers = readersOf(scope, name);
+    if (readers.length !== 1 || !isStandard(readers[0], ...AFFINE.split(' '))) break;
     name = readers[0]!.outputs[0]!;
   }
   return name;
@@ -79,5 +79,13 @@ function read(scope: Scope, layer: Node): FirstLayer {
   return { dims, filters };
 }
 
-export const readFirstLayer = (scope: Scope, layer: Node): FirstLayer | undefined =>
-  attempt(() => read(scope, layer));
+export function readFirstLayer(scope: Scope, layer: Node): FirstLayer | undefined {
+  const readers = readersOf(scope, beforeActivation(scope, layer));
+  if (layer.op !== 'QLinearConv' && readers.some(({ op }) => SELF_SCALING.test(op)))
+    return undefined;
+  return attempt(() => read(scope, layer));
+}
+
+/** Those of any convolution, however it is quantised. */
+export const readBiases = (scope: Scope, layer: Node): number[] | undefined =>
+  attempt(() => read(scope, layer))?.filters.map(({ bias }) => bias);
