@@ -1,5 +1,8 @@
 // Models as optimisers, quantisers and converters leave them.
 const assert = require('node:assert/strict');
+const { guessDetectionsHeads } = require('../../dist/families/guesses/detections');
+const { guessLevelsHeads } = require('../../dist/families/guesses/levels');
+const { decodeModel } = require('../../dist/onnx/io/decode');
 const { DataType } = require('../../dist/onnx/ir');
 const { Scope } = require('../../dist/onnx/scope');
 const { numbersOf, storedTensor } = require('../../dist/onnx/stored-tensor');
@@ -161,6 +164,29 @@ describe('a trained model that was converted', () => {
       Object.assign(graph, { outputs: arrange(outputs), valueInfo: [] });
       model.metadata.clear();
     });
+
+  const evidenceOf = async (bytes) => ({ scope: new Scope(await decodeModel(await bytes)) });
+
+  it('gets no draft that takes its objectness for its classes', async () => {
+    const evidence = await evidenceOf(asLevels('yolox-nano', 28, (all) => all));
+    const { nodes, initializers } = evidence.scope.graph;
+    const channelsOf = (name) =>
+      initializers.get(nodes.find(({ outputs }) => outputs[0] === name).inputs[1]).dims[0];
+    const drafts = guessLevelsHeads(evidence);
+    assert.deepEqual([...new Set(drafts.map(({ scores }) => channelsOf(scores.output[0])))], [28]);
+  });
+
+  it('gets a draft for dets and labels that declare no width and cannot be traced', async () => {
+    const model = edited(field('rtmdet-nano-person'), (g) => {
+      const [dets] = g.graph.outputs.splice(0, 1);
+      g.output('rounded', 'float32', g.op('Abs', [dets.name]), dets.dims);
+    });
+    const [{ boxes, scores, classIds }] = guessDetectionsHeads(await evidenceOf(model));
+    assert.deepEqual(
+      [boxes, scores, classIds],
+      [{ output: 'rounded' }, { output: 'rounded', start: 4 }, { output: 'labels' }],
+    );
+  });
 
   for (const [name, family, classes] of [
     ['yolov8n', 'yolov8-levels', 64],

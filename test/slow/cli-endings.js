@@ -16,7 +16,12 @@ describe("halfbox detect's results, however the run ends", () => {
 
   before(async function () {
     if (process.platform === 'win32') this.skip();
-    const metadata = { names: "['cat']" };
+    // Nothing is assumed about this model, so no warning comes ahead of the results.
+    const metadata = {
+      names: "['cat']",
+      author: 'Ultralytics',
+      'halfbox.family': '{"extends": "yolov8"}',
+    };
     const model = await rawHeadModel('yolov8', [[32, 40, 16, 32, 0.5]], { metadata });
     fs.writeFileSync(scratch('model.onnx'), model);
     const create = { width: 64, height: 64, channels: 3, background: 'white' };
