@@ -2,12 +2,13 @@
 import type { Arithmetic } from '../base/types';
 import { beforeQuantisation, isConv, isDequantise } from '../graph/analysis/convs';
 import type { ProviderTraits } from '../graph/passes/pass';
-import { attribute, DataType, elementCount, isOurs, type Model, type Node } from '../onnx/ir';
+import { attribute, DataType, DOMAIN, elementCount, type Model, type Node } from '../onnx/ir';
 import { Scope } from '../onnx/scope';
 
-const isOurConv = (node: Node): boolean => isOurs(node, 'BlockedConv') || isOurs(node, 'FirstConv');
+const isOurConv = ({ domain, op }: Node): boolean => domain === DOMAIN && op.endsWith('Conv');
 
 function layerArithmetic(scope: Scope, node: Node, provider: ProviderTraits): Arithmetic {
+  if (isOurConv(node) && node.op.includes('Quantised')) return 'int8';
   if (isOurConv(node)) return attribute(node, 'int16', 'int') ? 'int16' : 'fp32';
   const [input, weights] = node.inputs;
   const isQuantised = [input, weights].every((name) => isDequantise(scope.producer(name)));

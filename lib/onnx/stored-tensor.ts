@@ -19,6 +19,7 @@ const FORMATS = new Map<number, Format>([
   [DataType.float64, plain(Float64Array)],
   [DataType.int32, plain(Int32Array)],
   [DataType.uint8, plain(Uint8Array)],
+  [DataType.int8, plain(Int8Array)],
   [DataType.bool, plain(Uint8Array)],
   [
     DataType.float16,

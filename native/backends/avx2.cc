@@ -36,6 +36,14 @@ constexpr struct {
 } add_pair_products{};
 
 #include "kernels/conv/loops/multiply_int16.inc"
+#include "kernels/conv/loops/multiply_int8.inc"
+
+struct Quads : PairProducts {
+  HALFBOX_INLINE static void add(IntVec& sums, IntVec pixel, IntVec weights) {
+    sums.raw = _mm256_dpbusd_avx_epi32(sums.raw, pixel.raw, weights.raw);
+    HALFBOX_SETTLE(sums.raw);
+  }
+};
 
 }  // namespace avx2::vnni
 }  // namespace
@@ -43,5 +51,5 @@ constexpr struct {
 HALFBOX_END_TARGET
 
 constexpr halfbox::VectorLoops halfbox::kAvx2VnniLoops =
-    with_int16_products(avx2::kLoops, avx2::vnni::kInt16Loops);
+    with_dot_products(avx2::kLoops, avx2::vnni::kInt16Loops, avx2::vnni::multiply_units<avx2::vnni::Quads, 1>);
 #endif

@@ -41,6 +41,14 @@ constexpr struct {
 } add_pair_products{};
 
 #include "kernels/conv/loops/multiply_int16.inc"
+#include "kernels/conv/loops/multiply_int8.inc"
+
+struct Quads : PairProducts {
+  HALFBOX_INLINE static void add(IntVec& sums, IntVec pixel, IntVec weights) {
+    sums.raw = _mm512_dpbusd_epi32(sums.raw, pixel.raw, weights.raw);
+    HALFBOX_SETTLE(sums.raw);
+  }
+};
 
 }  // namespace avx512::vnni
 }  // namespace
@@ -48,5 +56,5 @@ constexpr struct {
 HALFBOX_END_TARGET
 
 constexpr halfbox::VectorLoops halfbox::kAvx512VnniLoops =
-    with_int16_products(avx512::kLoops, avx512::vnni::kInt16Loops);
+    with_dot_products(avx512::kLoops, avx512::vnni::kInt16Loops, avx512::vnni::multiply_units<avx512::vnni::Quads, 1>);
 #endif

@@ -11,6 +11,10 @@
 #include <cpuid.h>
 #endif
 
+#if defined(HALFBOX_ARM64) && defined(__linux__)
+#include <sys/auxv.h>
+#endif
+
 namespace halfbox {
 namespace {
 
@@ -74,6 +78,18 @@ InstructionSet detect_avx512(const char* name) {
 }
 #endif
 
+#ifdef HALFBOX_ARM64
+const VectorLoops* neon_loops() {
+#if defined(HALFBOX_DOT_PRODUCT) && defined(__APPLE__)
+  return &kNeonDotLoops;
+#elif defined(HALFBOX_DOT_PRODUCT) && defined(__linux__)
+  return (getauxval(AT_HWCAP) & HWCAP_ASIMDDP) != 0 ? &kNeonDotLoops : &kNeonLoops;
+#else
+  return &kNeonLoops;
+#endif
+}
+#endif
+
 std::vector<InstructionSet> detect_instruction_sets() {
   InstructionSet avx512{"avx512", false, nullptr};
   InstructionSet avx2{"avx2", false, nullptr};
@@ -82,7 +98,7 @@ std::vector<InstructionSet> detect_instruction_sets() {
   avx512 = detect_avx512(avx512.name);
   avx2 = detect_avx2(avx2.name);
 #elif defined(HALFBOX_ARM64)
-  neon = {neon.name, true, &kNeonLoops};
+  neon = {neon.name, true, neon_loops()};
 #endif
   return {avx512, avx2, neon, {"scalar", true, nullptr}};
 }

@@ -12,9 +12,10 @@ struct VectorLoops;
 extern const VectorLoops kAvx2Loops;
 extern const VectorLoops kAvx512Loops;
 extern const VectorLoops kNeonLoops;
-// The same for a processor that also has the integer dot products of VNNI.
+// The same for a processor that also has the integer dot products of VNNI, or of ARM.
 extern const VectorLoops kAvx2VnniLoops;
 extern const VectorLoops kAvx512VnniLoops;
+extern const VectorLoops kNeonDotLoops;
 
 struct InstructionSet {
   const char* name;

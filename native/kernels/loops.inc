@@ -10,6 +10,7 @@
 //   add_pair_products, which adds both products of two pairs of int16 to each int32
 //   store_lowest_bits, which stores 16 bits of each lane
 //   store_lowest_bits_as_pairs, which pairs each of a block's first 8 lanes with the one 8 later
+//   Shorts, a block of int16; load_bytes; store_rounded_bytes, which saturates; and ByteLookUp
 //   kScanGroup, and any_bits_above, which compares that many halves as signed integers
 //
 // The loops use named function objects, because compilers differ on a lambda's target.

@@ -44,6 +44,7 @@ enum OrtCustomOpInputOutputCharacteristic : int { kRequired = 0, kOptional = 1, 
 enum ONNXTensorElementDataType : int {
   kFloat32 = 1,
   kUint8 = 2,
+  kInt8 = 3,
   kInt64 = 7,
   kString = 8,
   kFloat16 = 10,

@@ -127,3 +127,40 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
 }
 
 #include "simd/unmasked.inc"
+
+#include "simd/shorts_x86.inc"
+
+IntVec operator-(IntVec a, IntVec b) { return {_mm256_sub_epi32(a.raw, b.raw)}; }
+Vec load_bytes(const uint8_t* from) {
+  return to_floats({_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)))});
+}
+HALFBOX_INLINE void store_rounded_bytes(uint8_t* to, const Vec (&values)[4], int32_t zero) {
+  __m256i halves[2];
+  for (size_t i = 0; i < 2; ++i) {
+    const __m256i steps = _mm256_packs_epi32(_mm256_cvtps_epi32(values[2 * i].raw), _mm256_cvtps_epi32(values[2 * i + 1].raw));
+    halves[i] = _mm256_adds_epi16(steps, _mm256_set1_epi16(static_cast<int16_t>(zero)));
+  }
+  const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_permutevar8x32_epi32(_mm256_packus_epi16(halves[0], halves[1]), order));
+}
+
+struct ByteLookUp {
+  explicit ByteLookUp(const uint8_t* table) {
+    for (size_t i = 0; i < 16; ++i) parts[i] = _mm256_broadcastsi128_si256(difference_at(table, i));
+  }
+
+  HALFBOX_INLINE void apply(const uint8_t* from, uint8_t* to) const {
+    const __m256i bytes = _mm256_loadu_si256(reinterpret_cast<const __m256i*>(from));
+    __m256i at = _mm256_and_si256(bytes, _mm256_set1_epi8(0x7f));
+    __m256i low = _mm256_setzero_si256();
+    __m256i high = low;
+    HALFBOX_UNROLLED
+    for (size_t i = 0; i < 8; ++i, at = _mm256_sub_epi8(at, _mm256_set1_epi8(16))) {
+      low = _mm256_xor_si256(low, _mm256_shuffle_epi8(parts[i], at));
+      high = _mm256_xor_si256(high, _mm256_shuffle_epi8(parts[8 + i], at));
+    }
+    _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_blendv_epi8(low, high, bytes));
+  }
+
+  __m256i parts[16];
+};

@@ -106,3 +106,41 @@ HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[1
 }
 
 #include "simd/transpose.inc"
+
+// After the vector types.
+#include "simd/shorts_x86.inc"
+
+IntVec operator-(IntVec a, IntVec b) { return {_mm512_sub_epi32(a.raw, b.raw)}; }
+Vec load_bytes(const uint8_t* from) {
+  return to_floats({_mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))});
+}
+HALFBOX_INLINE void store_rounded_bytes(uint8_t* to, const Vec (&values)[4], int32_t zero) {
+  __m512i halves[2];
+  for (size_t i = 0; i < 2; ++i) {
+    const __m512i steps = _mm512_packs_epi32(_mm512_cvtps_epi32(values[2 * i].raw), _mm512_cvtps_epi32(values[2 * i + 1].raw));
+    halves[i] = _mm512_adds_epi16(steps, _mm512_set1_epi16(static_cast<int16_t>(zero)));
+  }
+  alignas(64) static constexpr int32_t kOrder[kLanes] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
+  _mm512_storeu_si512(to, _mm512_permutexvar_epi32(load(kOrder).raw, _mm512_packus_epi16(halves[0], halves[1])));
+}
+
+struct ByteLookUp {
+  explicit ByteLookUp(const uint8_t* table) {
+    for (size_t i = 0; i < 16; ++i) parts[i] = _mm512_broadcast_i32x4(difference_at(table, i));
+  }
+
+  HALFBOX_INLINE void apply(const uint8_t* from, uint8_t* to) const {
+    const __m512i bytes = _mm512_loadu_si512(from);
+    __m512i at = _mm512_and_si512(bytes, _mm512_set1_epi8(0x7f));
+    __m512i low = _mm512_setzero_si512();
+    __m512i high = low;
+    HALFBOX_UNROLLED
+    for (size_t i = 0; i < 8; ++i, at = _mm512_sub_epi8(at, _mm512_set1_epi8(16))) {
+      low = _mm512_xor_si512(low, _mm512_shuffle_epi8(parts[i], at));
+      high = _mm512_xor_si512(high, _mm512_shuffle_epi8(parts[8 + i], at));
+    }
+    _mm512_storeu_si512(to, _mm512_mask_blend_epi8(_mm512_movepi8_mask(bytes), low, high));
+  }
+
+  __m512i parts[16];
+};

@@ -101,5 +101,46 @@ HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[4
   }
 }
 
+struct Shorts {
+  int16x8_t low, high;
+};
+
+Shorts load(const int16_t* from) { return {vld1q_s16(from), vld1q_s16(from + 8)}; }
+void store(int16_t* to, Shorts value) {
+  vst1q_s16(to, value.low);
+  vst1q_s16(to + 8, value.high);
+}
+Shorts operator+(Shorts a, Shorts b) { return {vaddq_s16(a.low, b.low), vaddq_s16(a.high, b.high)}; }
+Shorts operator-(Shorts a, Shorts b) { return {vsubq_s16(a.low, b.low), vsubq_s16(a.high, b.high)}; }
+
+IntVec operator-(IntVec a, IntVec b) { return {vsubq_u32(a.raw, b.raw)}; }
+Vec load_bytes(const uint8_t* from) {
+  uint32_t four = 0;
+  std::memcpy(&four, from, sizeof four);
+  return to_floats({vmovl_u16(vget_low_u16(vmovl_u8(vcreate_u8(four))))});
+}
+HALFBOX_INLINE void store_rounded_bytes(uint8_t* to, const Vec (&values)[4], int32_t zero) {
+  for (size_t i = 0; i < 2; ++i) {
+    const int16x8_t steps = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(values[2 * i].raw)), vcvtnq_s32_f32(values[2 * i + 1].raw));
+    vst1_u8(to + 8 * i, vqmovun_s16(vqaddq_s16(steps, vdupq_n_s16(static_cast<int16_t>(zero)))));
+  }
+}
+
+struct ByteLookUp {
+  explicit ByteLookUp(const uint8_t* table) {
+    for (size_t i = 0; i < 16; ++i) parts[i / 4].val[i % 4] = vld1q_u8(table + 16 * i);
+  }
+
+  // An index past a part leaves its lane as it was.
+  HALFBOX_INLINE void apply(const uint8_t* from, uint8_t* to) const {
+    uint8x16_t at = vld1q_u8(from);
+    uint8x16_t found = at;
+    for (size_t i = 0; i < 4; ++i, at = vsubq_u8(at, vdupq_n_u8(64))) found = vqtbx4q_u8(found, parts[i], at);
+    vst1q_u8(to, found);
+  }
+
+  uint8x16x4_t parts[4];
+};
+
 #include "simd/transpose.inc"
 #include "simd/unmasked.inc"

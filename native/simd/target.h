@@ -7,9 +7,16 @@
 #define HALFBOX_X64
 #elif defined(__aarch64__) || defined(_M_ARM64)
 #define HALFBOX_ARM64
+// Before version 16, Clang declares these intrinsics only where the whole build may use them.
+#if defined(__clang__) && (__clang_major__ >= 16 || defined(__ARM_FEATURE_DOTPROD))
+#define HALFBOX_DOT_PRODUCT "dotprod"
+#elif defined(__GNUC__) && !defined(__clang__)
+#define HALFBOX_DOT_PRODUCT "arch=armv8.2-a+dotprod"
+#endif
 #endif
 
 #define HALFBOX_PRAGMA(text) _Pragma(#text)
+#define HALFBOX_RESTRICT __restrict
 
 // A tile's sums stay in registers only if all that touches them is inlined and unrolled, and if
 // each tile is compiled apart from the others.

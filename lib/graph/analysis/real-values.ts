@@ -3,7 +3,6 @@ import { attribute, elementCount, type StoredTensor } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { numbersOf } from '../../onnx/stored-tensor';
 
-const INT8 = 3;
 const MAX_VALUES = 2 ** 20;
 
 export interface RealValues {
@@ -13,10 +12,8 @@ export interface RealValues {
 
 function stored(tensor: StoredTensor | undefined): RealValues | undefined {
   if (!tensor || elementCount(tensor.dims) > MAX_VALUES) return undefined;
-  const { type, dims, bytes, source } = tensor;
-  const signed = (): ArrayLike<number> | undefined =>
-    bytes?.length ? new Int8Array(bytes) : source?.int32Data;
-  const values = type === INT8 ? signed() : numbersOf(tensor);
+  const { dims } = tensor;
+  const values = numbersOf(tensor);
   return values?.length === elementCount(dims)
     ? { dims, values: new Float64Array(values) }
     : undefined;

@@ -3,7 +3,7 @@
 //
 // In this form each rounding is a node of its own. The runtime fuses those that stay.
 import type { Builder } from '../../onnx/build';
-import { isStandard, type Node } from '../../onnx/ir';
+import { attribute, isStandard, type Node } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { REARRANGING } from '../analysis/coarse-rounding';
 import { isQuantise } from '../analysis/convs';
@@ -15,14 +15,22 @@ type Quantised = string[];
 const OPERANDS = new Map([
   ['QLinearSigmoid', 1],
   ['QLinearSoftmax', 1],
+  ['QLinearLeakyRelu', 1],
+  ['QLinearGlobalAveragePool', 1],
+  ['QLinearAveragePool', 1],
   ['QLinearAdd', 2],
   ['QLinearMul', 2],
 ]);
 
+/** The standard operators lack these. QLinearSoftmax repeats the model's opset. */
+const OWN_ATTRIBUTES = ['opset', 'channels_last'];
+
 const inThrees = (names: string[]): Quantised[] =>
   names.flatMap((_, i) => (i % 3 === 0 ? [names.slice(i, i + 3)] : []));
 
-function readFused({ op, inputs }: Node): { operands: Quantised[]; result: string[] } | undefined {
+function readFused(node: Node): { operands: Quantised[]; result: string[] } | undefined {
+  const { op, inputs } = node;
+  if (attribute(node, 'channels_last', 'int')) return undefined;
   if (op === 'QLinearConcat')
     return { operands: inThrees(inputs.slice(2)), result: inputs.slice(0, 2) };
   const end = 3 * (OPERANDS.get(op) ?? 0);
@@ -37,8 +45,7 @@ export function expandQuantised(scope: Scope, chosen: ReadonlySet<Node>, builder
   const dequantise = (value: Quantised): string => builder.value('DequantizeLinear', value);
 
   function inFloats(node: Node, op: string, inputs: string[], result: string[]): Node[] {
-    // QLinearSoftmax repeats the model's opset.
-    const attributes = [...node.attributes].filter(([name]) => name !== 'opset');
+    const attributes = [...node.attributes].filter(([name]) => !OWN_ATTRIBUTES.includes(name));
     const floats = node.outputs.map((name) => builder.name(name));
     builder.node(op, inputs, floats, Object.fromEntries(attributes));
     node.outputs.forEach((name, i) => {

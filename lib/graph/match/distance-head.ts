@@ -5,7 +5,7 @@ import type { Scope } from '../../onnx/scope';
 import { convChannels } from '../analysis/convs';
 import { sigmoid } from '../symbolic/arithmetic';
 import { attempt, expect, expectBox, expectClose, noise } from '../symbolic/lazy-tensor';
-import type { Grid, HeadConv } from './head-convs';
+import { type Grid, type HeadConv, resultOf } from './head-convs';
 import { evaluate, expectHeads, type LogitHead, type RawHead } from './raw-head';
 
 /** The Conv that takes a distribution's mean is part of the decoding. */
@@ -80,7 +80,7 @@ export function matchDistanceHead(raw: RawHead): LogitHead {
   const found = [...postprocessing]
     .filter((node) => isLayer(scope, node))
     .map((conv): HeadConv => {
-      const output = conv.outputs[0] ?? '';
+      const output = resultOf(conv, [...postprocessing]);
       return { conv, output, channels: convChannels(scope, output) ?? 0, fixedGrid: undefined };
     });
   expectHeads(raw, found);

@@ -19,6 +19,15 @@ export interface HeadConv {
   fixedGrid: Grid | undefined;
 }
 
+/** A quantised layer's result is what comes out of its rounding. `nodes` are those that follow it. */
+export function resultOf(conv: Node, nodes: readonly Node[]): string {
+  const after = (op: string, name: string | undefined): string | undefined =>
+    nodes.find((node) => isStandard(node, op) && node.inputs[0] === name)?.outputs[0];
+  const [output = ''] = conv.outputs;
+  const rounded = after('QuantizeLinear', output);
+  return (rounded && after('DequantizeLinear', rounded)) ?? output;
+}
+
 /** The Convs behind a value, in the order in which it concatenates them. */
 export function findHeads(scope: Scope, name: string | undefined): HeadConv[] {
   const nodes = [...scope.upstream([name], isConvOrShape)];
@@ -31,7 +40,7 @@ export function findHeads(scope: Scope, name: string | undefined): HeadConv[] {
   return nodes
     .filter((node) => isStandard(node, 'Conv'))
     .map((conv) => {
-      const output = conv.outputs[0]!;
+      const output = resultOf(conv, nodes);
       const reshape = reshapes.get(output);
       const [height = 0, width = 0] = scope.numbers(reshape?.inputs[1])?.slice(3) ?? [];
       const fixedGrid = height > 0 && width > 0 ? { height, width } : undefined;

@@ -9,7 +9,7 @@ export interface Activation {
   attributes: Attributes;
 }
 
-type Formula = [name: string, alpha?: number, beta?: number];
+export type Formula = [name: string, alpha?: number, beta?: number];
 
 const LARGEST_FLOAT = 3.4028234663852886e38;
 
@@ -27,7 +27,7 @@ function clipOf(scope: Scope, node: Node): Formula | undefined {
   return lowest <= highest ? ['clip', lowest, highest] : undefined;
 }
 
-function formulaOf(scope: Scope, node: Node): Formula | undefined {
+export function formulaOf(scope: Scope, node: Node): Formula | undefined {
   const is = (op: string): boolean => isStandard(node, op) || isOurs(node, op);
   const number = (name: string, usual: number): number => attribute(node, name, 'float') ?? usual;
   if (is('Relu')) return ['relu'];

@@ -5,8 +5,8 @@ import { isUsual, readWindow, type Window } from '../analysis/window';
 import { type BlockedGraph, windowAttributes } from './blocked-graph';
 import { doubles } from './doubling';
 import { broadcastExtent, doubled, type Extent, extentAfter, onePixel } from './extent';
-import { type Features, inLanesOf, segmentsOf, shareLanes, tensorsOf } from './features';
-import { ruleFor } from './rule';
+import { type Features, holdsBytes, inLanesOf, quantisationOf, segmentsOf, shareLanes, tensorsOf } from './features';
+import { ruleFor, ruleIn } from './rule';
 
 /** The output has the input's blocks, with any gaps between their channels. */
 function addInLanes(
@@ -15,13 +15,15 @@ function addInLanes(
   [input, other]: [Features, Features?],
   extent: Extent,
   attributes: Attributes = {},
-): Features[] {
+): Features[] | undefined {
+  const quantisation = quantisationOf(input);
+  if (holdsBytes(input) && !quantisation) return undefined;
   const tensor = graph.add(op, [...tensorsOf(input), ...(other ? tensorsOf(other) : [])], {
     ...attributes,
     segments: segmentsOf(input),
     ...(other && { other_segments: segmentsOf(other) }),
   });
-  return [inLanesOf(input, tensor, extent)];
+  return [inLanesOf(input, tensor, extent, quantisation)];
 }
 
 function poolWindow(node: Node, { sides }: Extent): Window | undefined {
@@ -36,8 +38,9 @@ function poolWindow(node: Node, { sides }: Extent): Window | undefined {
   return isUsual(padded) && !countsPadding && !(roundsUp && isAutomatic) ? padded : undefined;
 }
 
-export const pool = ruleFor(['MaxPool', 'AveragePool'], (graph, node, input) => {
-  const window = node.outputs.length === 1 ? poolWindow(node, input.extent) : undefined;
+export const pool = ruleIn(['MaxPool', 'AveragePool'], (graph, node, input) => {
+  const fits = node.outputs.length === 1 && (node.op === 'MaxPool' || !holdsBytes(input));
+  const window = fits ? poolWindow(node, input.extent) : undefined;
   return (
     window &&
     addInLanes(graph, 'BlockedPool', [input], extentAfter(window, input.extent), {
@@ -55,7 +58,7 @@ export const mean = ruleFor(['GlobalAveragePool', 'ReduceMean'], (graph, node, i
   return isGlobal ? addInLanes(graph, 'BlockedMean', [input], onePixel(input.extent)) : undefined;
 });
 
-export const double = ruleFor(['Resize', 'Upsample'], (graph, node, input) =>
+export const double = ruleIn(['Resize', 'Upsample'], (graph, node, input) =>
   doubles(graph, node, input.extent)
     ? addInLanes(graph, 'BlockedDouble', [input], doubled(input.extent))
     : undefined,

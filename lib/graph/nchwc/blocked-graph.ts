@@ -1,5 +1,5 @@
 // The graph under translation: which of its values exist in blocks, and the nodes made so far.
-import { type Attributes, Builder, int, ints, tensor } from '../../onnx/build';
+import { type Attributes, Builder, float, int, ints, tensor } from '../../onnx/build';
 import { DOMAIN, fedInputs, isOurs, isStandard, type Node, type StoredTensor } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import type { Flow } from '../analysis/flow';
@@ -7,7 +7,7 @@ import type { Window } from '../analysis/window';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, type LazyTensor, shapeOnly } from '../symbolic/lazy-tensor';
 import { type Extent, unknownExtent } from './extent';
-import { channelsOf, type Features, isPacked, positionsOf, range, segmentsOf, tensorsOf, wholeTensor } from './features';
+import { channelsOf, type Features, isPacked, positionsOf, type Quantisation, range, segmentsOf, tensorsOf, wholeTensor } from './features';
 import type { Weights } from './layer';
 
 export function windowAttributes(window: Window): Attributes {
@@ -19,6 +19,9 @@ export function windowAttributes(window: Window): Attributes {
     end_padding: int(window.endPadding),
   };
 }
+
+export const quantisationAttributes = (name: string, given: Quantisation | undefined): Attributes =>
+  given ? { [`${name}_scale`]: float(given.scale), [`${name}_zero`]: int(given.zero) } : {};
 
 /** As NCHW. */
 export function dimsOf(features: Features): (number | undefined)[] {
@@ -34,10 +37,20 @@ export interface Shuffled {
   channels: readonly number[];
 }
 
+/** A value whose every element follows from the same element of some bytes. */
+export interface ByteFunction {
+  source: Features;
+  /** From the number that a byte stands for. */
+  apply: (value: number) => number;
+}
+
 export class BlockedGraph {
   readonly scope: Scope;
   readonly builder: Builder;
+  /** The values in blocks, as floats. Those that are quantised are in `bytes` too. */
   readonly features = new Map<string | undefined, Features>();
+  readonly bytes = new Map<string | undefined, Features>();
+  readonly functions = new Map<string | undefined, ByteFunction>();
   /** The values on the way through a channel shuffle. */
   readonly shuffled = new Map<string | undefined, Shuffled>();
   /** The standard nodes that were replaced. */
@@ -59,6 +72,14 @@ export class BlockedGraph {
   add(op: string, inputs: string[], attributes: Attributes = {}): string {
     const output = this.builder.name('blocks');
     this.builder.node(op, inputs, [output], attributes, DOMAIN);
+    return output;
+  }
+
+  /** The same for a node that has an output for bytes, and one for fp32. */
+  addRounding(op: string, inputs: string[], attributes: Attributes, to: Quantisation | undefined): string {
+    const output = this.builder.name('blocks');
+    const all = { ...attributes, ...quantisationAttributes('output', to) };
+    this.builder.node(op, inputs, to ? [output] : ['', output], all, DOMAIN);
     return output;
   }
 

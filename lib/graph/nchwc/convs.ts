@@ -6,7 +6,7 @@ import { readAffine } from './affine';
 import { absorbAhead } from './ahead';
 import { gainsFromInt16, stemGainsFromInt16 } from './arithmetic';
 import { type BlockedGraph, windowAttributes } from './blocked-graph';
-import { type Fused, fuseEpilogue, resultOf } from './epilogue';
+import { epilogueAttributes, type Fused, fuseEpilogue, resultOf } from './epilogue';
 import { areSame, extentAfter } from './extent';
 import {
   channelsOf,
@@ -22,25 +22,27 @@ import {
   followedBy,
   groupsPerPart,
   identityLayer,
+  inFloats,
   isDepthwise,
   type Layer,
   numbersIn,
   readLayer,
 } from './layer';
+import { readQuantisedLayer } from './int8/quantised-layer';
 import type { Rule } from './rule';
 
 /** With more input channels than this, converting to NCHWc first is faster. */
-const MOST_NCHW_CHANNELS = 4;
+export const MOST_NCHW_CHANNELS = 4;
 
 /** `input` is the name of an image in NCHW, or else features. */
 function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): string {
-  const { layer, activation, residual, residualFirst } = fused;
+  const { layer, residual } = fused;
   const constants = [layer.weights, layer.bias].map((each) => (each ? graph.nameOf(each) : ''));
   const mayUseInt16 = graph.hasFastInt16 && graph.flow.type(resultOf(fused)) === DataType.float16;
   const gains = typeof input === 'string' ? stemGainsFromInt16(layer) : gainsFromInt16(layer, input);
   const attributes = {
     ...windowAttributes(layer.window),
-    ...activation?.attributes,
+    ...epilogueAttributes(fused),
     int16: int(+(mayUseInt16 && gains)),
   };
   if (typeof input === 'string') return graph.add('FirstConv', [...constants, input], attributes);
@@ -50,8 +52,6 @@ function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): s
     ...attributes,
     segments: segmentsOf(input),
     depthwise: int(+isDepthwise(layer)),
-    ...(residual && { residual_segments: segmentsOf(residual) }),
-    residual_first: int(+!!residualFirst),
   });
 }
 
@@ -85,9 +85,11 @@ function translate(graph: BlockedGraph, start: Fused, name: string): ReturnType<
 
 export const conv: Rule = (graph, node) => {
   const [name = ''] = node.inputs;
-  const given = isStandard(node, 'Conv') && readLayer(graph.scope, node, graph.extentOf(name).sides);
+  if (!isStandard(node, 'Conv')) return undefined;
+  const { sides } = graph.extentOf(name);
+  const given = readLayer(graph.scope, node, sides) ?? readQuantisedLayer(graph.scope, node, sides);
   if (!given) return undefined;
-  const { input, layer } = absorbAhead(graph, { input: name, layer: given });
+  const { input, layer } = absorbAhead(graph, { input: name, layer: inFloats(given) });
   const known = graph.features.get(input);
   if (known && channelsOf(known) !== layer.inputs) return undefined;
   if (isGrouped(layer) && (layer.groups > MOST_SEGMENTS * groupsPerPart(layer) || !numbersIn(layer)))

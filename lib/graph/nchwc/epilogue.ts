@@ -1,11 +1,13 @@
 // The nodes after a convolution that its kernel can do on the way.
+import { type Attributes, int } from '../../onnx/build';
 import { isStandard, type Node } from '../../onnx/ir';
 import { type Activation, activationOf } from './activations';
 import { readAffine } from './affine';
-import type { BlockedGraph } from './blocked-graph';
+import { type BlockedGraph, quantisationAttributes } from './blocked-graph';
 import { areSame, type Extent } from './extent';
-import { channelsOf, type Features, isPacked } from './features';
+import { channelsOf, type Features, isPacked, quantisationOf, segmentsOf } from './features';
 import { followedBy, type Layer } from './layer';
+import type { Storage } from './rule';
 
 export interface Fused {
   layer: Layer;
@@ -29,7 +31,7 @@ function withAffines(graph: BlockedGraph, fused: Fused): Fused {
   }
 }
 
-function withActivation(graph: BlockedGraph, fused: Fused): Fused {
+export function withActivation(graph: BlockedGraph, fused: Fused): Fused {
   const activation = fused.activation ? undefined : activationOf(graph, resultOf(fused));
   if (!activation) return fused;
   const nodes = [...fused.nodes, ...activation.nodes];
@@ -37,19 +39,31 @@ function withActivation(graph: BlockedGraph, fused: Fused): Fused {
 }
 
 /** An Add of earlier features of the same size. */
-function withResidual(graph: BlockedGraph, fused: Fused, extent: Extent): Fused {
+function withResidual(graph: BlockedGraph, fused: Fused, extent: Extent, storage: Storage): Fused {
   const add = graph.soleReader(resultOf(fused));
-  const residual = graph.features.get(add?.inputs.find((input) => input !== resultOf(fused)));
+  const residual = graph[storage].get(add?.inputs.find((input) => input !== resultOf(fused)));
   if (!add || !isStandard(add, 'Add') || !residual || fused.residual) return fused;
   const fits =
     areSame(residual.extent, extent) &&
     isPacked(residual) &&
+    (storage === 'features' || quantisationOf(residual)) &&
     channelsOf(residual) === fused.layer.outputs;
   return fits ? { ...fused, nodes: [...fused.nodes, add], residual } : fused;
 }
 
 /** `extent` is the output's. */
-export function fuseEpilogue(graph: BlockedGraph, start: Fused, extent: Extent): Fused {
+export function fuseEpilogue(graph: BlockedGraph, start: Fused, extent: Extent, storage: Storage = 'features'): Fused {
   const scaled = start.activation || start.residual ? start : withAffines(graph, start);
-  return withActivation(graph, withResidual(graph, withActivation(graph, scaled), extent));
+  return withActivation(graph, withResidual(graph, withActivation(graph, scaled), extent, storage));
+}
+
+/** Those of a kernel that applies the activation and the residual. */
+export function epilogueAttributes({ activation, residual, residualFirst }: Omit<Fused, 'layer'>): Attributes {
+  if (!residual) return { ...activation?.attributes };
+  return {
+    ...activation?.attributes,
+    ...quantisationAttributes('residual', quantisationOf(residual)),
+    residual_segments: segmentsOf(residual),
+    residual_first: int(+!!residualFirst),
+  };
 }

@@ -6,10 +6,18 @@ import type { Extent } from './extent';
 export const BLOCK = 16;
 export const MOST_SEGMENTS = 64;
 
+/** A byte stands for (byte - zero) * scale. A signed value is held with 128 added. */
+export interface Quantisation {
+  scale: number;
+  zero: number;
+}
+
 export interface Segment {
   tensor: string;
   firstBlock: number;
   channels: number;
+  /** Present where the tensor holds bytes. */
+  quantisation?: Quantisation;
 }
 
 export interface Features {
@@ -69,12 +77,12 @@ export const shareLanes = (a: Features, b: Features): boolean =>
   stretchesOf(a).join() === stretchesOf(b).join();
 
 /** One tensor that has each channel in the block and the lane where `features` have it. */
-export function inLanesOf(features: Features, tensor: string, extent: Extent): Features {
+export function inLanesOf(features: Features, tensor: string, extent: Extent, quantisation?: Quantisation): Features {
   let blocks = 0;
   const segments = stretchesOf(features).map((channels) => {
     const firstBlock = blocks;
     blocks += Math.ceil(channels / BLOCK);
-    return { tensor, firstBlock, channels };
+    return { tensor, firstBlock, channels, quantisation };
   });
   return { segments, extent };
 }
@@ -90,4 +98,15 @@ export function positionsOf({ segments }: Features): number[] {
     blocks += Math.ceil(channels / BLOCK);
     return range(start, start + channels);
   });
+}
+
+export const holdsBytes = ({ segments }: Features): boolean => !!segments[0]?.quantisation;
+
+/** The one that all the channels share, if they do. */
+export function quantisationOf({ segments }: Features): Quantisation | undefined {
+  const first = segments[0]?.quantisation;
+  const isShared = segments.every(
+    ({ quantisation }) => quantisation?.scale === first?.scale && quantisation?.zero === first?.zero,
+  );
+  return isShared ? first : undefined;
 }

@@ -11,6 +11,12 @@ export interface Weights {
   name?: string;
 }
 
+/** A stored weight stands for (weight - zero) * scale. */
+export interface Step {
+  scale: number;
+  zero: number;
+}
+
 export interface Layer {
   window: Window;
   weights: Weights;
@@ -18,6 +24,8 @@ export interface Layer {
   inputs: number;
   outputs: number;
   groups: number;
+  /** For each output of a layer whose weights are bytes. */
+  steps?: Step[];
 }
 
 /** For each channel, x * scale + shift. */
@@ -30,11 +38,39 @@ export const newWeights = (dims: readonly number[], values: Float32Array): Weigh
   tensor: storedTensor(DataType.float32, dims, values),
 });
 
+function realWeights({ weights: { tensor }, steps }: Layer): Float32Array | undefined {
+  const stored = numbersOf(tensor);
+  if (!stored || !steps) return stored as Float32Array | undefined;
+  const perOutput = stored.length / steps.length;
+  const values = new Float32Array(stored);
+  steps.forEach(({ scale, zero }, output) => {
+    for (let i = output * perOutput; i < (output + 1) * perOutput; i++) values[i] = (values[i]! - zero) * scale;
+  });
+  return values;
+}
+
+const biasOf = ({ bias, outputs }: Layer): Float32Array | undefined =>
+  bias ? (numbersOf(bias.tensor) as Float32Array | undefined) : new Float32Array(outputs);
+
 /** The weights and the bias, unless their data is in another file. */
 export function numbersIn(layer: Layer): [Float32Array, Float32Array] | undefined {
-  const weights = numbersOf(layer.weights.tensor) as Float32Array | undefined;
-  const bias = layer.bias ? numbersOf(layer.bias.tensor) : new Float32Array(layer.outputs);
-  return weights && bias && [weights, bias as Float32Array];
+  const [weights, bias] = [realWeights(layer), biasOf(layer)];
+  return weights && bias && [weights, bias];
+}
+
+export const inFloats = (layer: Layer): Layer =>
+  layer.steps
+    ? { ...layer, weights: newWeights(layer.weights.tensor.dims, realWeights(layer)!), steps: undefined }
+    : layer;
+
+/** Checks a node's weights against its attributes. */
+export function layerOf(node: Node, { weights, bias, steps }: Pick<Layer, 'weights' | 'bias' | 'steps'>, sides?: readonly number[]): Layer | undefined {
+  const [outputs = 0, perGroup = 0, ...kernel] = weights.tensor.dims;
+  const window = readWindow(node, kernel, sides);
+  const groups = attribute(node, 'group', 'int') ?? 1;
+  const fitsBias = !node.inputs[2] || bias?.tensor.dims.join() === `${outputs}`;
+  const fits = fitsBias && outputs * perGroup > 0 && groups > 0 && outputs % groups === 0;
+  return window && fits ? { window, weights, bias, steps, inputs: perGroup * groups, outputs, groups } : undefined;
 }
 
 export function readLayer(scope: Scope, node: Node, sides?: readonly number[]): Layer | undefined {
@@ -45,17 +81,9 @@ export function readLayer(scope: Scope, node: Node, sides?: readonly number[]): 
     const tensor = scope.constant(name);
     return tensor && (hasUnrounded ? { tensor: tensor.unrounded! } : { tensor, name });
   });
-  if (!weights || !isHalfOrSingle(weights.tensor.type)) return undefined;
-  const [outputs = 0, perGroup = 0, ...kernel] = weights.tensor.dims;
-  const window = readWindow(node, kernel, sides);
-  const groups = attribute(node, 'group', 'int') ?? 1;
-  const fitsBias =
-    names.length === 1 ||
-    (bias?.tensor.type === weights.tensor.type && bias.tensor.dims.join() === `${outputs}`);
-  const fits = fitsBias && outputs * perGroup > 0 && groups > 0 && outputs % groups === 0;
-  return window && fits
-    ? { window, weights, bias, inputs: perGroup * groups, outputs, groups }
-    : undefined;
+  const type = weights?.tensor.type;
+  if (!weights || !isHalfOrSingle(type) || (bias && bias.tensor.type !== type)) return undefined;
+  return layerOf(node, { weights, bias }, sides);
 }
 
 /** It changes nothing, and so gives an activation or a scale with no convolution a place to run. */
@@ -69,18 +97,17 @@ export const identityLayer = (channels: number): Layer => ({
 
 /** The result is in fp32, so that nothing is rounded twice. */
 export function followedBy(layer: Layer, affine: Affine): Layer | undefined {
-  const [weights, bias] = numbersIn(layer) ?? [];
+  const shifted = biasOf(layer)?.map((value, i) => value * affine[i]!.scale + affine[i]!.shift);
+  const bias = shifted && newWeights([layer.outputs], shifted);
+  const steps = layer.steps?.map(({ scale, zero }, i) => ({ scale: scale * affine[i]!.scale, zero }));
+  if (bias && steps) return { ...layer, bias, steps };
+  const weights = realWeights(layer);
   if (!weights || !bias) return undefined;
   const perOutput = weights.length / layer.outputs;
-  affine.forEach(({ scale, shift }, output) => {
-    bias[output] = bias[output]! * scale + shift;
+  affine.forEach(({ scale }, output) => {
     for (let i = output * perOutput; i < (output + 1) * perOutput; i++) weights[i]! *= scale;
   });
-  return {
-    ...layer,
-    weights: newWeights(layer.weights.tensor.dims, weights),
-    bias: newWeights([layer.outputs], bias),
-  };
+  return { ...layer, weights: newWeights(layer.weights.tensor.dims, weights), bias };
 }
 
 /** The fewest groups that together fill whole blocks of both the input and the output. */

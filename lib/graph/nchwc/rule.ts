@@ -8,13 +8,15 @@ export type Rule = (
   node: Node,
 ) => [name: string, features: Features][] | undefined;
 
+type Translate = (graph: BlockedGraph, node: Node, input: Features) => (Features | undefined)[] | undefined;
+
+/** The values that a rule reads: the graph's floats, or its bytes. */
+export type Storage = 'features' | 'bytes';
+
 /** A rule for the given operators, where the first input is in blocks already. */
-export function ruleFor(
-  ops: readonly string[],
-  translate: (graph: BlockedGraph, node: Node, input: Features) => (Features | undefined)[] | undefined,
-): Rule {
+export function ruleFor(ops: readonly string[], translate: Translate, storage: Storage = 'features'): Rule {
   return (graph, node) => {
-    const input = graph.features.get(node.inputs[0]);
+    const input = graph[storage].get(node.inputs[0]);
     const applies = input && ops.includes(node.op) && ['', DOMAIN].includes(node.domain);
     const results = applies ? translate(graph, node, input) : undefined;
     if (results?.length !== node.outputs.length || !results.every((each) => each !== undefined))
@@ -22,3 +24,9 @@ export function ruleFor(
     return results.map((features, i) => [node.outputs[i]!, features]);
   };
 }
+
+/** For operators that take bytes as they take floats. */
+export const ruleIn =
+  (ops: readonly string[], translate: Translate) =>
+  (storage: Storage): Rule =>
+    ruleFor(ops, translate, storage);

@@ -3,8 +3,8 @@ import { attribute, type Node } from '../../onnx/ir';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../symbolic/lazy-tensor';
 import type { BlockedGraph } from './blocked-graph';
-import { channelsOf, type Features, MOST_SEGMENTS, range, sliceChannels, tensorsOf } from './features';
-import { ruleFor } from './rule';
+import { channelsOf, type Features, holdsBytes, MOST_SEGMENTS, range, sliceChannels, tensorsOf } from './features';
+import { ruleFor, ruleIn } from './rule';
 
 const isChannelAxis = (axis: number | undefined): boolean => axis === 1 || axis === -3;
 
@@ -19,12 +19,13 @@ function settingsOf(graph: BlockedGraph, node: Node, input: Features): number[][
 function cut(graph: BlockedGraph, name: string | undefined, input: Features, start: number, end: number): Features | undefined {
   const last = Math.min(end, channelsOf(input));
   if (start >= last) return undefined;
+  if (holdsBytes(input)) return sliceChannels(input, start, last);
   // After a shuffle, that copy can be the only one.
   const { source = input, channels = range(0, last) } = graph.shuffled.get(name) ?? {};
   return sliceChannels(input, start, last) ?? graph.gather(source, channels.slice(start, last));
 }
 
-export const identity = ruleFor(['Identity'], (_, __, input) => [input]);
+export const identity = ruleIn(['Identity'], (_, __, input) => [input]);
 
 export const cast = ruleFor(['Cast'], ({ flow, builder }, node, input) => {
   const [from, to] = [flow.type(node.inputs[0]), flow.type(node.outputs[0])!];
@@ -34,8 +35,8 @@ export const cast = ruleFor(['Cast'], ({ flow, builder }, node, input) => {
   return [{ ...input, segments }];
 });
 
-export const concat = ruleFor(['Concat'], (graph, node, input) => {
-  const all = node.inputs.flatMap((name) => graph.features.get(name) ?? []);
+export const concat = ruleIn(['Concat'], (graph, node, input) => {
+  const all = node.inputs.flatMap((name) => (holdsBytes(input) ? graph.bytes : graph.features).get(name) ?? []);
   const segments = all.flatMap((features) => features.segments);
   const fits =
     all.length === node.inputs.length &&
@@ -46,14 +47,14 @@ export const concat = ruleFor(['Concat'], (graph, node, input) => {
   return fits ? [{ segments, extent }] : undefined;
 });
 
-export const slice = ruleFor(['Slice'], (graph, node, input) => {
+export const slice = ruleIn(['Slice'], (graph, node, input) => {
   const [[start = -1, ...more] = [], [end = -1] = [], [axis] = [], [step = 1] = []] =
     settingsOf(graph, node, input) ?? [];
   const fits = isChannelAxis(axis) && step === 1 && more.length === 0 && start >= 0 && end >= 0;
   return fits ? [cut(graph, node.inputs[0], input, start, end)] : undefined;
 });
 
-export const split = ruleFor(['Split'], (graph, node, input) => {
+export const split = ruleIn(['Split'], (graph, node, input) => {
   const settings = settingsOf(graph, node, input);
   const equal = node.outputs.map(() => channelsOf(input) / node.outputs.length);
   const sizes = attribute(node, 'split', 'ints') ?? settings?.[0] ?? equal;

@@ -8,6 +8,7 @@ import { checkWeights } from './check-weights';
 import { coordinatesToFp32 } from './coordinates-to-fp32';
 import { dropBatchNormSpatial } from './drop-batchnorm-spatial';
 import { expandFused } from './expand-fused';
+import { expandQuantisedLayers } from './expand-quantised-layers';
 import { freezeWeights } from './freeze-weights';
 import { fuseHead } from './fuse-head';
 import { fuseResizing } from './fuse-resizing';
@@ -64,6 +65,8 @@ export const PASSES: readonly Pass[] = [
   // The runtime drops idle Casts too, so they are no reason to rewrite a file.
   { run: removeIdleCasts, stage: 'model', targets: ALL, when: (_, earlier) => earlier.length > 0 },
 
+  { run: expandQuantisedLayers, stage: 'pipeline', targets: DETECTOR,
+    when: ({ kernels, provider }) => kernels !== 'none' && !!provider.ownConvolution },
   { run: fuseHead, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
   { run: fuseResizing, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
   { run: blockConvolutions, stage: 'pipeline', targets: DETECTOR,

@@ -28,6 +28,7 @@ function packTypedFields(tensor: Proto.TensorProto): ArrayBufferView | undefined
     case DataType.int64:
       return new BigInt64Array(tensor.int64Data.splice(0));
     case DataType.uint8:
+    case DataType.int8:
     case DataType.bool:
       return new Uint8Array(tensor.int32Data.splice(0));
     default:

@@ -11,8 +11,8 @@ namespace {
 void pool_reference(const PoolJob& job) {
   const Extent to = job.output_extent;
   for (size_t at = 0; at < to.pixels() * kBlock; ++at) {
-    const auto [top, bottom] = job.covered(at / kBlock / to.width, job.extent.height);
-    const auto [left, right] = job.covered(at / kBlock % to.width, job.extent.width);
+    const auto [top, bottom] = job.window.covered(at / kBlock / to.width, job.extent.height);
+    const auto [left, right] = job.window.covered(at / kBlock % to.width, job.extent.width);
     float highest = kRemovedScore;
     float sum = 0;
     for (size_t y = top; y < bottom; ++y) {
@@ -147,16 +147,13 @@ void gather_channels(const Context& context, const NchwcView& input,
   });
 }
 
-void double_size(const Context& context, const NchwcView& input, MutableFloats output) {
+void double_size(const Context& context, const NchwcView& input, size_t value_size, void* output) {
   const Extent from = input.extent;
-  const size_t row_size = from.width * kBlock;
-  const auto repeat = input.type == FloatType::kFloat16 ? double_row<kBlock * sizeof(Half)>
-                                                        : double_row<kBlock * sizeof(float)>;
+  const size_t row_size = from.width * kBlock * value_size;
+  const auto repeat = value_size == 1 ? double_row<kBlock> : value_size == 2 ? double_row<2 * kBlock> : double_row<4 * kBlock>;
   for_each_block(context, input, [&](size_t block) {
-    for (size_t y = 0; y < from.height; ++y) {
-      repeat((input.block(block) + y * row_size).data, from.width,
-             (output + 4 * (block * from.height + y) * row_size).data);
-    }
+    for (size_t y = 0; y < from.height; ++y)
+      repeat(input.bytes(block) + y * row_size, from.width, static_cast<char*>(output) + 4 * (block * from.height + y) * row_size);
   });
 }
 

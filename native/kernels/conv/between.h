@@ -18,13 +18,6 @@ struct PoolJob {
   Pooling pooling;
   Extent output_extent;
   MutableFloats output;
-
-  // The part of an axis that the window covers at one of its places.
-  std::pair<size_t, size_t> covered(size_t place, size_t length) const {
-    const size_t start = place * window.stride;
-    return {std::max(start, window.padding) - window.padding,
-            std::min(start + window.kernel_size - window.padding, length)};
-  }
 };
 
 enum class Combining : uint8_t { kAdd, kMultiply };
@@ -64,7 +57,7 @@ Extent combined_extent(Extent a, Extent b);
 // Each output channel is the input's at a position, which counts every lane of every block.
 void gather_channels(const Context& context, const NchwcView& input,
                      const std::vector<int64_t>& positions, MutableFloats output);
-// Repeats each pixel twice along both axes.
-void double_size(const Context& context, const NchwcView& input, MutableFloats output);
+// Repeats each pixel twice along both axes. A value has 1, 2 or 4 bytes.
+void double_size(const Context& context, const NchwcView& input, size_t value_size, void* output);
 
 }  // namespace halfbox

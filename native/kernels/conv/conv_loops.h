@@ -2,17 +2,9 @@
 #pragma once
 
 #include "kernels/conv/between.h"
-#include "kernels/conv/spec.h"
+#include "kernels/conv/int8_loops.h"
 
 namespace halfbox {
-
-// Some of a layer's output channels, from the start of a block.
-struct Channels {
-  size_t first, end;
-
-  size_t first_block() const { return first / kBlock; }
-  size_t end_block() const { return blocks_for(end); }
-};
 
 // Where a run of pixels goes in each output block, and what happens to its sums on the way.
 struct Target {
@@ -93,7 +85,7 @@ struct Magnitudes {
 
 // One row of one block, whose channels stay apart. There is a padded row for each of the kernel's.
 struct DepthwiseRow {
-  const float* const* rows;
+  const void* const* rows;
   const Window& window;
   size_t pixels;
   const float* weights;
@@ -127,6 +119,7 @@ struct ConvLoops {
   // Each value is first multiplied by its place's in `balance`. `depth` is a multiple of 16.
   void (*quantise)(const Patches& patches, const float* balance, const Int16Patches& quantised);
   Int16Loops int16;
+  Int8Loops int8;
   Magnitudes (*measure)(Floats values, size_t count);
   void (*round_to_int16)(Floats values, size_t count, float factor, int16_t* output);
   void (*multiply_depthwise)(const DepthwiseRow& row);
@@ -141,6 +134,8 @@ struct ConvLoops {
   void (*sum_pixels)(Floats block, size_t pixels, float* sums);
   void (*combine)(const CombineJob& job);
   void (*gather_lanes)(const GatherJob& job);
+  // Flags each pixel that has a lane above its floor.
+  void (*flag_pixels)(Floats block, bool holds_bytes, size_t pixels, const float* floors, uint8_t* flags);
   // To fp32, for a count of whole blocks.
   void (*widen)(Floats values, size_t count, float* output);
 };

@@ -26,6 +26,8 @@ struct NchwcView {
   Extent extent{};
 
   Floats block(size_t index) const { return {blocks[index], type}; }
+  // For quantised features, whose `type` means nothing.
+  const uint8_t* bytes(size_t index) const { return static_cast<const uint8_t*>(blocks[index]); }
 };
 
 // A square window that moves by `stride` over a padded input, and has its taps `dilation` apart.
@@ -40,6 +42,11 @@ struct Window {
 
   size_t span() const { return (kernel_size - 1) * dilation + 1; }
   Extent output(Extent input) const;
+  // The part of an axis that it covers at one of its places.
+  std::pair<size_t, size_t> covered(size_t place, size_t length) const {
+    const size_t start = place * stride;
+    return {std::max(start, padding) - padding, std::min(start + span() - padding, length)};
+  }
 };
 
 // NCHW is [channels, height, width].

@@ -6,33 +6,42 @@
 namespace halfbox {
 namespace {
 
-// One channel of the input, whose pixels are `step` apart.
-struct Channel {
-  Floats values;
-  size_t step;
-};
+// One channel of the input. A quantised layer's values are in its steps.
+using Channel = std::vector<float>;
 
 std::vector<Channel> input_channels(const ConvSpec& spec, const ConvInput& input) {
+  const size_t pixels = input.extent.pixels();
   std::vector<Channel> channels;
+  const auto add = [&](Floats values, bool holds_bytes, size_t first, size_t step) {
+    Channel& channel = channels.emplace_back(pixels);
+    for (size_t pixel = 0, at = first; pixel < pixels; ++pixel, at += step) {
+      if (!spec.quantised) {
+        channel[pixel] = values[at];
+        continue;
+      }
+      const Quantisation& steps = spec.quantised->input;
+      const uint8_t byte = holds_bytes ? static_cast<const uint8_t*>(values.data)[at] : steps.byte_of(values[at]);
+      channel[pixel] = static_cast<float>(byte - steps.zero);
+    }
+  };
   for (size_t c = 0; spec.reads_nchw() && c < spec.channels_per_output(); ++c)
-    channels.push_back({input.nchw + c * input.extent.pixels(), 1});
+    add(input.nchw, spec.quantised && spec.quantised->has_byte_planes, c * pixels, 1);
   for (size_t block = 0; block < spec.input_blocks(); ++block) {
-    for (size_t lane = 0; lane < spec.block_channels[block]; ++lane)
-      channels.push_back({input.block(block) + lane, kBlock});
+    for (size_t lane = 0; lane < spec.block_channels[block]; ++lane) add(input.block(block), true, lane, kBlock);
   }
   return channels;
 }
 
 // One tap's share of one output channel, for every pixel.
-void add_tap(const Window& window, Extent from, Channel channel, size_t tap, float weight,
-             std::vector<float>& sums) {
+void add_tap(const Window& window, Extent from, const Channel& channel, size_t tap, float weight,
+             std::vector<double>& sums) {
   const Extent to = window.output(from);
   for (size_t pixel = 0; pixel < to.pixels(); ++pixel) {
     // Ahead of the input these wrap around, and so are outside it too.
     const size_t y = pixel / to.width * window.stride + tap / window.kernel_size * window.dilation - window.padding;
     const size_t x = pixel % to.width * window.stride + tap % window.kernel_size * window.dilation - window.padding;
     if (y >= from.height || x >= from.width) continue;
-    sums[pixel] += weight * channel.values[(y * from.width + x) * channel.step];
+    sums[pixel] += double{weight} * channel[y * from.width + x];
   }
 }
 
@@ -60,6 +69,16 @@ float Activation::operator()(float x) const {
   }
 }
 
+void Requantisation::write(float value, void* values, size_t index) const {
+  if (!output) return MutableFloats{values}.set(index, value);
+  const uint8_t byte = output->byte_of(value);
+  static_cast<uint8_t*>(values)[index] = table ? (*table)[byte] : byte;
+}
+
+float Requantisation::read_residual(const void* values, size_t index) const {
+  return residual ? residual->value_of(static_cast<const uint8_t*>(values)[index]) : Floats{values}[index];
+}
+
 void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const ConvInput& input,
                         const ConvOutput& output) {
   spec.check(plain);
@@ -69,7 +88,9 @@ void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const C
   for (size_t o = 0; o < spec.output_blocks() * kBlock; ++o) {
     // The channels that pad the last block have neither weights nor a bias.
     const bool pads = o >= spec.output_channels();
-    std::vector<float> sums(pixels, plain.bias && !pads ? plain.bias->values[o] : 0);
+    const float bias = plain.bias && !pads ? plain.bias->values[o] : 0;
+    const float scale = spec.quantised && !pads ? plain.scales[o] * spec.quantised->input.scale : 1;
+    std::vector<double> sums(pixels);
     for (size_t tap = 0; !pads && tap < spec.taps(); ++tap) {
       for (size_t c = 0; c < per_output; ++c) {
         const float weight = plain.weights.values[(o * per_output + c) * spec.taps() + tap];
@@ -79,11 +100,18 @@ void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const C
     const size_t block = o / kBlock;
     for (size_t pixel = 0; pixel < pixels; ++pixel) {
       const size_t at = pixel * kBlock + o % kBlock;
-      const float residual =
-          output.residual.empty() ? 0 : Floats{output.residual[block], output.values.type}[at];
-      output.values.set(block * pixels * kBlock + at,
-                        spec.residual_first ? spec.activation(sums[pixel] + residual)
-                                            : spec.activation(sums[pixel]) + residual);
+      float residual = 0;
+      if (!output.residual.empty()) {
+        residual = spec.quantised ? spec.quantised->read_residual(output.residual[block], at)
+                                  : Floats{output.residual[block], output.values.type}[at];
+      }
+      const float sum = std::fma(static_cast<float>(sums[pixel]), scale, bias);
+      const float value = spec.residual_first ? spec.activation(sum + residual) : spec.activation(sum) + residual;
+      if (spec.quantised) {
+        spec.quantised->write(value, output.values.data, block * pixels * kBlock + at);
+      } else {
+        output.values.set(block * pixels * kBlock + at, value);
+      }
     }
   }
 }

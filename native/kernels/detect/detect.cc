@@ -56,9 +56,14 @@ void check_selection(const Selection& selection) {
 
 void detect(const Context& context, const DetectRequest& request,
             const AllocateDetections& allocate) {
-  const auto& [heads, format, selection, to_image] = request;
+  const auto& [heads, format, selection, to_image, screened] = request;
   check_selection(selection);
-  const std::vector<Proposals> views = view_proposals(heads, format);
+  std::vector<Proposals> views = view_proposals(heads, format);
+  for (size_t i = 0; !screened.empty() && i < views.size(); ++i) {
+    const ScreenedLevel& level = screened[i / (views.size() / screened.size())];
+    views[i].grid.cells = level.cells.data();
+    views[i].grid.columns = level.columns;
+  }
   std::vector<Detection> found;
   for (const Proposals& proposals : views) {
     // An empty head may claim any number of classes.

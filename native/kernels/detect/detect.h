@@ -42,11 +42,20 @@ struct Detection {
   size_t proposal = 0;
 };
 
+// The cells of one level that its heads hold, of a grid with `columns` and `size` cells in all.
+struct ScreenedLevel {
+  std::vector<uint32_t> cells;
+  uint32_t columns;
+  size_t size;
+};
+
 struct DetectRequest {
   std::vector<FloatTensor> heads;
   HeadFormat format;
   Selection selection;
   ToImage to_image;
+  // Empty where the heads hold every cell, as they always do on a GPU.
+  std::vector<ScreenedLevel> screened = {};
 };
 
 // Scores and boxes go out in fp32, in fp16 or in both. An array that is not wanted is null.

@@ -40,6 +40,10 @@ struct Grid {
   uint32_t columns = 1;
   float stride = 0, cell_offset = 0;
   Size anchor{};
+  // Null, or which cell each proposal is.
+  const uint32_t* cells = nullptr;
+
+  HALFBOX_SHARED size_t cell(size_t i) const { return cells ? cells[i] : i; }
 };
 
 struct Keypoint {
@@ -97,9 +101,9 @@ struct Proposals {
   }
 
  private:
-  HALFBOX_SHARED float column(size_t i) const { return static_cast<float>(i % grid.columns); }
+  HALFBOX_SHARED float column(size_t i) const { return static_cast<float>(grid.cell(i) % grid.columns); }
   HALFBOX_SHARED float row(size_t i) const {
-    const size_t whole = i / grid.columns;
+    const size_t whole = grid.cell(i) / grid.columns;
     return static_cast<float>(whole);
   }
 

@@ -76,6 +76,9 @@ struct LetterboxPlan {
   // The way that OpenCV takes for these sizes, which is never kAreaOrLinear.
   OpenCvMode mode;
   Colours colours;
+  // Where this is set, the vector code hands it each finished row, with its place in the output,
+  // and writes no output itself.
+  const std::function<void(const float* row, size_t offset)>* take_row = nullptr;
 };
 
 // These resize, pad, normalise and write NCHW, with each of the filters in turn. Pillow's has no

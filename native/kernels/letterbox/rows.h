@@ -70,19 +70,22 @@ void walk_rows(const Context& context, const LetterboxPlan& plan, MutableFloats 
   const size_t right = left + static_cast<size_t>(place.width);
   context.split(height, 3 * width, [&](size_t begin, size_t end) {
     auto draw = start();
+    std::vector<float> taken(plan.take_row ? width : 0);
     for (size_t output_y = begin; output_y < end; ++output_y) {
       // Above the image this wraps around, and so is outside it too.
       const size_t y = output_y - place.top;
       for (size_t plane = 0; plane < plan.planes(); ++plane) {
-        const MutableFloats row = output + (plane * height + output_y) * width;
+        const size_t offset = (plane * height + output_y) * width;
+        const MutableFloats row = plan.take_row ? MutableFloats{taken.data()} : output + offset;
         const float padding = plan.normalisation.padding_of(plane);
-        if (y >= static_cast<size_t>(place.height)) {
+        if (y < static_cast<size_t>(place.height)) {
+          loops.fill(padding, left, row);
+          draw(y, plane, row + left);
+          loops.fill(padding, width - right, row + right);
+        } else {
           loops.fill(padding, width, row);
-          continue;
         }
-        loops.fill(padding, left, row);
-        draw(y, plane, row + left);
-        loops.fill(padding, width - right, row + right);
+        if (plan.take_row) (*plan.take_row)(taken.data(), offset);
       }
     }
   });

@@ -92,9 +92,11 @@ std::vector<Signature> public_signatures() {
 }
 
 std::vector<Signature> private_signatures() {
-  std::vector<Signature> signatures;
+  std::vector<Signature> signatures{byte_letterbox_signature(), blocked_detect_signature(kFloat32), blocked_detect_signature(kFloat16), blocked_detect_signature(kUint8)};
+  for (const auto& some : {between_signatures(kFloat32), between_signatures(kFloat16), between_signatures(kUint8),
+                           byte_signatures(), quantised_conv_signatures(kInt8), quantised_conv_signatures(kUint8)})
+    signatures.insert(signatures.end(), some.begin(), some.end());
   for (const ElementType type : {kFloat32, kFloat16}) {
-    for (Signature& each : between_signatures(type)) signatures.push_back(std::move(each));
     signatures.insert(signatures.end(), {to_nchwc_signature(type), to_nchw_signature(type)});
     for (const ElementType weights : {kFloat32, kFloat16}) {
       signatures.insert(signatures.end(),

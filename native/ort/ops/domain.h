@@ -38,6 +38,10 @@ Signature letterbox_signature();
 Signature first_conv_signature(ElementType weights, ElementType features);
 Signature nchwc_conv_signature(ElementType weights, ElementType features);
 std::vector<Signature> between_signatures(ElementType type);
+std::vector<Signature> quantised_conv_signatures(ElementType weights);
+std::vector<Signature> byte_signatures();
+Signature byte_letterbox_signature();
+Signature blocked_detect_signature(ElementType heads);
 Signature to_nchwc_signature(ElementType type);
 Signature to_nchw_signature(ElementType type);
 

@@ -21,15 +21,15 @@ void write_rows(const VectorLoops& loops, const ConvJob& job, const Share& own) 
   const size_t step = window.stride * pixel_size;
   const size_t width = job.output_extent.width;
   const size_t longest_run = spec.is_int16() && !spec.reads_nchw() ? kMostInt16Pixels / 2 : width;
-  PaddedRows padded(loops, job, sources);
+  PaddedRows padded(float_rows(loops, job), window, job.input.extent, sources);
   std::vector<const void*> starts(sources * window.kernel_size * stretches);
   for (size_t y = own.begin; y < own.end; ++y) {
-    const float* const* rows = padded.under(y);
+    const void* const* rows = padded.under(y);
     for (size_t x = 0; x < width; x += longest_run) {
       const void** start = starts.data();
       for (size_t row = 0; row < sources * window.kernel_size; ++row) {
         for (size_t tap = 0; tap < stretches; ++tap)
-          *start++ = rows[row] + x * step + tap * window.dilation * pixel_size;
+          *start++ = static_cast<const float*>(rows[row]) + x * step + tap * window.dilation * pixel_size;
       }
       const Patches patches{starts.data(), starts.size(), window.kernel_size / stretches * pixel_size,
                             step, std::min(longest_run, width - x), FloatType::kFloat32, has_part_block ? used.data() : nullptr};
@@ -44,7 +44,7 @@ void run(const Context& context, const ConvJob& job) {
   share(context, job, rows, [&](const Share& own) { write_rows(*context.loops, job, own); });
 }
 
-bool reads_nchw(const ConvSpec& spec) { return spec.reads_nchw(); }
+bool reads_nchw(const ConvSpec& spec) { return spec.reads_nchw() && !spec.quantised; }
 bool is_dense_nchwc(const ConvSpec& spec) { return spec.is_dense_nchwc(); }
 
 }  // namespace

@@ -31,7 +31,7 @@ PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
   const size_t rows = spec.channels_per_output() * size;
   const size_t depth = pairs_per_row(spec.window);
   packed.scales.resize(spec.output_blocks() * kBlock);
-  packed.pairs.resize(packed.scales.size() * rows * depth);
+  packed.units.resize(packed.scales.size() * rows * depth);
   for (size_t o = 0; o < packed.scales.size(); ++o) {
     const auto at = [&](size_t per_row, size_t row, size_t column) {
       return ((o / kBlock * rows + row) * per_row + column) * kBlock + o % kBlock;
@@ -49,7 +49,7 @@ PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
     const float factor = packed.scales[o] > 1e-24F ? 1 / packed.scales[o] : 0;
     for (size_t i = 0; i < rows * depth; ++i) {
       const auto [row, pair] = std::pair(i / depth, i % depth);
-      packed.pairs[at(depth, row, pair)] =
+      packed.units[at(depth, row, pair)] =
           int16_pair(weight(row, 2 * pair) * factor, weight(row, 2 * pair + 1) * factor);
     }
   }
@@ -103,7 +103,7 @@ void write_rows(const ConvLoops& loops, const ConvJob& job, const Share& own, fl
                            from.width, kLargestPixel / range,
                            reinterpret_cast<int16_t*>(slot) + window.padding);
     }
-    loops.int16.multiply_stem({rows.data(), rows.size(), depth, width, job.packed.pairs.data(),
+    loops.int16.multiply_stem({rows.data(), rows.size(), depth, width, job.packed.units.data(),
                                scales.data(), job.target(own.channels, y * width)});
   }
 }

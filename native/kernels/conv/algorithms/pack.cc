@@ -50,17 +50,38 @@ AlignedVector<float> order_groups(const ConvSpec& spec, Floats weights,
 
 PackedWeights as_one_matrix(const ConvSpec& spec, const PlainWeights& plain,
                             AlignedVector<float> ordered, ConvArithmetic arithmetic) {
-  PackedWeights packed{{}, pad_bias(spec, plain)};
+  PackedWeights packed = pack_channels(spec, plain);
   packed.matrices.emplace_back(std::move(ordered), spec.output_blocks(), arithmetic);
   return packed;
 }
 
 }  // namespace
 
-AlignedVector<float> pad_bias(const ConvSpec& spec, const PlainWeights& plain) {
-  AlignedVector<float> bias(spec.output_blocks() * kBlock);
-  for (size_t o = 0; plain.bias && o < spec.output_channels(); ++o) bias[o] = plain.bias->values[o];
-  return bias;
+PackedWeights pack_channels(const ConvSpec& spec, const PlainWeights& plain) {
+  PackedWeights packed{{}, AlignedVector<float>(spec.output_blocks() * kBlock)};
+  for (size_t o = 0; plain.bias && o < spec.output_channels(); ++o) packed.bias[o] = plain.bias->values[o];
+  if (!spec.quantised) return packed;
+  packed.scales.resize(packed.bias.size());
+  for (size_t o = 0; o < spec.output_channels(); ++o) packed.scales[o] = plain.scales[o] * spec.quantised->input.scale;
+  return packed;
+}
+
+void append_units(const AlignedVector<float>& ordered, size_t per_unit, AlignedVector<int32_t>& units) {
+  const size_t bits = 32 / per_unit;
+  size_t at = units.size();
+  units.resize(at + ordered.size() / per_unit);
+  for (size_t first = 0; first < ordered.size(); first += per_unit * kBlock, at += kBlock) {
+    for (size_t i = 0; i < per_unit; ++i) {
+      for (size_t o = 0; o < kBlock; ++o) {
+        const auto value = static_cast<uint32_t>(static_cast<int32_t>(ordered[first + i * kBlock + o]));
+        units[at + o] |= static_cast<int32_t>((value & ((1U << bits) - 1)) << (i * bits));
+      }
+    }
+  }
+}
+
+AlignedVector<float> order_by_pixel(const ConvSpec& spec, const PlainWeights& plain) {
+  return order_groups(spec, plain.weights.values, {spec.channels_per_output()}, 4);
 }
 
 AlignedVector<float> order_by_block(const ConvSpec& spec, const PlainWeights& plain) {

@@ -5,7 +5,7 @@
 namespace halfbox {
 
 // Those that are in use at once are kept apart.
-enum class Scratch : uint8_t { kInput, kPatches };
+enum class Scratch : uint8_t { kInput, kRow, kPatches, kSums };
 
 // Memory that a thread keeps from one convolution to the next.
 template <class T, Scratch kUse>

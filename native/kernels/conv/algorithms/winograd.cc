@@ -131,7 +131,7 @@ bool supports(const ConvSpec& spec) {
 PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
   const AlignedVector<float> direct = order_by_block(spec, plain);
   const size_t pairs = block_pairs(spec);
-  PackedWeights packed{{}, pad_bias(spec, plain)};
+  PackedWeights packed = pack_channels(spec, plain);
   AlignedVector<float> columns(pairs * 3 * kPair);
   for (size_t y = 0; y < kTileInputs; ++y) {
     for (size_t i = 0; i < pairs * 3; ++i)

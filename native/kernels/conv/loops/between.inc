@@ -60,9 +60,9 @@ struct Pool {
   template <class T>
   static void run(const T* input, T* output, const PoolJob job) {
     for (size_t row = 0; row < job.output_extent.height; ++row) {
-      const auto [top, bottom] = job.covered(row, job.extent.height);
+      const auto [top, bottom] = job.window.covered(row, job.extent.height);
       for (size_t column = 0; column < job.output_extent.width; ++column, output += kBlock) {
-        const auto [left, right] = job.covered(column, job.extent.width);
+        const auto [left, right] = job.window.covered(column, job.extent.width);
         Vec joined[kParts];
         for (Vec& each : joined) each = splat(kPooling == Pooling::kMax ? kRemovedScore : 0.0F);
         for (size_t y = top; y < bottom; ++y) {
@@ -164,6 +164,21 @@ struct GatherLanes {
 };
 
 void gather_lanes(const GatherJob& job) { in_type_of<GatherLanes>(job.output, job.output, job); }
+
+template <class T>
+void flag_typed(const T* block, size_t pixels, const float* floors, uint8_t* flags) {
+  for (size_t pixel = 0; pixel < pixels; ++pixel, block += kBlock) {
+    Mask above = load_number(block) > load(floors);
+    for (size_t lane = kLanes; lane < kBlock; lane += kLanes) above = above | (load_number(block + lane) > load(floors + lane));
+    if (any(above)) flags[pixel] = 1;
+  }
+}
+
+void flag_pixels(Floats block, bool holds_bytes, size_t pixels, const float* floors, uint8_t* flags) {
+  if (holds_bytes) return flag_typed(static_cast<const uint8_t*>(block.data), pixels, floors, flags);
+  if (block.type == FloatType::kFloat16) return flag_typed(static_cast<const Half*>(block.data), pixels, floors, flags);
+  flag_typed(static_cast<const float*>(block.data), pixels, floors, flags);
+}
 
 struct Widen {
   template <class T>

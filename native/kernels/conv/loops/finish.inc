@@ -2,6 +2,11 @@
 
 constexpr size_t kParts = kBlock / kLanes;
 
+HALFBOX_INLINE Vec load_number(const int32_t* from) { return signed_to_floats(load(from)); }
+HALFBOX_INLINE Vec load_number(const float* from) { return load(from); }
+HALFBOX_INLINE Vec load_number(const uint8_t* from) { return load_bytes(from); }
+HALFBOX_INLINE Vec load_number(const Half* from) { return load(from); }
+
 // 1 + e^-x, with the power split into a whole power of 2 and a remainder within a half. A rough
 // one's error is well below the rounding to fp16 that follows it.
 template <bool kIsRough>
@@ -177,11 +182,10 @@ void cover_whole_blocks(const AnyProduct& product, size_t pixels, size_t block, 
   if constexpr (kBlocks > 1) cover_whole_blocks<Tiles, kBlocks - 1>(product, pixels, block, end);
 }
 
-// Covers a target's channels with tiles of as many vectors as the registers hold. `Tiles<kVectors>`
-// computes them, and clears the rest of a block that they do not fill.
+// Covers the channels with tiles of as many vectors as the registers hold. `Tiles<kVectors>`
+// computes them. The last may be half a block.
 template <template <size_t> class Tiles, size_t kBlocks = kMostBlocks, class AnyProduct>
-void cover_blocks(const AnyProduct& product, size_t pixels) {
-  const Channels channels = product.target.channels;
+void cover_blocks(const AnyProduct& product, size_t pixels, Channels channels) {
   const size_t whole = kParts > 1 ? (channels.end + kBlock / 2 - 1) / kBlock : channels.end_block();
   cover_whole_blocks<Tiles, kBlocks>(product, pixels, channels.first_block(), whole);
   if constexpr (kParts > 1) {

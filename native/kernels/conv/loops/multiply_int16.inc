@@ -85,11 +85,11 @@ struct StemTiles {
 };
 
 void multiply_int16(const Int16Product& product) {
-  cover_blocks<Int16Tiles>(product, product.pixels);
+  cover_blocks<Int16Tiles>(product, product.pixels, product.target.channels);
 }
 
 void multiply_stem(const StemProduct& product) {
-  cover_blocks<StemTiles, std::min<size_t>(kMostBlocks, 2)>(product, product.pixels);
+  cover_blocks<StemTiles, std::min<size_t>(kMostBlocks, 2)>(product, product.pixels, product.target.channels);
 }
 
 constexpr Int16Loops kInt16Loops{multiply_int16, multiply_stem};

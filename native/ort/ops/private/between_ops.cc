@@ -1,5 +1,6 @@
 // The layers between convolutions that stay in NCHWc.
 #include "kernels/conv/between.h"
+#include "kernels/conv/between_int8.h"
 #include "ort/ops/private/features.h"
 
 namespace halfbox::ort {
@@ -27,13 +28,26 @@ Kernel create_pool(const Attributes& attributes) {
       });
 }
 
+Kernel create_byte_pool(const Attributes& attributes) {
+  const Window window = read_window(attributes);
+  require(!attributes.flag("average"), "bytes have no average");
+  return for_each_image(
+      attributes, [=](Extent from) { return window.output(from); },
+      [=](const Context& context, const NchwcView& input, MutableFloats output) {
+        max_pool_bytes(context, input, window, static_cast<uint8_t*>(output.data));
+      });
+}
+
 Kernel create_mean(const Attributes& attributes) {
   return for_each_image(attributes, [](Extent) { return Extent{1, 1}; }, average_all);
 }
 
+template <size_t kValueSize>
 Kernel create_double(const Attributes& attributes) {
   const auto doubled = [](Extent from) { return Extent{2 * from.height, 2 * from.width}; };
-  return for_each_image(attributes, doubled, double_size);
+  return for_each_image(attributes, doubled, [](const Context& context, const NchwcView& input, MutableFloats output) {
+    double_size(context, input, kValueSize, output.data);
+  });
 }
 
 Kernel create_gather(const Attributes& attributes) {
@@ -70,9 +84,11 @@ Kernel create_combine(const Attributes& attributes) {
 
 std::vector<Signature> between_signatures(ElementType type) {
   const std::vector<Parameter> inputs{{type, kVariadic}};
+  if (type == kUint8)
+    return {{"BlockedPool", inputs, {{type}}, create_byte_pool}, {"BlockedDouble", inputs, {{type}}, create_double<1>}};
   return {{"BlockedPool", inputs, {{type}}, create_pool},
           {"BlockedMean", inputs, {{type}}, create_mean},
-          {"BlockedDouble", inputs, {{type}}, create_double},
+          {"BlockedDouble", inputs, {{type}}, type == kFloat16 ? create_double<2> : create_double<4>},
           {"BlockedGather", inputs, {{type}}, create_gather},
           {"BlockedCombine", inputs, {{type}}, create_combine}};
 }

@@ -19,8 +19,8 @@ enum Input : size_t {
   kNetworkInputShape,
   kMapping,
   kClip,
-  kFirstHead,
 };
+static_assert(kFirstHeadInput == kClip + 1);
 
 enum Output : size_t { kClassIds, kScores, kBoxes, kHalfScores, kHalfBoxes, kKeypoints };
 
@@ -91,7 +91,13 @@ BoxFormat parse_box_format(const std::string& name) {
                                 {"cells", BoxFormat::kCells}});
 }
 
-HeadFormat read_format(const Attributes& attributes) {
+Kernel create_kernel(const Attributes& attributes) {
+  return detect_kernel(attributes, read_head_format(attributes), Blend::kNone);
+}
+
+}  // namespace
+
+HeadFormat read_head_format(const Attributes& attributes) {
   const Layout layout = parse_layout(attributes.text("layout", ""));
   const char* usual_boxes = layout == Layout::kBoxes ? "corners" : "centres";
   return {layout,
@@ -102,12 +108,6 @@ HeadFormat read_format(const Attributes& attributes) {
           parse_box_format(attributes.text("box_format", usual_boxes))};
 }
 
-Kernel create_kernel(const Attributes& attributes) {
-  return detect_kernel(attributes, read_format(attributes), Blend::kNone);
-}
-
-}  // namespace
-
 std::vector<float> finite_numbers(const Attributes& attributes, const char* name) {
   std::vector<float> values = attributes.numbers(name);
   for (const float value : values)
@@ -115,14 +115,15 @@ std::vector<float> finite_numbers(const Attributes& attributes, const char* name
   return values;
 }
 
-Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend) {
+Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend, const ReadHeads& read_heads) {
   const Fit fit =
       parse_name<Fit>("the fit", attributes.text("fit", "centred"),
                       {{"centred", Mapping::centred}, {"stretched", Mapping::stretched}});
-  return [fit, format, blend, inclusive = attributes.flag("inclusive_edges"),
+  return [fit, format, blend, read_heads, inclusive = attributes.flag("inclusive_edges"),
           max_candidates = attributes.integer("max_candidates", 0)](const Call& call) {
     DetectRequest request{{}, format, read_selection(call), read_to_image(call, fit)};
-    for (size_t i = kFirstHead; i < call.input_count(); ++i) {
+    const auto memory = read_heads ? read_heads(call, request) : std::vector<std::vector<float>>();
+    for (size_t i = kFirstHeadInput; !read_heads && i < call.input_count(); ++i) {
       request.heads.push_back(call.input(i).float_tensor());
     }
     if (format.box_format == BoxFormat::kCells || format.layout == Layout::kLevels) {

@@ -38,17 +38,19 @@ LetterboxSettings read_letterbox_settings(const Attributes& attributes) {
   return {normalisation, filter, attributes.flag("batch_axis")};
 }
 
+LetterboxPlan read_letterbox_plan(const Call& call, const LetterboxSettings& settings) {
+  const TensorView pixels = call.input(kPixels);
+  const int64_t* format = integers(call, kFormat, 5, "format");
+  const int64_t* place = integers(call, kPlacement, 6, "placement");
+  return {{static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0], format[1], format[2], format[3], format[4] != 0},
+          {place[0], place[1], place[2], place[3], place[4], place[5]},
+          settings.normalisation, settings.mode, settings.colours};
+}
+
 Kernel letterbox_kernel(const LetterboxSettings& settings) {
   return [settings](const Call& call) {
-    const TensorView pixels = call.input(kPixels);
-    const int64_t* format = integers(call, kFormat, 5, "format");
-    const int64_t* place = integers(call, kPlacement, 6, "placement");
-    const LetterboxPlan plan({static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0],
-                              format[1], format[2], format[3], format[4] != 0},
-                             {place[0], place[1], place[2], place[3], place[4], place[5]},
-                             settings.normalisation, settings.mode, settings.colours);
-    Shape shape = plan.output_shape();
-    if (settings.batch_axis) shape.insert(shape.begin(), 1);
+    const LetterboxPlan plan = read_letterbox_plan(call, settings);
+    const Shape shape = settings.output_shape(plan);
     for (const size_t index : {0, 1}) {
       if (const auto output = call.optional_output(index, shape)) {
         call.kernels()->letterbox(plan, settings.filter, output->floats());

@@ -12,10 +12,17 @@ struct LetterboxSettings {
   bool batch_axis;
   OpenCvMode mode = OpenCvMode::kLinear;
   Colours colours = Colours::kThree;
+
+  Shape output_shape(const LetterboxPlan& plan) const {
+    Shape shape = plan.output_shape();
+    if (batch_axis) shape.insert(shape.begin(), 1);
+    return shape;
+  }
 };
 
 // Reads the released attributes alone.
 LetterboxSettings read_letterbox_settings(const Attributes& attributes);
+LetterboxPlan read_letterbox_plan(const Call& call, const LetterboxSettings& settings);
 Kernel letterbox_kernel(const LetterboxSettings& settings);
 
 }  // namespace halfbox::ort
