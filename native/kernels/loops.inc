@@ -72,6 +72,7 @@ void transform(Operation operation, size_t count, MutableFloats output, Floats f
 #include "kernels/nms/loops.inc"
 #include "kernels/resize/loops.inc"
 #include "kernels/scan/loops.inc"
+#include "kernels/tail/loops.inc"
 
 // These use the function objects above.
 #include "kernels/conv/loops.inc"
@@ -97,4 +98,5 @@ constexpr VectorLoops kLoops{kLanes,
                              add_pixel_bytes,
                              add_weighted_row,
                              round_pixel_row,
+                             kTailLoops,
                              kConvLoops};

@@ -13,6 +13,7 @@
 #include "kernels/letterbox/taps.h"
 #include "kernels/nms/box.h"
 #include "kernels/resize/taps.h"
+#include "kernels/tail/tail_loops.h"
 
 #ifdef _MSC_VER
 #include <intrin.h>
@@ -84,6 +85,7 @@ struct VectorLoops {
   void (*add_weighted_row)(const float* row, float weight, size_t count, float* sums);
   void (*round_pixel_row)(const PixelRowSums& row, size_t count, MutableFloats output);
 
+  TailLoops tail;
   ConvLoops conv;
 };
 

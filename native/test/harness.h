@@ -98,6 +98,7 @@ void test_detect();
 void test_kernels();
 void test_arithmetic();
 void test_conv();
+void test_tail();
 void test_fresh_copy();
 void test_job_queue();
 

@@ -23,6 +23,7 @@ int main() {
   test_arithmetic();
   test_kernels();
   test_conv();
+  test_tail();
   test_fresh_copy();
   test_job_queue();
   return report();

@@ -13,6 +13,8 @@ const PRIVATE = [
   'BlockedDouble',
   'ToBlocks',
   'ToPlanes',
+  'SoftmaxMean',
+  'SigmoidRows',
   'Unheard',
 ];
 const refused = { code: 'UNSUPPORTED_MODEL', message: /not a released halfbox operator/ };

@@ -109,6 +109,12 @@ function detectLevels(heads, attributes) {
 }
 
 const PRIVATE_NODES = {
+  SoftmaxMean: inEachType((type) =>
+    node([fed(type, [2, 4, 3, 19])], { axis: 2, values: floats([0, 1, 2]) }, [type]),
+  ),
+  SigmoidRows: inEachType((type) =>
+    node([fed(type, [1, 2, 7, 3, 6]), fed(type, [1, 2, 3, 6, 2])], { start: 2, end: 7 }, [type]),
+  ),
   DetectLevels: [
     detectLevels([fed('float32', [1, 10, 11])], {
       box_format: 'priors',

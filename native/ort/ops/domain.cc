@@ -96,6 +96,8 @@ std::vector<Signature> private_signatures() {
   for (const ElementType type : {kFloat32, kFloat16}) {
     signatures.insert(signatures.end(), {to_nchwc_signature(type), first_conv_signature(type),
                                          nchwc_conv_signature(type)});
+    signatures.insert(signatures.end(),
+                      {softmax_mean_signature(type), sigmoid_rows_signature(type)});
   }
   return signatures;
 }

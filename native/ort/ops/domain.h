@@ -41,6 +41,8 @@ Signature nchwc_max_pool_signature();
 Signature nchwc_double_signature();
 Signature to_nchwc_signature(ElementType type);
 Signature to_nchw_signature();
+Signature softmax_mean_signature(ElementType type);
+Signature sigmoid_rows_signature(ElementType type);
 
 // Private too, but on every provider.
 Signature preprocess_signature();
