@@ -17,14 +17,18 @@ const GRAPH_OPTIONS = fields(GRAPH_FIELDS);
 
 export const GRAPH_KEYS = Object.keys(GRAPH_FIELDS);
 
-/** Plain data for the worker. */
-export function toPassOptions(options: unknown, target: Target): PassOptions {
+/** Plain data for the worker. `instructionSet` is given where the graph may get private operators. */
+export function toPassOptions(
+  options: unknown,
+  target: Target,
+  instructionSet?: string,
+): PassOptions {
   const { precision, kernels, legacyResize, device } = checkOptions(GRAPH_OPTIONS, options);
   return {
     precision,
     kernels,
     legacyResize,
     target,
-    provider: traitsOf(chooseDevice(device).provider),
+    provider: traitsOf(chooseDevice(device).provider, instructionSet),
   };
 }

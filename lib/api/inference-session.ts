@@ -2,21 +2,24 @@ import { isAnyArrayBuffer } from 'node:util/types';
 import type { InferenceSession as Ort, Tensor } from 'onnxruntime-common';
 import { HalfboxError } from '../base/errors';
 import { invalid } from '../base/invalid';
-import { check, choice, integer, object } from '../base/schemas';
+import { boolean, check, choice, integer, object } from '../base/schemas';
 import type { Change, DownloadOptions, GraphOptions, ModelSource } from '../base/types';
 import { warnerOfUnknown } from '../base/unknown-options';
-import { inWorker } from '../loader/client';
-import { Session } from '../runtime/session';
+import { resolveModel } from '../loader/client';
 import { SESSION_KEYS, toRunSettings, toSessionSetup } from '../runtime/settings';
-import { copyInto, isTensor, toFeed, toMetadata, toTensor } from '../runtime/tensors';
+import type { Fetches } from '../runtime/tensor-runner';
+import { isTensor, toFeed, toMetadata } from '../runtime/tensors';
 import { GRAPH_KEYS, toPassOptions } from './graph-options';
+import { getInstructionSet } from './instruction-sets';
+import { SessionFeeds } from './session-feeds';
+import { SessionGraphs } from './session-graphs';
 
-type Options = Ort.SessionOptions & GraphOptions & DownloadOptions;
+interface Options extends Ort.SessionOptions, GraphOptions, DownloadOptions {
+  /** With false, `run` borrows its feeds, which must then keep their values until it settles. */
+  copyFeeds?: boolean;
+}
 
-const warnOfUnknown = warnerOfUnknown([...SESSION_KEYS, ...GRAPH_KEYS]);
-
-/** The outputs to compute, each with the tensor to fill if the caller gave one. */
-type Fetches = Map<string, Tensor | null>;
+const warnOfUnknown = warnerOfUnknown([...SESSION_KEYS, ...GRAPH_KEYS, 'copyFeeds']);
 
 /** Returns nothing if the argument is not a list or a map of outputs, and so holds the options. */
 function toFetches(argument: unknown, outputNames: readonly string[]): Fetches | undefined {
@@ -39,11 +42,15 @@ export class InferenceSession implements Ort {
   readonly outputMetadata: readonly Ort.ValueMetadata[];
   /** What was done to the graph. */
   readonly changes: Change[];
-  readonly #session: Session;
+  readonly #graphs: SessionGraphs;
+  readonly #feeds: SessionFeeds;
+  #released: Promise<void> | undefined;
 
-  private constructor(session: Session, changes: Change[]) {
-    this.#session = session;
-    this.changes = changes;
+  private constructor(graphs: SessionGraphs, copyFeeds: boolean) {
+    const { session } = graphs.main.runner;
+    this.#graphs = graphs;
+    this.#feeds = new SessionFeeds(!copyFeeds);
+    this.changes = graphs.main.changes;
     this.inputMetadata = session.ports.inputs.map(toMetadata);
     this.outputMetadata = session.ports.outputs.map(toMetadata);
     this.inputNames = this.inputMetadata.map(({ name }) => name);
@@ -77,13 +84,14 @@ export class InferenceSession implements Ort {
         "A session has no device option. Set executionProviders, such as ['cuda'].",
       );
     }
-    const prepared = await inWorker(
-      'prepare',
-      model,
-      toPassOptions({ ...options, device }, 'session'),
-      { onDownload: options.onDownload },
-    );
-    return new InferenceSession(await Session.load(prepared, setup), prepared.changes);
+    const copyFeeds = check('copyFeeds', boolean, options.copyFeeds ?? true);
+    // A graph that the runtime saves is a file, and so may hold only released operators.
+    const { optimizedModelPath, optimizationLevel } = setup.settings;
+    const isPrivate = !optimizedModelPath && optimizationLevel !== 0;
+    const instructionSet = isPrivate ? getInstructionSet() : undefined;
+    const passOptions = toPassOptions({ ...options, device }, 'session', instructionSet);
+    const source = await resolveModel(model, { onDownload: options.onDownload });
+    return new InferenceSession(await SessionGraphs.load(source, passOptions, setup), copyFeeds);
   }
 
   run(feeds: Ort.FeedsType, options?: Ort.RunOptions): Promise<Ort.ReturnType>;
@@ -105,18 +113,13 @@ export class InferenceSession implements Ort {
       if (feeds[name] !== undefined) return toFeed(name, feeds[name]);
       throw new HalfboxError('INVALID_ARGUMENT', `input '${name}' is missing in 'feeds'.`);
     });
-    const { outputs } = await this.#session.run(inputs, [...fetches.keys()], settings);
-    return Object.fromEntries(
-      [...fetches].map(([name, target], i) => {
-        const result = toTensor(outputs[i]!);
-        return [name, target ? copyInto(name, target, result) : result];
-      }),
-    );
+    this.#checkOpen();
+    return this.#feeds.use(inputs, (secured) => this.#graphs.run(secured, fetches, settings));
   }
 
   /** Waits for pending runs. It can be called again. */
   release(): Promise<void> {
-    return this.#session.release();
+    return (this.#released ??= this.#graphs.release().then(() => this.#feeds.clear()));
   }
 
   startProfiling(): void {
@@ -124,7 +127,13 @@ export class InferenceSession implements Ort {
   }
 
   endProfiling(): void {
-    this.#session.endProfiling();
+    this.#checkOpen();
+    this.#graphs.main.runner.session.endProfiling();
+  }
+
+  #checkOpen(): void {
+    if (this.#released)
+      throw new HalfboxError('CLOSED', 'The session has been released. Create a new one.');
   }
 }
 

@@ -37,6 +37,10 @@ export interface RunSettings extends LogSettings {
   terminate?: boolean;
   /** Untimed runs on the same feeds, which bring them into the cache of the session's core. */
   warmUpRuns?: number;
+  /** For each fetch, where to write it. If one does not fit, the run is repeated without any. */
+  targets?: (Target | undefined)[];
+  /** Fails with the code NOT_FINITE, and does not run, if a feed holds NaN or an infinity. */
+  finiteOnly?: boolean;
 }
 
 /** Types are ONNX's TensorProto.DataType numbers. */
@@ -45,14 +49,23 @@ export interface Feed {
   type: number;
   dims: readonly number[];
   data: Uint8Array | readonly string[];
-  /** Read in place. Only for bytes that nothing can change or transfer until the run settles. */
+  /** Read in place. Only for bytes that are private, or that pass `canLend`. */
   lent?: boolean;
+}
+
+/** Its bytes are lent, as a feed's may be. */
+export interface Target {
+  type: number;
+  dims: readonly number[];
+  data: Uint8Array;
 }
 
 export interface Output {
   type: number;
   dims: number[];
+  /** Not to be read if the output is `inPlace`, in its target. */
   data: ArrayBuffer | string[];
+  inPlace?: boolean;
 }
 
 export interface Port {
@@ -87,6 +100,8 @@ export interface SessionHandle {
 export interface Addon {
   SessionHandle: new (threads: number) => SessionHandle;
   stopThreads(): void;
+  /** Whether a lent ArrayBuffer's memory outlasts a transfer. */
+  canPin: boolean;
   copyToFresh(target: Uint8Array, source: Uint8Array, spendsSource?: boolean): Uint8Array;
   instructionSets(): { name: string; supported: boolean }[];
   getInstructionSet(): string;

@@ -5,7 +5,7 @@ import { invalid } from '../base/invalid';
 import { arrayKind, bytesOf } from '../base/typed-arrays';
 import type { Feed, Output, Port } from './addon';
 
-type ArrayOf = new (buffer: ArrayBuffer) => ArrayBufferView;
+type ArrayOf = (new (buffer: ArrayBuffer) => ArrayBufferView) & { BYTES_PER_ELEMENT: number };
 
 /** Each type's ONNX number and array. Tensor itself turns fp16 bits into a Float16Array. */
 const TYPES: Record<Tensor.Type, [number, ArrayOf?]> = {
@@ -34,6 +34,12 @@ function typeName(id: number): Tensor.Type {
   const name = TYPE_NAMES.get(id);
   if (name) return name;
   throw new HalfboxError('UNSUPPORTED_TYPE', `Tensors of ONNX type ${id} are not supported.`);
+}
+
+/** Zero for a type whose elements are not whole bytes in an array. */
+export function bytesPerElement(id: number): number {
+  const name = TYPE_NAMES.get(id);
+  return !name || name.endsWith('int4') ? 0 : (TYPES[name][1]?.BYTES_PER_ELEMENT ?? 0);
 }
 
 /** By shape and not by class, because `import` and `require` give two copies of Tensor. */
@@ -71,6 +77,15 @@ export function toMetadata({ name, type, shape }: Port): InferenceSession.ValueM
   return type === undefined
     ? { name, isTensor: false }
     : { name, isTensor: true, type: typeName(type), shape };
+}
+
+/** Refuses a tensor that lost its memory while a run was filling it. */
+export function checkFetch(name: string, target: Tensor): Tensor {
+  if (isTensor(target) && target.data.length > 0) return target;
+  throw new HalfboxError(
+    'INVALID_ARGUMENT',
+    `The fetch '${name}' was transferred or disposed. Leave it in place until the run settles.`,
+  );
 }
 
 /** Fills a tensor that the caller allocated for an output. */

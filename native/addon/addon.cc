@@ -4,6 +4,7 @@
 #include "addon/fresh_copy.h"
 #include "addon/job_hub.h"
 #include "addon/kernel_exports.h"
+#include "addon/pin.h"
 #include "addon/session_handle.h"
 #include "ort/ops/domain.h"
 #include "ort/runtime.h"
@@ -45,6 +46,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("stopThreads", Napi::Function::New(env, stop_threads));
   exports.Set("copyToFresh", Napi::Function::New(env, copy_to_fresh));
   exports.Set("operatorNames", Napi::Function::New(env, operator_names));
+  exports.Set("canPin", halfbox::addon::can_pin());
   return exports;
 }
 

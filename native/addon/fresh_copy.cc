@@ -39,6 +39,16 @@ void give_back([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
 
 }  // namespace
 
+void fault_in([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
+#ifdef __linux__
+  constexpr size_t kHugePage = size_t{2} << 20;
+  const size_t skipped = (0 - reinterpret_cast<uintptr_t>(start)) % kHugePage;
+  if (size >= skipped + kHugePage)
+    madvise(start + skipped, (size - skipped) / kHugePage * kHugePage, MADV_HUGEPAGE);
+  populate(start, size);
+#endif
+}
+
 void copy_to_fresh(uint8_t* target, uint8_t* source, size_t size, bool spends_source) {
   std::atomic<size_t> next{0};
   const auto copy_pieces = [&] {

@@ -11,4 +11,7 @@ namespace halfbox::addon {
 // bytes never exist twice. Its contents are then undefined.
 void copy_to_fresh(uint8_t* target, uint8_t* source, size_t size, bool spends_source);
 
+// Readies memory that is about to be written whole, so that the writer meets no page faults.
+void fault_in(uint8_t* start, size_t size);
+
 }  // namespace halfbox::addon

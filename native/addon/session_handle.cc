@@ -1,9 +1,8 @@
 #include "addon/session_handle.h"
 
-#include <chrono>
-
 #include "addon/convert.h"
 #include "addon/job_hub.h"
+#include "addon/run_job.h"
 #include "addon/session_values.h"
 
 namespace halfbox::addon {
@@ -57,46 +56,6 @@ struct ProbeCudaJob : PromisedJob {
   ort::CudaDriver driver;
 };
 
-struct RunJob : PromisedJob {
-  RunJob(Arguments args, SharedSession session)
-      : session(std::move(session)),
-        feeds(to_feeds(args[1])),
-        fetches(map_array(args[2], to_text)),
-        control(to_run_control(args[3].As<Napi::Object>())) {
-    id = to_int64(args[0]);
-    const auto settings = args[3].As<Napi::Object>();
-    if (settings.Get("terminate").ToBoolean()) control.terminate();
-    if (settings.Has("warmUpRuns")) warm_up_runs = to_int(settings.Get("warmUpRuns"));
-  }
-
-  void execute() override {
-    // Let go here, so that the last reference is never dropped on the event loop.
-    const SharedSession running = std::move(session);
-    for (int i = 0; i < warm_up_runs; ++i) running->run(feeds, fetches, control);
-    const auto start = std::chrono::steady_clock::now();
-    outputs = running->run(feeds, fetches, control);
-    elapsed = std::chrono::steady_clock::now() - start;
-  }
-
-  void cancel() override { control.terminate(); }
-
-  Napi::Value result(Napi::Env env) override {
-    auto run = Napi::Object::New(env);
-    run.Set("outputs", to_array(env, outputs,
-                                [&](const auto& value) { return from_tensor(env, value.get()); }));
-    run.Set("milliseconds", elapsed.count());
-    return run;
-  }
-
-  SharedSession session;
-  Feeds feeds;
-  std::vector<std::string> fetches;
-  ort::RunControl control;
-  int warm_up_runs = 0;
-  std::vector<ort::Owned<ort::OrtValue>> outputs;
-  std::chrono::duration<double, std::milli> elapsed{};
-};
-
 // Queued behind the pending runs, so that they finish first.
 struct ReleaseJob : PromisedJob {
   ReleaseJob(SharedSession session, JobQueue& queue) : session(std::move(session)), queue(queue) {}
@@ -130,7 +89,7 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
   }
 
   Napi::Value run(Arguments args) {
-    return guarded(args.Env(), [&] { return submit(std::make_unique<RunJob>(args, loaded())); });
+    return guarded(args.Env(), [&] { return submit(make_run_job(args, loaded())); });
   }
 
   void cancel(Arguments args) { queue_->cancel(to_int64(args[0])); }

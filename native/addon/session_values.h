@@ -1,4 +1,4 @@
-// A session's settings and tensors, in the shapes that lib/runtime/addon.ts declares.
+// A session's settings and ports, in the shapes that lib/runtime/addon.ts declares.
 #pragma once
 
 #include <napi.h>
@@ -8,17 +8,9 @@
 namespace halfbox::addon {
 
 ort::SessionSettings to_session_settings(Napi::Object settings);
-ort::RunControl to_run_control(Napi::Object settings);
+// A quiet run does not log its failure, unless the settings ask for more than warnings.
+ort::RunControl to_run_control(Napi::Object settings, bool quiet);
 
-struct Feeds : ort::NamedValues {
-  std::vector<Napi::ObjectReference> lent_arrays;
-};
-
-// Copies all but lent data. N-API cannot pin memory, and a user may detach a buffer during the run.
-Feeds to_feeds(Napi::Value tensors);
-
-// Copies into memory that V8 owns, because Electron forbids external ArrayBuffers.
-Napi::Object from_tensor(Napi::Env env, const ort::OrtValue* value);
 Napi::Array from_value_infos(Napi::Env env, const std::vector<ort::ValueInfo>& infos);
 
 }  // namespace halfbox::addon

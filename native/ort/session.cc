@@ -93,6 +93,12 @@ std::vector<const char*> c_strings(const std::vector<std::string>& strings) {
   return pointers;
 }
 
+std::vector<OrtValue*> pointers_to(const std::vector<Owned<OrtValue>>& values) {
+  std::vector<OrtValue*> pointers(values.size());
+  for (size_t i = 0; i < values.size(); ++i) pointers[i] = values[i].get();
+  return pointers;
+}
+
 }  // namespace
 
 RunControl::RunControl(const LogSettings& log, const ConfigEntries& config)
@@ -139,16 +145,15 @@ std::vector<ValueInfo> Session::outputs() const {
                   api().SessionGetOutputTypeInfo);
 }
 
-std::vector<Owned<OrtValue>> Session::run(const NamedValues& feeds,
-                                          const std::vector<std::string>& fetches,
-                                          const RunControl& control) const {
-  std::vector<const OrtValue*> inputs(feeds.values.size());
-  for (size_t i = 0; i < inputs.size(); ++i) inputs[i] = feeds.values[i].get();
-  std::vector<OrtValue*> outputs(fetches.size(), nullptr);
+void Session::run(const NamedValues& feeds, NamedValues& fetches, const RunControl& control) const {
+  const std::vector<OrtValue*> inputs = pointers_to(feeds.values);
+  std::vector<OrtValue*> outputs = pointers_to(fetches.values);
   check(api().Run(session_.get(), control.options(), c_strings(feeds.names).data(), inputs.data(),
-                  inputs.size(), c_strings(fetches).data(), outputs.size(), outputs.data()),
+                  inputs.size(), c_strings(fetches.names).data(), outputs.size(), outputs.data()),
         "RUN_FAILED");
-  return std::vector<Owned<OrtValue>>(outputs.begin(), outputs.end());
+  for (size_t i = 0; i < outputs.size(); ++i) {
+    if (!fetches.values[i]) fetches.values[i].reset(outputs[i]);
+  }
 }
 
 void Session::end_profiling() const {

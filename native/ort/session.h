@@ -60,9 +60,9 @@ class Session {
 
   std::vector<ValueInfo> inputs() const;
   std::vector<ValueInfo> outputs() const;
-  std::vector<Owned<OrtValue>> run(const NamedValues& feeds,
-                                   const std::vector<std::string>& fetches,
-                                   const RunControl& control) const;
+  // Writes into the fetches that have a value, and gives one to each of the others. It fails if a
+  // value has another type or shape than its output.
+  void run(const NamedValues& feeds, NamedValues& fetches, const RunControl& control) const;
   void end_profiling() const;
 
  private:

@@ -3,7 +3,8 @@ import type { Model } from '../../onnx/ir';
 
 /**
  * What the rewritten model is for. A `'file'` may be stored, so it gets released operators only.
- * It and a `'session'` keep the model's inputs and outputs. A `'detector'` is private.
+ * It and a `'session'` keep the model's inputs and outputs. A `'session'` gets private operators
+ * only where the provider has `ownConvolution`. A `'detector'` is private.
  */
 export type Target = 'file' | 'session' | 'detector';
 

@@ -8,8 +8,10 @@ import { checkWeights } from './check-weights';
 import { coordinatesToFp32 } from './coordinates-to-fp32';
 import { dropBatchNormSpatial } from './drop-batchnorm-spatial';
 import { freezeWeights } from './freeze-weights';
+import { fuseDistributions } from './fuse-distributions';
 import { fuseHead } from './fuse-head';
 import { fuseResizing } from './fuse-resizing';
+import { fuseSigmoidRows } from './fuse-sigmoid-rows';
 import { fuseYolortPostprocessing } from './fuse-yolort-postprocessing';
 import { useHardActivations } from './hard-activations';
 import { inlineFunctions } from './inline-functions';
@@ -29,9 +31,12 @@ import { sinkStrayCasts } from './sink-stray-casts';
 import { sortNodes } from './sort-nodes';
 
 const ALL = ['file', 'session', 'detector'] as const;
+const SESSION = ['session'] as const;
 const DETECTOR = ['detector'] as const;
 
 const usesKernels: Pass['when'] = ({ kernels }) => kernels !== 'none';
+const usesOwnConvolution: Pass['when'] = ({ kernels, provider }) =>
+  kernels !== 'none' && !!provider.ownConvolution;
 
 // prettier-ignore
 export const PASSES: readonly Pass[] = [
@@ -61,9 +66,11 @@ export const PASSES: readonly Pass[] = [
   { run: opsetForCuda, stage: 'model', targets: ALL, when: ({ provider }) => provider.name === 'cuda' },
   // The runtime drops idle Casts too, so they are no reason to rewrite a file.
   { run: removeIdleCasts, stage: 'model', targets: ALL, when: (_, earlier) => earlier.length > 0 },
+  { run: fuseDistributions, stage: 'model', targets: SESSION, when: usesOwnConvolution },
+  { run: fuseSigmoidRows, stage: 'model', targets: SESSION, when: usesOwnConvolution },
+  { run: blockConvolutions, stage: 'model', targets: SESSION, when: usesOwnConvolution },
 
   { run: fuseHead, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
   { run: fuseResizing, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
-  { run: blockConvolutions, stage: 'pipeline', targets: DETECTOR,
-    when: ({ kernels, provider }) => kernels !== 'none' && !!provider.ownConvolution },
+  { run: blockConvolutions, stage: 'pipeline', targets: DETECTOR, when: usesOwnConvolution },
 ];
