@@ -41,13 +41,15 @@ async function main() {
   for (const [name, change] of Object.entries(AWKWARD)) {
     const scene = crowdScene();
     change(scene.boxes, scene.scores);
-    const { speedup } = await measure(
+    const { insideRuntime } = await measure(
       nmsWorkload(name, () => scene, 0),
       'fp32',
       RUNS,
       1,
     );
-    console.log(`${name}: ${speedup.toFixed(1)} times ONNX Runtime's speed`);
+    console.log(
+      `${name}: ${insideRuntime.speedup.toFixed(1)} times ONNX Runtime's speed, inside it`,
+    );
   }
 }
 

@@ -31,14 +31,20 @@ describe('halfbox bench', () => {
       ['NMS', 'Resize', 'HardSigmoid'],
     );
     assert.equal(new Set(results.map(({ workload, precision }) => workload + precision)).size, 16);
-    for (const { stockMs, halfboxMs, limitMs, speedup } of results) {
-      assert.ok([stockMs, halfboxMs, limitMs].every((ms) => ms > 0 && ms < 60_000));
-      assert.equal(speedup > 1, halfboxMs < stockMs);
+    for (const result of results) {
+      const copying = { stockMs: result.stockMs, ...result.copyingFeeds };
+      for (const { stockMs, halfboxMs, speedup } of [result, copying, result.insideRuntime]) {
+        assert.ok([stockMs, halfboxMs, result.limitMs].every((ms) => ms > 0 && ms < 60_000));
+        assert.equal(speedup > 1, halfboxMs < stockMs);
+      }
     }
   });
 
   it('prints a table for the chosen work', () =>
-    assert.match(bench('--only', 'hardsigmoid').stdout, /\nHardSigmoid.* fp16 .*×\n/));
+    assert.match(
+      bench('--only', 'hardsigmoid').stdout,
+      /speed-up +copying feeds +inside runtime\n[^]*\nHardSigmoid.* fp16 .*× .*× .*×\n/,
+    ));
 
   it('measures a model beside the baseline pipeline, and compares their boxes', () => {
     const { family, results, remarks } = JSON.parse(bench(scratch('v8.onnx'), '--json').stdout);

@@ -1,4 +1,5 @@
-// Times one node on ONNX Runtime's kernel and on ours, in the same process and by the same path.
+// Times one node on ONNX Runtime's kernel and on ours, in the same process: as a caller of each
+// package sees it, and inside the runtime.
 import { toPassOptions } from '../../api/graph-options';
 import { HalfboxError } from '../../base/errors';
 import { percentiles } from '../../base/percentiles';
@@ -6,22 +7,22 @@ import type { Precision } from '../../base/types';
 import { runPasses } from '../../graph/passes/run';
 import { makeModel, makeNode } from '../../onnx/build';
 import { encodeModel } from '../../onnx/io/encode';
-import { DataType, type StoredTensor } from '../../onnx/ir';
+import { DataType, type Model, type StoredTensor } from '../../onnx/ir';
 import { convertTensor, numbersOf, storedTensor } from '../../onnx/stored-tensor';
 import type { Output, RunResult } from '../../runtime/addon';
 import { Session } from '../../runtime/session';
 import { toSessionSetup } from '../../runtime/settings';
+import { type CallTimes, timeCalls } from './time-calls';
 import type { Workload } from './workloads';
 
 const { float16, float32, int64 } = DataType;
 const WARM_UP_RUNS = 3;
 
-export interface Measurement {
+export interface Measurement extends CallTimes {
   workload: string;
   precision: Precision;
-  stockMs: number;
-  halfboxMs: number;
-  speedup: number;
+  /** Of ONNX Runtime's own `Run`, on warm inputs, which no caller can see. */
+  insideRuntime: { stockMs: number; halfboxMs: number; speedup: number };
   /** To merely read the inputs and write the output, on one thread. */
   limitMs: number;
 }
@@ -31,12 +32,7 @@ interface Contender {
   release(): Promise<void>;
 }
 
-async function load(
-  { op, attributes, constants }: Workload,
-  data: StoredTensor[],
-  kernels: 'none' | 'all',
-  threads: number,
-): Promise<Contender> {
+function modelOf({ op, attributes, constants }: Workload, data: StoredTensor[]): Model {
   const inputs = data.map(({ type, dims }, i) => ({ name: `data${i}`, type, dims }));
   const constantNames = constants.map((constant, i) => (constant ? `constant${i}` : ''));
   const inputNames = [...inputs.map(({ name }) => name), ...constantNames];
@@ -46,11 +42,24 @@ async function load(
     outputs: [{ name: 'result', type: op === 'NonMaxSuppression' ? int64 : data[0]!.type }],
     initializers: new Map(constants.flatMap((c, i) => (c ? [[constantNames[i]!, c]] : []))),
   };
-  const model = makeModel(graph, 17);
+  return makeModel(graph, 17);
+}
+
+async function load(
+  model: Model,
+  data: StoredTensor[],
+  kernels: 'none' | 'all',
+  threads: number,
+): Promise<Contender> {
   runPasses(model, toPassOptions({ kernels }, 'session'));
   const setup = toSessionSetup({ intraOpNumThreads: threads });
   const session = await Session.load({ bytes: await encodeModel(model) }, setup);
-  const feeds = inputs.map((input, i) => ({ ...input, data: data[i]!.bytes! }));
+  const feeds = data.map(({ type, dims, bytes }, i) => ({
+    name: `data${i}`,
+    type,
+    dims,
+    data: bytes!,
+  }));
   // Inside a model, a kernel's input has just been written by the same thread.
   const warm = { config: [], warmUpRuns: 1 };
   return { run: () => session.run(feeds, ['result'], warm), release: () => session.release() };
@@ -92,8 +101,8 @@ export async function measure(
   // ONNX Runtime's NMS has no fp16 at all, so it gets the same values already widened.
   const isNms = workload.op === 'NonMaxSuppression';
   const baselineData = isNms ? data.map((tensor) => convertTensor(tensor, float32)!) : data;
-  const baseline = await load(workload, baselineData, 'none', threads);
-  const ours = await load(workload, data, 'all', threads);
+  const baseline = await load(modelOf(workload, baselineData), baselineData, 'none', threads);
+  const ours = await load(modelOf(workload, data), data, 'all', threads);
   try {
     const output = (await ours.run()).outputs[0]!;
     if (!agree((await baseline.run()).outputs[0]!, output)) {
@@ -116,14 +125,13 @@ export async function measure(
     const [stockMs = 0, halfboxMs = 0, limitMs = 0] = times.map(
       (all) => percentiles(all.slice(WARM_UP_RUNS)).p50,
     );
-    return {
-      workload: workload.name,
-      precision,
-      stockMs,
-      halfboxMs,
-      speedup: stockMs / halfboxMs,
-      limitMs,
-    };
+    const calls = await timeCalls(
+      { model: await encodeModel(modelOf(workload, baselineData)), data: baselineData },
+      { model: await encodeModel(modelOf(workload, data)), data },
+      { runs, threads },
+    );
+    const insideRuntime = { stockMs, halfboxMs, speedup: stockMs / halfboxMs };
+    return { workload: workload.name, precision, ...calls, limitMs, insideRuntime };
   } finally {
     await Promise.all([baseline.release(), ours.release()]);
   }

@@ -9,16 +9,22 @@ import type { Measurement } from './measure';
 const NOTABLE = 1.05;
 
 export function formatKernels(results: Measurement[]): string[] {
-  const rows = results.map(({ workload, precision, stockMs, halfboxMs, limitMs, speedup }) => [
-    workload,
-    precision,
-    ...[stockMs, halfboxMs, limitMs].map((ms) => ms.toFixed(3)),
-    `${speedup.toFixed(1)}×`,
+  const rows = results.map((result) => [
+    result.workload,
+    result.precision,
+    ...[result.stockMs, result.halfboxMs, result.limitMs].map((ms) => ms.toFixed(3)),
+    ...[result, result.copyingFeeds, result.insideRuntime].map(
+      ({ speedup }) => `${speedup.toFixed(1)}×`,
+    ),
   ]);
-  const heading = ['work', 'precision', 'baseline ms', 'halfbox ms', 'limit ms', 'speed-up'];
+  const times = ['baseline ms', 'halfbox ms', 'limit ms'];
+  const heading = ['work', 'precision', ...times, 'speed-up', 'copying feeds', 'inside runtime'];
   return [
     ...formatTable([heading, ...rows], 2),
     '',
+    'The times and the speed-up are those of `await session.run()`, on onnxruntime-node and on',
+    'halfbox with copyFeeds: false. "Copying feeds" is the speed-up without that option.',
+    '"Inside runtime" compares the kernels alone, as within a larger model.',
     'The limit is the time to merely read and write the bytes.',
   ];
 }
