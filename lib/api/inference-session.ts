@@ -108,7 +108,7 @@ export class InferenceSession implements Ort {
     check('feeds', object, feeds);
     const chosen = toFetches(second, this.outputNames);
     const fetches: Fetches = chosen ?? new Map(this.outputNames.map((name) => [name, null]));
-    const settings = toRunSettings(((chosen ? third : second) ?? {}) as Ort.RunOptions);
+    const settings = toRunSettings(((chosen ? third : second) ?? undefined) as Ort.RunOptions);
     const inputs = this.inputNames.map((name) => {
       if (feeds[name] !== undefined) return toFeed(name, feeds[name]);
       throw new HalfboxError('INVALID_ARGUMENT', `input '${name}' is missing in 'feeds'.`);

@@ -137,7 +137,8 @@ export function toSessionSetup(given: SessionOptions, target: Target = 'session'
   return { provider: listed[0]?.[0] ?? cpu, settings };
 }
 
-export function toRunSettings(given: InferenceSession.RunOptions): RunSettings {
+export function toRunSettings(given: InferenceSession.RunOptions | undefined): RunSettings {
+  if (given === undefined) return { config: [] };
   const options = checkOptions(RUN_OPTIONS, given);
   refuse('activeLoraAdapters', given.activeLoraAdapters?.[0]);
   return {
