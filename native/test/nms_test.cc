@@ -42,7 +42,7 @@ void compare_random_case(const Kernels& kernels, Random& random, int round) {
   NmsInput input{
       {boxes.read(), {batches, count, 4}}, {scores.read(), {batches, classes, count}}, {}};
   if (by_id) input.class_ids = ClassIds{ids.data(), ids.size()};
-  NmsOptions options{random.one_in(3), random.pick<int64_t>({1, 7, INT64_MAX, INT64_MAX}),
+  NmsOptions options{random.one_in(3), random.pick<int64_t>({1, 7, 50, INT64_MAX, INT64_MAX}),
                      random.pick({0.0F, 0.25F, 0.45F, 0.5F, 1.0F}), std::nullopt};
   if (round == 0 || random.one_in(2)) options.score_threshold = round == 0 ? 7.5F : value(8);
   compare(kernels, input, options, round);

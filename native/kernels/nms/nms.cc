@@ -9,6 +9,27 @@
 namespace halfbox {
 namespace {
 
+constexpr size_t kRun = 256;
+
+template <size_t kWidth, class T>
+void copy_rows(const void* from, const uint32_t* indices, size_t count, T* to) {
+  for (size_t i = 0; i < count; ++i)
+    std::memcpy(to + i * kWidth, static_cast<const T*>(from) + indices[i] * kWidth,
+                kWidth * sizeof(T));
+}
+
+// Reads up to kRun rows. Halves are widened together, which is far quicker than one by one.
+template <size_t kWidth>
+void gather(const VectorLoops* loops, Floats rows, const uint32_t* indices, size_t count,
+            float* output) {
+  if (rows.type == FloatType::kFloat32) return copy_rows<kWidth>(rows.data, indices, count, output);
+  std::array<Half, kWidth * kRun> halves;
+  copy_rows<kWidth>(rows.data, indices, count, halves.data());
+  if (loops)
+    return loops->convert({halves.data(), rows.type}, kWidth * count, MutableFloats{output});
+  for (size_t i = 0; i < kWidth * count; ++i) output[i] = to_float(halves[i]);
+}
+
 // Returns the indices that one class of one batch keeps.
 std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
                              const NmsOptions& options, size_t batch, Floats scores) {
@@ -21,14 +42,23 @@ std::vector<uint32_t> select(const VectorLoops* loops, const NmsInput& input,
     std::iota(indices.begin(), indices.end(), 0U);
   }
 
+  if (indices.empty()) return {};
+
+  const Floats boxes = input.boxes.values + batch * count * 4;
   // The scores have pushed the boxes out of the cache.
-  for (const uint32_t index : indices)
-    prefetch((input.boxes.values + (batch * count + index) * 4).data);
+  for (const uint32_t index : indices) prefetch((boxes + size_t{index} * 4).data);
   std::vector<Candidate> candidates(indices.size());
-  for (size_t i = 0; i < indices.size(); ++i) {
-    const size_t box = batch * count + indices[i];
-    candidates[i] = {read_box(input.boxes.values + box * 4, options.centre_boxes),
-                     scores[indices[i]], input.class_ids ? input.class_ids->values[box] : 0};
+  for (size_t first = 0; first < indices.size(); first += kRun) {
+    const size_t length = std::min(kRun, indices.size() - first);
+    std::array<float, 4 * kRun> edges;
+    std::array<float, kRun> ranks;
+    gather<4>(loops, boxes, &indices[first], length, edges.data());
+    gather<1>(loops, scores, &indices[first], length, ranks.data());
+    for (size_t i = 0; i < length; ++i) {
+      const size_t box = batch * count + indices[first + i];
+      candidates[first + i] = {read_box(Floats{&edges[4 * i]}, options.centre_boxes), ranks[i],
+                               input.class_ids ? input.class_ids->values[box] : 0};
+    }
   }
 
   std::vector<uint32_t> kept =
