@@ -41,6 +41,19 @@ void give_back([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
 
 void fault_in([[maybe_unused]] uint8_t* start, [[maybe_unused]] size_t size) {
 #ifdef __linux__
+  // Memory that the allocator reuses is there already, and to populate it would still take long.
+  const auto page = static_cast<size_t>(getpagesize());
+  const size_t offset = reinterpret_cast<uintptr_t>(start) % page;
+  std::vector<unsigned char> present((offset + size + page - 1) / page);
+  if (mincore(start - offset, offset + size, present.data()) == 0) {
+    const auto absent =
+        std::find_if(present.begin(), present.end(), [](auto is) { return (is & 1) == 0; });
+    if (absent == present.end()) return;
+    const size_t ready =
+        std::max(static_cast<size_t>(absent - present.begin()) * page, offset) - offset;
+    start += ready;
+    size -= ready;
+  }
   constexpr size_t kHugePage = size_t{2} << 20;
   const size_t skipped = (0 - reinterpret_cast<uintptr_t>(start)) % kHugePage;
   if (size >= skipped + kHugePage)
