@@ -89,6 +89,11 @@ struct VectorLoops {
   ConvLoops conv;
 };
 
+constexpr VectorLoops with_int16_products(VectorLoops loops, Int16Loops int16) {
+  loops.conv.int16 = int16;
+  return loops;
+}
+
 inline void prefetch([[maybe_unused]] const void* address) {
 #ifndef _MSC_VER
   __builtin_prefetch(address);

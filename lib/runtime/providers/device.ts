@@ -3,6 +3,7 @@ import * as v from 'valibot';
 import { check, oneOf } from '../../base/schemas';
 import type { Device } from '../../base/types';
 import type { ProviderTraits } from '../../graph/passes/pass';
+import { callNative } from '../addon';
 import type { Provider } from './provider';
 import { PROVIDERS } from './table';
 
@@ -36,8 +37,10 @@ export const providersFor = (device: Device | undefined): ChosenDevice['entry'][
 
 /** `instructionSet` is given where the graph may get halfbox's convolution. */
 export function traitsOf(
-  { name, replacesForSpeed, ownConvolutionOn }: Provider,
+  { name, replacesForSpeed, computesInFp16, ownConvolutionOn }: Provider,
   instructionSet = '',
 ): ProviderTraits {
-  return { name, replacesForSpeed, ownConvolution: ownConvolutionOn.includes(instructionSet) };
+  const ownConvolution = ownConvolutionOn.includes(instructionSet);
+  const fastInt16 = ownConvolution && callNative((native) => native.hasFastInt16(instructionSet));
+  return { name, replacesForSpeed, computesInFp16, ownConvolution, fastInt16 };
 }

@@ -46,14 +46,14 @@ class Operator : public OrtCustomOp {
 
     CreateKernelV2 = [](Self op, const OrtApi*, const OrtKernelInfo* info, void** kernel) {
       return status_of([&] {
-        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op)};
+        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op), threads_of_loading_session};
       });
     };
     KernelComputeV2 = [](void* kernel, OrtKernelContext* context) {
       const auto& loaded = *static_cast<const Loaded*>(kernel);
       const Signature& signature = loaded.signature;
       return status_of([&] {
-        loaded.kernel(Call(context, signature.inputs, signature.outputs, loaded.provider));
+        loaded.kernel(Call(context, signature.inputs, signature.outputs, loaded.provider, loaded.threads));
       });
     };
     KernelDestroy = [](void* kernel) { delete static_cast<Loaded*>(kernel); };
@@ -66,6 +66,7 @@ class Operator : public OrtCustomOp {
     Kernel kernel;
     const Signature& signature;
     const Provider& provider;
+    size_t threads;
   };
 
   static const Provider& provider_of(Self op) {
@@ -91,11 +92,14 @@ std::vector<Signature> public_signatures() {
 }
 
 std::vector<Signature> private_signatures() {
-  std::vector<Signature> signatures{to_nchw_signature(), nchwc_max_pool_signature(),
-                                    nchwc_double_signature()};
+  std::vector<Signature> signatures;
   for (const ElementType type : {kFloat32, kFloat16}) {
-    signatures.insert(signatures.end(), {to_nchwc_signature(type), first_conv_signature(type),
-                                         nchwc_conv_signature(type)});
+    for (Signature& each : between_signatures(type)) signatures.push_back(std::move(each));
+    signatures.insert(signatures.end(), {to_nchwc_signature(type), to_nchw_signature(type)});
+    for (const ElementType weights : {kFloat32, kFloat16}) {
+      signatures.insert(signatures.end(),
+                        {first_conv_signature(weights, type), nchwc_conv_signature(weights, type)});
+    }
     signatures.insert(signatures.end(),
                       {softmax_mean_signature(type), sigmoid_rows_signature(type)});
   }

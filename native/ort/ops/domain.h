@@ -35,12 +35,11 @@ Signature detect_signature(ElementType heads);
 Signature letterbox_signature();
 
 // In private/: for the CPU only, and never written to a file, so they are free to change.
-Signature first_conv_signature(ElementType type);
-Signature nchwc_conv_signature(ElementType weights);
-Signature nchwc_max_pool_signature();
-Signature nchwc_double_signature();
+Signature first_conv_signature(ElementType weights, ElementType features);
+Signature nchwc_conv_signature(ElementType weights, ElementType features);
+std::vector<Signature> between_signatures(ElementType type);
 Signature to_nchwc_signature(ElementType type);
-Signature to_nchw_signature();
+Signature to_nchw_signature(ElementType type);
 Signature softmax_mean_signature(ElementType type);
 Signature sigmoid_rows_signature(ElementType type);
 
@@ -49,6 +48,10 @@ Signature preprocess_signature();
 Signature detect_levels_signature(ElementType heads);
 
 extern const Provider kCpuProvider;
+
+// The runtime does not tell a kernel how many threads it has. It creates a session's kernels on the
+// thread that loads the session, so that thread says it here. 0 is not known.
+inline thread_local size_t threads_of_loading_session = 0;
 
 // The domain and its operators must outlive every session, so they are never freed.
 OrtCustomOpDomain* create_domain(std::initializer_list<const Provider*> providers);
