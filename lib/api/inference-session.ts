@@ -44,11 +44,13 @@ export class InferenceSession implements Ort {
   readonly changes: Change[];
   readonly #graphs: SessionGraphs;
   readonly #feeds: SessionFeeds;
+  readonly #logSeverity: number | undefined;
   #released: Promise<void> | undefined;
 
-  private constructor(graphs: SessionGraphs, copyFeeds: boolean) {
+  private constructor(graphs: SessionGraphs, copyFeeds: boolean, logSeverity: number | undefined) {
     const { session } = graphs.main.runner;
     this.#graphs = graphs;
+    this.#logSeverity = logSeverity;
     this.#feeds = new SessionFeeds(!copyFeeds);
     this.changes = graphs.main.changes;
     this.inputMetadata = session.ports.inputs.map(toMetadata);
@@ -91,7 +93,8 @@ export class InferenceSession implements Ort {
     const instructionSet = isPrivate ? getInstructionSet() : undefined;
     const passOptions = toPassOptions({ ...options, device }, 'session', instructionSet);
     const source = await resolveModel(model, { onDownload: options.onDownload });
-    return new InferenceSession(await SessionGraphs.load(source, passOptions, setup), copyFeeds);
+    const graphs = await SessionGraphs.load(source, passOptions, setup);
+    return new InferenceSession(graphs, copyFeeds, setup.settings.logSeverity);
   }
 
   run(feeds: Ort.FeedsType, options?: Ort.RunOptions): Promise<Ort.ReturnType>;
@@ -109,6 +112,8 @@ export class InferenceSession implements Ort {
     const chosen = toFetches(second, this.outputNames);
     const fetches: Fetches = chosen ?? new Map(this.outputNames.map((name) => [name, null]));
     const settings = toRunSettings(((chosen ? third : second) ?? undefined) as Ort.RunOptions);
+    // The addon silences a run that it may repeat, unless it can see that details are wanted.
+    settings.logSeverity ??= this.#logSeverity;
     const inputs = this.inputNames.map((name) => {
       if (feeds[name] !== undefined) return toFeed(name, feeds[name]);
       throw new HalfboxError('INVALID_ARGUMENT', `input '${name}' is missing in 'feeds'.`);

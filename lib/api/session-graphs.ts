@@ -1,14 +1,16 @@
 // halfbox's convolution is for ordinary tensors. Winograd's method spreads a NaN over a whole tile
-// and turns an infinity into one, and the private operators refuse some shapes that Conv takes. Such
-// a run goes to the same model on the runtime's own Conv, which is loaded when it is first needed.
-import { stat } from 'node:fs/promises';
+// and turns an infinity into one, features in fp16 can overflow, and the private operators refuse
+// some shapes that Conv takes. Such a run goes to the same model on the runtime's own Conv, which is
+// loaded when it is first needed.
 import type { Tensor } from 'onnxruntime-common';
 import { codeOf, messageOf } from '../base/errors';
+import { versionOf } from '../base/file-version';
 import type { Change } from '../base/types';
 import type { PassOptions } from '../graph/passes/pass';
 import { inWorker } from '../loader/client';
 import { DOMAIN } from '../onnx/ir';
 import type { Feed, RunSettings } from '../runtime/addon';
+import { isOverflow } from '../runtime/overflow';
 import { Session } from '../runtime/session';
 import type { SessionSetup } from '../runtime/settings';
 import { type Fetches, TensorRunner } from '../runtime/tensor-runner';
@@ -32,19 +34,16 @@ async function loadGraph(
   return { runner, changes: prepared.changes };
 }
 
-async function versionOf(source: Source): Promise<string | undefined> {
-  if (typeof source !== 'string') return 'private';
-  const found = await stat(source).catch(() => undefined);
-  return found && `${found.size} ${found.mtimeMs}`;
-}
-
+/** The runtime names the node that failed, and those that the passes add have our prefix. */
 const needsPlainGraph = (error: unknown): boolean =>
-  (codeOf(error) as string) === 'NOT_FINITE' || messageOf(error).includes(`Name:'${DOMAIN}/`);
+  codeOf(error) === 'NOT_FINITE' || messageOf(error).includes(`Name:'${DOMAIN}/`);
 
 export class SessionGraphs {
   /** Gives nothing if the model's file has since changed or gone. */
   #loadPlain: (() => Promise<Graph | undefined>) | undefined;
   #plain: Promise<Graph | undefined> | undefined;
+  /** Takes every run once one has overflowed, as the next is then likely to. */
+  #lasting: TensorRunner | undefined;
   readonly #pending = new Set<Promise<unknown>>();
 
   private constructor(readonly main: Graph) {}
@@ -72,12 +71,13 @@ export class SessionGraphs {
   run(feeds: Feed[], fetches: Fetches, settings: RunSettings): Promise<Record<string, Tensor>> {
     const { runner } = this.main;
     const loadPlain = this.#loadPlain;
-    if (!loadPlain) return runner.run(feeds, fetches, settings);
+    if (!loadPlain || this.#lasting) return (this.#lasting ?? runner).run(feeds, fetches, settings);
     const running = runner
-      .run(feeds, fetches, { ...settings, finiteOnly: true })
+      .run(feeds, fetches, { ...settings, tentative: true })
       .catch(async (error: unknown) => {
         if (!needsPlainGraph(error)) throw error;
         const plain = await (this.#plain ??= loadPlain().catch(() => undefined));
+        if (isOverflow(error)) this.#lasting = plain?.runner;
         return (plain?.runner ?? runner).run(feeds, fetches, settings);
       })
       .finally(() => this.#pending.delete(running));

@@ -39,8 +39,11 @@ export interface RunSettings extends LogSettings {
   warmUpRuns?: number;
   /** For each fetch, where to write it. If one does not fit, the run is repeated without any. */
   targets?: (Target | undefined)[];
-  /** Fails with the code NOT_FINITE, and does not run, if a feed holds NaN or an infinity. */
-  finiteOnly?: boolean;
+  /**
+   * For a run that another graph can take over. It logs no failure, and fails at once with the code
+   * NOT_FINITE if a feed holds NaN or an infinity.
+   */
+  tentative?: boolean;
 }
 
 /** Types are ONNX's TensorProto.DataType numbers. */

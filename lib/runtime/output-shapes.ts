@@ -33,8 +33,13 @@ export class OutputShapes {
   allocate(key: string, name: string): Target | undefined {
     const form = this.#seen.get(key)?.get(name) ?? this.#declared.get(name);
     if (!form || sizeOf(form) < LEAST_LENT_BYTES || this.#unforeseeable.has(name)) return undefined;
-    // Not zeroed, since the caller sees it only once the run has written all of it.
-    return { ...form, data: Buffer.allocUnsafeSlow(sizeOf(form)) };
+    try {
+      // Not zeroed, since the caller sees it only once the run has written all of it.
+      return { ...form, data: Buffer.allocUnsafeSlow(sizeOf(form)) };
+    } catch {
+      // If the output really needs more than can be had, the run says so, with a code.
+      return undefined;
+    }
   }
 
   remember(key: string, name: string, { type, dims }: Form): void {

@@ -18,8 +18,8 @@ class RunJob : public PromisedJob {
       : session_(std::move(session)),
         feeds_(to_feeds(args[1])),
         fetches_(to_fetches(args[2], settings.Get("targets"), feeds_)),
-        control_(to_run_control(settings, /*quiet=*/false)),
-        finite_only_(settings.Get("finiteOnly").ToBoolean()),
+        tentative_(settings.Get("tentative").ToBoolean()),
+        control_(to_run_control(settings, /*quiet=*/tentative_)),
         in_place_(fetches_.names.size()) {
     id = to_int64(args[0]);
     if (!fetches_.loans.empty()) attempt_ = to_run_control(settings, /*quiet=*/true);
@@ -30,7 +30,7 @@ class RunJob : public PromisedJob {
   void execute() override {
     // Let go here, so that the last reference is never dropped on the event loop.
     const auto session = std::move(session_);
-    if (finite_only_ && !are_finite(feeds_))
+    if (tentative_ && !are_finite(feeds_))
       throw Error("NOT_FINITE", "A feed holds NaN or an infinity.");
     if (attempt_ && run_in_place(*session)) return;
     for (int i = 0; i <= warm_up_runs_; ++i) {
@@ -80,9 +80,9 @@ class RunJob : public PromisedJob {
 
   std::shared_ptr<const ort::Session> session_;
   Tensors feeds_, fetches_;
+  bool tentative_;
   ort::RunControl control_;
   std::optional<ort::RunControl> attempt_;
-  bool finite_only_;
   int warm_up_runs_ = 0;
   std::vector<bool> in_place_;
   std::chrono::duration<double, std::milli> elapsed_{};

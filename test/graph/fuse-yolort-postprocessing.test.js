@@ -21,7 +21,8 @@ async function compare(options, image = photo(options)) {
   const original = await yolortSketch(options).bytes();
   const { model } = await prepareModel(original);
   const before = await runOrt(original, { image });
-  const after = await runOurs(model, { image });
+  // The file is under test, so the session adds no kernels of its own.
+  const after = await runOurs(model, { image }, { kernels: 'none' });
   assertSameTensor(after.label, before.label);
   assertSameTensor(after.score, before.score, 1e-5);
   assertSameTensor(after.box, before.box, 1e-3);

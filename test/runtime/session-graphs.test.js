@@ -5,7 +5,7 @@ const { getInstructionSet, prepareModel } = require('../..');
 const { cpu } = require('../../dist/runtime/providers/cpu');
 const { scratchFolder } = require('../helpers/data');
 const { operatorsOf, ourSession, runOrt, runOurs, Sketch } = require('../helpers/graph');
-const { runCli } = require('../helpers/process');
+const { runCli, runScript } = require('../helpers/process');
 const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
 
 const PRIVATE_CHANGES = ['FUSE_DISTRIBUTIONS', 'FUSE_SIGMOID_ROWS', 'BLOCK_CONVOLUTIONS'];
@@ -102,6 +102,22 @@ describe("a session's graph", () => {
       const runs = inputs.map((x) => session.run({ x }));
       await Promise.all([...runs.map((run, i) => assertAgrees(run, inputs[i])), session.release()]);
     }
+  });
+
+  it('gives the result of ONNX Runtime, quietly, once a feature overflows fp16', () => {
+    const script = `
+      const { ourSession, Sketch } = require('./test/helpers/graph');
+      const { numbers, tensor } = require('./test/helpers/tensors');
+      const g = new Sketch();
+      const times = (x, factor) => g.op('Conv', [x, g.constant('float16', [factor], [1, 1, 1, 1])]);
+      const large = g.op('Relu', [times(g.input('x', 'float16', [1, 1, 1, 1]), 2 ** 10)]);
+      g.output('y', 'float16', times(large, 2 ** -10));
+      const session = await ourSession(await g.bytes(), { logSeverityLevel: undefined });
+      console.log(session.changes.at(-1).code);
+      for (const value of [3, 512, 5])
+        console.log(...numbers((await session.run({ x: tensor('float16', [value], [1, 1, 1, 1]) })).y));`;
+    const { stdout, stderr } = runScript(script);
+    assert.deepEqual([stdout, stderr], ['BLOCK_CONVOLUTIONS\n3\n512\n5\n', '']);
   });
 
   it('fails as ONNX Runtime does on a wrong feed', async () => {

@@ -49,27 +49,9 @@ void softmax_mean_loop(Floats logits, size_t step, size_t count, const float* va
   }
 }
 
-// Interleaving the two halves of a square, once for each bit of a lane's number, transposes it.
-template <size_t kBit = 1>
-inline void transpose_square(Vec (&square)[kLanes], IntVec low, IntVec high) {
-  if constexpr (kBit < kLanes) {
-    Vec mixed[kLanes];
-    for (size_t i = 0; i < kLanes / 2; ++i) {
-      mixed[2 * i] = shuffle(square[i], square[i + kLanes / 2], low);
-      mixed[2 * i + 1] = shuffle(square[i], square[i + kLanes / 2], high);
-    }
-    transpose_square<2 * kBit>(mixed, low, high);
-    for (size_t i = 0; i < kLanes; ++i) square[i] = mixed[i];
-  }
-}
-
 template <class T>
 void sigmoid_rows_typed(const T* logits, size_t step, size_t count, size_t channels, T* output,
                         size_t row_step) {
-  int32_t picks[2 * kLanes];
-  for (size_t i = 0; i < 2 * kLanes; ++i) picks[i] = static_cast<int32_t>(i / 2 + i % 2 * kLanes);
-  const IntVec low = load(picks);
-  const IntVec high = load(picks + kLanes);
   const Vec one = splat(1.0F);
   for (size_t channel = 0; channel < channels; channel += kLanes) {
     const size_t width = channels - channel;
@@ -82,7 +64,7 @@ void sigmoid_rows_typed(const T* logits, size_t step, size_t count, size_t chann
         const Vec x = load_at_most(logits + (channel + i) * step + row, rows);
         square[i] = one / (one + bounded_exp(splat(0.0F) - x));
       }
-      transpose_square(square, low, high);
+      transpose_square(square);
       for (size_t i = 0; i < kLanes && i < rows; ++i)
         store_up_to(output + (row + i) * row_step + channel, square[i], width);
     }
