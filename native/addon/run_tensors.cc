@@ -5,6 +5,7 @@
 
 #include "addon/convert.h"
 #include "addon/job_hub.h"
+#include "kernels/vector_loops.h"
 
 namespace halfbox::addon {
 namespace {
@@ -64,20 +65,25 @@ ort::Owned<ort::OrtValue> to_target(Napi::Value target, const Tensors& feeds, Te
 }
 
 // A value is not finite where its exponent is all ones, and then adding one to that carries into
-// the sign's place. Whole words hold several values, and so need no instruction set of their own.
-bool are_finite(const uint8_t* bytes, size_t size, uint64_t exponents, uint64_t signs) {
-  const uint64_t ones = exponents & ~(exponents << 1);
-  constexpr size_t kWords = 4;
-  uint64_t carries[kWords] = {};
-  const auto add = [&](const uint8_t* from, size_t length) {
-    uint64_t words[kWords] = {};
-    std::memcpy(words, from, length);
-    for (size_t i = 0; i < kWords; ++i) carries[i] |= (words[i] & exponents) + ones;
-  };
-  size_t at = 0;
-  for (; at + sizeof carries <= size; at += sizeof carries) add(bytes + at, sizeof carries);
-  if (at < size) add(bytes + at, size - at);
-  return ((carries[0] | carries[1] | carries[2] | carries[3]) & signs) == 0;
+// the sign's place. Compilers make vector code of this for any instruction set.
+template <class Word, Word kExponent>
+bool are_finite(const void* data, size_t count) {
+  constexpr Word kOne = kExponent & ~(kExponent << 1);
+  constexpr size_t kRun = 1024 / sizeof(Word);
+  // The processor's own prefetching stops at the end of each page.
+  constexpr size_t kBytesAhead = 4096;
+  const auto* bytes = static_cast<const uint8_t*>(data);
+  Word carries = 0;
+  for (size_t first = 0; first < count; first += kRun) {
+    prefetch_bytes(bytes + first * sizeof(Word), kBytesAhead, kRun * sizeof(Word));
+    const size_t end = std::min(first + kRun, count);
+    for (size_t i = first; i < end; ++i) {
+      Word word = 0;
+      std::memcpy(&word, bytes + i * sizeof word, sizeof word);
+      carries |= static_cast<Word>((word & kExponent) + kOne);
+    }
+  }
+  return carries >> (8 * sizeof(Word) - 1) == 0;
 }
 
 }  // namespace
@@ -105,11 +111,9 @@ Tensors to_fetches(Napi::Value names, Napi::Value targets, const Tensors& feeds)
 bool are_finite(const Tensors& tensors) {
   return std::all_of(tensors.values.begin(), tensors.values.end(), [](const auto& value) {
     const ort::TensorView view(value.get());
-    const auto* bytes = static_cast<const uint8_t*>(view.data);
     if (view.type == ort::kFloat32)
-      return are_finite(bytes, 4 * view.count(), 0x7f8000007f800000, 0x8000000080000000);
-    return view.type != ort::kFloat16 ||
-           are_finite(bytes, 2 * view.count(), 0x7c007c007c007c00, 0x8000800080008000);
+      return are_finite<uint32_t, 0x7f800000>(view.data, view.count());
+    return view.type != ort::kFloat16 || are_finite<uint16_t, 0x7c00>(view.data, view.count());
   });
 }
 

@@ -3,10 +3,13 @@ const assert = require('node:assert/strict');
 const { readFileSync, rmSync, writeFileSync } = require('node:fs');
 const { getInstructionSet, prepareModel } = require('../..');
 const { cpu } = require('../../dist/runtime/providers/cpu');
+const { Session } = require('../../dist/runtime/session');
+const { toSessionSetup } = require('../../dist/runtime/settings');
+const { toFeed } = require('../../dist/runtime/tensors');
 const { scratchFolder } = require('../helpers/data');
 const { operatorsOf, ourSession, runOrt, runOurs, Sketch } = require('../helpers/graph');
 const { runCli, runScript } = require('../helpers/process');
-const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
+const { assertSameTensor, noise, numbers, tensor } = require('../helpers/tensors');
 
 const PRIVATE_CHANGES = ['FUSE_DISTRIBUTIONS', 'FUSE_SIGMOID_ROWS', 'BLOCK_CONVOLUTIONS'];
 
@@ -101,6 +104,26 @@ describe("a session's graph", () => {
       const session = await ourSession(bytes, { copyFeeds });
       const runs = inputs.map((x) => session.run({ x }));
       await Promise.all([...runs.map((run, i) => assertAgrees(run, inputs[i])), session.release()]);
+    }
+  });
+
+  it('sees such a value anywhere in a feed of either type, and no other', async () => {
+    for (const [type, largest] of [
+      ['float32', 3.4e38],
+      ['float16', 65504],
+    ]) {
+      const g = new Sketch();
+      g.output('y', type, g.op('Identity', [g.input('x', type)]));
+      const session = await Session.load({ bytes: await g.bytes() }, toSessionSetup({}));
+      const run = (values) =>
+        session.run([toFeed('x', tensor(type, values))], ['y'], { config: [], tentative: true });
+      const ordinary = Array.from({ length: 1027 }, (_, i) => [largest, -largest, 0, 1e-7][i % 4]);
+      await run(ordinary);
+      for (const at of [0, 255, 256, 513, 1026]) {
+        for (const value of [NaN, Infinity, -Infinity])
+          await assert.rejects(run(ordinary.with(at, value)), { code: 'NOT_FINITE' });
+      }
+      await session.release();
     }
   });
 
