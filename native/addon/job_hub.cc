@@ -53,15 +53,6 @@ void JobHub::stop_threads() {
   for (JobQueue* queue : queues_) queue->stop();
 }
 
-void JobHub::stop_before_buffers(Napi::Env env) {
-  // Hooks run last in, first out, and each such buffer has one.
-  static constexpr napi_cleanup_hook kStop = [](void* hub) {
-    static_cast<JobHub*>(hub)->stop_threads();
-  };
-  napi_remove_env_cleanup_hook(env, kStop, this);
-  napi_add_env_cleanup_hook(env, kStop, this);
-}
-
 void JobHub::settle_finished(Napi::Env env) {
   std::vector<std::unique_ptr<Job>> jobs;
   {

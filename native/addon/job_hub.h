@@ -30,9 +30,6 @@ class JobHub : public std::enable_shared_from_this<JobHub> {
   std::shared_ptr<JobQueue> start_queue(int threads);
   Napi::Value submit(JobQueue& queue, Napi::Object owner, std::unique_ptr<PromisedJob> job);
   void stop_threads();
-  // At teardown, Node frees each external buffer whatever still holds it. This has the threads stop
-  // ahead of all the buffers that exist now.
-  void stop_before_buffers(Napi::Env env);
 
  private:
   void settle_finished(Napi::Env env);

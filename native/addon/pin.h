@@ -16,7 +16,7 @@ using Pin = std::shared_ptr<const void>;
 
 bool can_pin();
 
-// Of the buffer behind a typed array, or null. It does not stop a resizable buffer from shrinking.
+// Of the buffer behind a typed array, or null. lib/runtime/lending.ts says where it is not enough.
 Pin pin_memory(Napi::Value array);
 
 }  // namespace halfbox::addon

@@ -4,7 +4,6 @@
 #include <cstring>
 
 #include "addon/convert.h"
-#include "addon/job_hub.h"
 #include "kernels/vector_loops.h"
 
 namespace halfbox::addon {
@@ -16,7 +15,6 @@ ort::ElementType type_of(Napi::Object tensor) {
 
 Loan borrow(Napi::Value array) {
   const ArrayView view(array);
-  JobHub::of(array.Env()).stop_before_buffers(array.Env());
   return {const_cast<uint8_t*>(view.bytes()), view.length,
           Napi::Persistent(array.As<Napi::Object>()), pin_memory(array)};
 }

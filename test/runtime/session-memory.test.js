@@ -306,18 +306,21 @@ describe("a session's memory", () => {
       assert.deepEqual(lines, Array(4).fill(['2', 'INVALID_ARGUMENT']).flat());
     });
 
+    // An addon's own memory, such as sharp's, is freed at teardown whoever holds it.
     it('does no harm when its worker is terminated', () => {
       const inWorker = `${prelude()}
+        const { parentPort, workerData: kind } = require('node:worker_threads');
+        const create = { width: 4096, height: 2064, channels: 4, background: 'black' };
+        const pixels = () => require('sharp')({ create }).raw().toBuffer();
+        const make = async () => large(kind === 'shared' ? new SharedArrayBuffer(2 ** 25) : (await pixels()).buffer);
         opening.then(async (session) => {
-          for (let run = 0; ; run++) {
-            const running = session.run({ x: large(), turns: turns(1) }, { y: run % 2 ? large() : null });
-            if (run === require('node:worker_threads').workerData)
-              require('node:worker_threads').parentPort.postMessage('running');
-            await running;
-          }
+          const [x, y] = [await make(), await make()];
+          for (let run = 0; run < 8; run++) session.run({ x, turns: turns(1) }, { y });
+          parentPort.postMessage('running');
         });`;
       const lines = outputOf(`(async () => {
-        for (const workerData of [1, 2]) {
+        require('sharp');
+        for (const workerData of ['shared', 'external']) {
           const worker = new (require('node:worker_threads').Worker)(${JSON.stringify(inWorker)}, { eval: true, workerData });
           await require('node:events').once(worker, 'message');
           await worker.terminate();
