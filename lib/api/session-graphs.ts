@@ -7,7 +7,7 @@ import { codeOf, messageOf } from '../base/errors';
 import { versionOf } from '../base/file-version';
 import type { Change } from '../base/types';
 import type { PassOptions } from '../graph/passes/pass';
-import { inWorker } from '../loader/client';
+import { forSession } from '../loader/client';
 import { DOMAIN } from '../onnx/ir';
 import type { Feed, RunSettings } from '../runtime/addon';
 import { isOverflow } from '../runtime/overflow';
@@ -28,7 +28,7 @@ async function loadGraph(
   options: PassOptions,
   setup: SessionSetup,
 ): Promise<Graph> {
-  const prepared = await inWorker('prepare', source, options);
+  const prepared = await forSession('prepare', source, options);
   const session = await Session.load(prepared, setup);
   const runner = new TensorRunner(session, setup.provider.name === 'cpu');
   return { runner, changes: prepared.changes };
