@@ -6,6 +6,8 @@ const { basename, join } = require('node:path');
 const { parseArgs } = require('node:util');
 const { sessionPair } = require('../test/helpers/session-pair');
 
+process.env.HALFBOX_CACHE ??= '0';
+
 const WARM_UP_RUNS = 2;
 
 const { values: flags, positionals: paths } = parseArgs({
