@@ -102,6 +102,8 @@ std::vector<Signature> private_signatures() {
       signatures.insert(signatures.end(),
                         {first_conv_signature(weights, type), nchwc_conv_signature(weights, type)});
     }
+    signatures.insert(signatures.end(),
+                      {softmax_mean_signature(type), sigmoid_rows_signature(type)});
   }
   return signatures;
 }

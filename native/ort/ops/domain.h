@@ -44,6 +44,8 @@ Signature byte_letterbox_signature();
 Signature blocked_detect_signature(ElementType heads);
 Signature to_nchwc_signature(ElementType type);
 Signature to_nchw_signature(ElementType type);
+Signature softmax_mean_signature(ElementType type);
+Signature sigmoid_rows_signature(ElementType type);
 
 // Private too, but on every provider.
 Signature preprocess_signature();
