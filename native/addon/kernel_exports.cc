@@ -82,7 +82,9 @@ Napi::Value get_instruction_set(Arguments args) {
 Napi::Value has_fast_int16(Arguments args) {
   const std::string name = to_text(args[0]);
   const auto& sets = instruction_sets();
-  const auto is_fast = [&](const InstructionSet& set) { return set.name == name && set.has_fast_int16; };
+  const auto is_fast = [&](const InstructionSet& set) {
+    return set.name == name && set.has_fast_int16;
+  };
   return Napi::Boolean::New(args.Env(), std::any_of(sets.begin(), sets.end(), is_fast));
 }
 

@@ -50,6 +50,6 @@ struct Quads : PairProducts {
 }  // namespace halfbox
 HALFBOX_END_TARGET
 
-constexpr halfbox::VectorLoops halfbox::kAvx2VnniLoops =
-    with_dot_products(avx2::kLoops, avx2::vnni::kInt16Loops, avx2::vnni::multiply_units<avx2::vnni::Quads, 1>);
+constexpr halfbox::VectorLoops halfbox::kAvx2VnniLoops = with_dot_products(
+    avx2::kLoops, avx2::vnni::kInt16Loops, avx2::vnni::multiply_units<avx2::vnni::Quads, 1>);
 #endif

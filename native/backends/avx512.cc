@@ -56,5 +56,6 @@ struct Quads : PairProducts {
 HALFBOX_END_TARGET
 
 constexpr halfbox::VectorLoops halfbox::kAvx512VnniLoops =
-    with_dot_products(avx512::kLoops, avx512::vnni::kInt16Loops, avx512::vnni::multiply_units<avx512::vnni::Quads, 1>);
+    with_dot_products(avx512::kLoops, avx512::vnni::kInt16Loops,
+                      avx512::vnni::multiply_units<avx512::vnni::Quads, 1>);
 #endif

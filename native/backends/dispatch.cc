@@ -65,7 +65,8 @@ bool supports_avx512() {
 InstructionSet detect_avx2(const char* name) {
   if (!supports_avx2()) return {name, false, &kAvx2Loops};
   const bool has_vnni = cpuid(7).eax >= 1 && has_all(cpuid(7, 1).eax, 1U << 4);
-  // Zen 1 and 2, and Hygon's copy of Zen 1, have one integer multiplier beside their two for floats.
+  // Zen 1 and 2, and Hygon's copy of Zen 1, have one integer multiplier beside their two for
+  // floats.
   const uint32_t extended_family = cpuid(1).eax >> 20 & 0xff;
   const bool is_early_zen = extended_family == 8 || extended_family == 9;
   return {name, true, has_vnni ? &kAvx2VnniLoops : &kAvx2Loops, !is_early_zen};

@@ -89,10 +89,13 @@ struct VectorLoops {
   ConvLoops conv;
 };
 
-constexpr VectorLoops with_dot_products(VectorLoops loops, Int16Loops int16, void (*multiply_quads)(const IntProduct&), int32_t quad_shift = 0) {
+constexpr VectorLoops with_dot_products(VectorLoops loops, Int16Loops int16,
+                                        void (*multiply_quads)(const IntProduct&),
+                                        int32_t quad_shift = 0) {
   loops.conv.int16 = int16;
   loops.conv.int8.multiply_quads = multiply_quads;
   loops.conv.int8.quad_shift = quad_shift;
+  loops.conv.int8.quads_saturate = false;
   return loops;
 }
 

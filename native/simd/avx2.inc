@@ -86,7 +86,8 @@ HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
   HALFBOX_SETTLE(sums.raw);
 }
 void store_lowest_bits(int16_t* to, Vec value) {
-  const __m256i low = _mm256_blend_epi16(_mm256_castps_si256(value.raw), _mm256_setzero_si256(), 0xaa);
+  const __m256i low =
+      _mm256_blend_epi16(_mm256_castps_si256(value.raw), _mm256_setzero_si256(), 0xaa);
   _mm_storeu_si128(reinterpret_cast<__m128i*>(to),
                    _mm_packus_epi32(_mm256_castsi256_si128(low), _mm256_extracti128_si256(low, 1)));
 }
@@ -126,22 +127,27 @@ Vec shuffle(Vec a, Vec b, Vec c, Vec d, IntVec at) {
   return select(has_bit<4>(at), shuffle(c, d, at), shuffle(a, b, at));
 }
 
+#include "simd/shorts_x86.inc"
 #include "simd/unmasked.inc"
 
-#include "simd/shorts_x86.inc"
-
 IntVec operator-(IntVec a, IntVec b) { return {_mm256_sub_epi32(a.raw, b.raw)}; }
+IntVec saturated_pair_products(IntVec bytes, IntVec signed_bytes) {
+  return {_mm256_maddubs_epi16(bytes.raw, signed_bytes.raw)};
+}
 Vec load_bytes(const uint8_t* from) {
   return to_floats({_mm256_cvtepu8_epi32(_mm_loadl_epi64(reinterpret_cast<const __m128i*>(from)))});
 }
 HALFBOX_INLINE void store_rounded_bytes(uint8_t* to, const Vec (&values)[4], int32_t zero) {
   __m256i halves[2];
   for (size_t i = 0; i < 2; ++i) {
-    const __m256i steps = _mm256_packs_epi32(_mm256_cvtps_epi32(values[2 * i].raw), _mm256_cvtps_epi32(values[2 * i + 1].raw));
+    const __m256i steps = _mm256_packs_epi32(_mm256_cvtps_epi32(values[2 * i].raw),
+                                             _mm256_cvtps_epi32(values[2 * i + 1].raw));
     halves[i] = _mm256_adds_epi16(steps, _mm256_set1_epi16(static_cast<int16_t>(zero)));
   }
   const __m256i order = _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7);
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm256_permutevar8x32_epi32(_mm256_packus_epi16(halves[0], halves[1]), order));
+  _mm256_storeu_si256(
+      reinterpret_cast<__m256i*>(to),
+      _mm256_permutevar8x32_epi32(_mm256_packus_epi16(halves[0], halves[1]), order));
 }
 
 struct ByteLookUp {

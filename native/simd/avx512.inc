@@ -95,7 +95,8 @@ HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
   HALFBOX_SETTLE(sums.raw);
 }
 void store_lowest_bits(int16_t* to, Vec value) {
-  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), _mm512_cvtepi32_epi16(_mm512_castps_si512(value.raw)));
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to),
+                      _mm512_cvtepi32_epi16(_mm512_castps_si512(value.raw)));
 }
 HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[1]) {
   alignas(64) static constexpr uint16_t kWords[32] = {0, 16, 2,  18, 4,  20, 6,  22,
@@ -111,17 +112,23 @@ HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[1
 #include "simd/shorts_x86.inc"
 
 IntVec operator-(IntVec a, IntVec b) { return {_mm512_sub_epi32(a.raw, b.raw)}; }
+IntVec saturated_pair_products(IntVec bytes, IntVec signed_bytes) {
+  return {_mm512_maddubs_epi16(bytes.raw, signed_bytes.raw)};
+}
 Vec load_bytes(const uint8_t* from) {
   return to_floats({_mm512_cvtepu8_epi32(_mm_loadu_si128(reinterpret_cast<const __m128i*>(from)))});
 }
 HALFBOX_INLINE void store_rounded_bytes(uint8_t* to, const Vec (&values)[4], int32_t zero) {
   __m512i halves[2];
   for (size_t i = 0; i < 2; ++i) {
-    const __m512i steps = _mm512_packs_epi32(_mm512_cvtps_epi32(values[2 * i].raw), _mm512_cvtps_epi32(values[2 * i + 1].raw));
+    const __m512i steps = _mm512_packs_epi32(_mm512_cvtps_epi32(values[2 * i].raw),
+                                             _mm512_cvtps_epi32(values[2 * i + 1].raw));
     halves[i] = _mm512_adds_epi16(steps, _mm512_set1_epi16(static_cast<int16_t>(zero)));
   }
-  alignas(64) static constexpr int32_t kOrder[kLanes] = {0, 4, 8, 12, 1, 5, 9, 13, 2, 6, 10, 14, 3, 7, 11, 15};
-  _mm512_storeu_si512(to, _mm512_permutexvar_epi32(load(kOrder).raw, _mm512_packus_epi16(halves[0], halves[1])));
+  alignas(64) static constexpr int32_t kOrder[kLanes] = {0, 4, 8,  12, 1, 5, 9,  13,
+                                                         2, 6, 10, 14, 3, 7, 11, 15};
+  _mm512_storeu_si512(
+      to, _mm512_permutexvar_epi32(load(kOrder).raw, _mm512_packus_epi16(halves[0], halves[1])));
 }
 
 struct ByteLookUp {

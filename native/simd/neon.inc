@@ -92,7 +92,9 @@ HALFBOX_INLINE void add_pair_products(IntVec& sums, IntVec a, IntVec b) {
   const int32x4_t low = vmull_s16(vget_low_s16(first), vget_low_s16(second));
   sums = sums + IntVec{vreinterpretq_u32_s32(vpaddq_s32(low, vmull_high_s16(first, second)))};
 }
-void store_lowest_bits(int16_t* to, Vec value) { vst1_s16(to, vmovn_s32(vreinterpretq_s32_f32(value.raw))); }
+void store_lowest_bits(int16_t* to, Vec value) {
+  vst1_s16(to, vmovn_s32(vreinterpretq_s32_f32(value.raw)));
+}
 HALFBOX_INLINE void store_lowest_bits_as_pairs(int32_t* to, const Vec (&block)[4]) {
   for (size_t i = 0; i < 2; ++i) {
     const uint16x8_t pairs =
@@ -110,8 +112,12 @@ void store(int16_t* to, Shorts value) {
   vst1q_s16(to, value.low);
   vst1q_s16(to + 8, value.high);
 }
-Shorts operator+(Shorts a, Shorts b) { return {vaddq_s16(a.low, b.low), vaddq_s16(a.high, b.high)}; }
-Shorts operator-(Shorts a, Shorts b) { return {vsubq_s16(a.low, b.low), vsubq_s16(a.high, b.high)}; }
+Shorts operator+(Shorts a, Shorts b) {
+  return {vaddq_s16(a.low, b.low), vaddq_s16(a.high, b.high)};
+}
+Shorts operator-(Shorts a, Shorts b) {
+  return {vsubq_s16(a.low, b.low), vsubq_s16(a.high, b.high)};
+}
 
 IntVec operator-(IntVec a, IntVec b) { return {vsubq_u32(a.raw, b.raw)}; }
 Vec load_bytes(const uint8_t* from) {
@@ -121,7 +127,8 @@ Vec load_bytes(const uint8_t* from) {
 }
 HALFBOX_INLINE void store_rounded_bytes(uint8_t* to, const Vec (&values)[4], int32_t zero) {
   for (size_t i = 0; i < 2; ++i) {
-    const int16x8_t steps = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(values[2 * i].raw)), vcvtnq_s32_f32(values[2 * i + 1].raw));
+    const int16x8_t steps = vqmovn_high_s32(vqmovn_s32(vcvtnq_s32_f32(values[2 * i].raw)),
+                                            vcvtnq_s32_f32(values[2 * i + 1].raw));
     vst1_u8(to + 8 * i, vqmovun_s16(vqaddq_s16(steps, vdupq_n_s16(static_cast<int16_t>(zero)))));
   }
 }
@@ -135,7 +142,8 @@ struct ByteLookUp {
   HALFBOX_INLINE void apply(const uint8_t* from, uint8_t* to) const {
     uint8x16_t at = vld1q_u8(from);
     uint8x16_t found = at;
-    for (size_t i = 0; i < 4; ++i, at = vsubq_u8(at, vdupq_n_u8(64))) found = vqtbx4q_u8(found, parts[i], at);
+    for (size_t i = 0; i < 4; ++i, at = vsubq_u8(at, vdupq_n_u8(64)))
+      found = vqtbx4q_u8(found, parts[i], at);
     vst1q_u8(to, found);
   }
 

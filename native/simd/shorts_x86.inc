@@ -3,8 +3,12 @@ struct Shorts {
   __m256i raw;
 };
 
-Shorts load(const int16_t* from) { return {_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))}; }
-void store(int16_t* to, Shorts value) { _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), value.raw); }
+Shorts load(const int16_t* from) {
+  return {_mm256_loadu_si256(reinterpret_cast<const __m256i*>(from))};
+}
+void store(int16_t* to, Shorts value) {
+  _mm256_storeu_si256(reinterpret_cast<__m256i*>(to), value.raw);
+}
 Shorts operator+(Shorts a, Shorts b) { return {_mm256_add_epi16(a.raw, b.raw)}; }
 Shorts operator-(Shorts a, Shorts b) { return {_mm256_sub_epi16(a.raw, b.raw)}; }
 

@@ -33,11 +33,13 @@ void compare_random_layers(const Context& context, Random& random, int round) {
   const int64_t side = random.pick({2, 3, 5, 13});
   const Window window(side, random.pick({1, 2}), (side - 1) / 2, side / 2, 1);
   for (const Pooling pooling : {Pooling::kMax, Pooling::kAverage}) {
-    compare(2 * kBlock * window.output(extent).pixels(), [&](const Context& where, MutableFloats output) {
-      pool(where, input, window, pooling, output);
-    });
+    compare(2 * kBlock * window.output(extent).pixels(),
+            [&](const Context& where, MutableFloats output) {
+              pool(where, input, window, pooling, output);
+            });
   }
-  compare(2 * kBlock, [&](const Context& where, MutableFloats output) { average_all(where, input, output); });
+  compare(2 * kBlock,
+          [&](const Context& where, MutableFloats output) { average_all(where, input, output); });
 
   std::vector<int64_t> positions(random.integer(1, 40));
   for (int64_t& position : positions) position = random.integer(0, 2 * kBlock - 1);

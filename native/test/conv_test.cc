@@ -1,41 +1,12 @@
 #include "kernels/conv/conv.h"
 
 #include <cmath>
-#include <numeric>
 #include <set>
 
 #include "test/features.h"
 
 namespace halfbox::test {
 namespace {
-
-Activation random_activation(Random& random) {
-  const auto kind = static_cast<Activation::Kind>(random.integer(0, Activation::kHardSwish));
-  return {kind, kind == Activation::kClip ? -0.5F : 0.2F, 0.5F};
-}
-
-ConvSpec random_spec(Random& random) {
-  const bool from_nchw = random.one_in(4);
-  const int64_t size = random.pick({1, 1, 3, 3, 3, 5, 6});
-  const int64_t dilation = random.one_in(6) ? 2 : 1;
-  const Window window(size, random.one_in(from_nchw ? 4 : 1) ? random.pick({1, 1, 2}) : 2,
-                      random.integer(0, size / 2), random.integer(0, size / 2), dilation);
-  const bool depthwise = !from_nchw && random.one_in(4);
-  std::vector<size_t> channels(from_nchw ? 0 : random.integer(1, 2), kBlock);
-  if (!from_nchw && !random.one_in(3))
-    channels[depthwise ? channels.size() - 1 : 0] = random.integer(1, kBlock);
-  const auto inputs = static_cast<int64_t>(
-      from_nchw ? 3 : std::accumulate(channels.begin(), channels.end(), size_t{0}));
-  const int64_t outputs = depthwise ? inputs : random.integer(1, random.pick({20, 20, 100}));
-  const bool is_int16 = !depthwise && random.one_in(2);
-  return {{outputs, depthwise ? 1 : inputs, size, size},
-          channels,
-          depthwise,
-          window,
-          random_activation(random),
-          is_int16 ? ConvArithmetic::kInt16 : ConvArithmetic::kFloat32,
-          random.one_in(2)};
-}
 
 // Where the weights and the inputs are within 1.
 float tolerance(const ConvSpec& spec, FloatType type, float expected) {
@@ -55,7 +26,8 @@ void compare_random_conv(const Context& context, Random& random, int round,
   if (!random.one_in(5)) plain.bias = FloatTensor{bias.read(), {spec.weight_shape[0]}};
 
   const FloatType type = random.type();
-  const Features features(random, spec.input_blocks(), type, random_extent(random, spec.window.span()));
+  const Features features(random, spec.input_blocks(), type,
+                          random_extent(random, spec.window.span()));
   const Buffer nchw = noise(random, type, 3 * features.extent.pixels());
   const ConvInput input{features, nchw.read()};
   const Extent extent = spec.window.output(input.extent);
@@ -72,8 +44,9 @@ void compare_random_conv(const Context& context, Random& random, int round,
     for (size_t i = 0; i < actual.count(); ++i) {
       const auto [value, wanted] = std::pair(actual.read()[i], expected.read()[i]);
       const bool pads = i / block_size * kBlock + i % kBlock >= spec.output_channels();
-      expect(pads ? std::isfinite(value) : std::abs(value - wanted) <= tolerance(spec, type, wanted),
-             algorithm->name, ", round ", round, ": ", value, " is not ", wanted);
+      expect(
+          pads ? std::isfinite(value) : std::abs(value - wanted) <= tolerance(spec, type, wanted),
+          algorithm->name, ", round ", round, ": ", value, " is not ", wanted);
     }
   }
 }
@@ -118,11 +91,14 @@ void check_int16_extremes(const Context& context, const Shape& shape, int64_t st
   // Equal values and equal weights give the largest sum that their lengths allow.
   for (const float value : {1.0F, -6e4F, 1e-6F})
     Int16Layer(shape, stride, all(-3), all(value)).expect_close(context, "equal values");
-  const auto first_is = [](float value) { return [value](size_t i) { return i == 0 ? value : 0.37F; }; };
+  const auto first_is = [](float value) {
+    return [value](size_t i) { return i == 0 ? value : 0.37F; };
+  };
   Int16Layer(shape, stride, all(1), first_is(6e4F)).expect_close(context, "a far outlier");
   for (const float value : {INFINITY, NAN}) {
     const std::vector<float> sums = Int16Layer(shape, stride, all(1), first_is(value)).run(context);
-    expect(!std::isfinite(sums.front()) && std::isfinite(sums.back()), value, " must stay where it is");
+    expect(!std::isfinite(sums.front()) && std::isfinite(sums.back()), value,
+           " must stay where it is");
   }
 }
 
@@ -136,7 +112,8 @@ void expect_overflow_is_noticed(const Context& context) {
                        [&](size_t i) { return i + 1 == extent.pixels() ? last : 1; });
     Buffer output(FloatType::kFloat16, extent.pixels() * kBlock);
     Conv(spec, plain, kFirstLayerConv)
-        .run(context, plain, {{{}, FloatType::kFloat16, extent}, image.read()}, {output.write(), {}});
+        .run(context, plain, {{{}, FloatType::kFloat16, extent}, image.read()},
+             {output.write(), {}});
     return output.read()[output.count() - kBlock];
   };
   expect_invalid("a sum past fp16's range", [&] { double_last(40000); });
@@ -157,7 +134,10 @@ void test_conv() {
   run_vector("Every Conv algorithm is close to the reference", [](const Context& context) {
     Random random(7);
     std::set<const ConvAlgorithm*> exercised;
-    for (int round = 0; round < 120; ++round) compare_random_conv(context, random, round, exercised);
+    for (int round = 0; round < 120; ++round)
+      compare_random_conv(context, random, round, exercised);
+    // test_int8 has these.
+    exercised.insert({&kInt8Conv, &kInt8WinogradConv});
     for (const ConvAlgorithm* algorithm : kConvAlgorithms)
       expect(exercised.count(algorithm) > 0, "no random layer exercised ", algorithm->name);
   });
@@ -174,13 +154,14 @@ void test_conv() {
     expect_choice(kDirectConv, {16, 16, 1, 1}, 1, 2);
   });
 
-  run_vector("Conv in int16 cannot overflow, and keeps an outlier from other pixels", [](const Context& context) {
-    check_int16_extremes(context, {1, 8192, 1, 1}, 1);
-    check_int16_extremes(context, {1, 16, 1, 1}, 1);
-    check_int16_extremes(context, {1, 64, 3, 3}, 1);
-    check_int16_extremes(context, {1, 512, 3, 3}, 2);
-    check_int16_extremes(context, {1, 3, 6, 6}, 2);
-  });
+  run_vector("Conv in int16 cannot overflow, and keeps an outlier from other pixels",
+             [](const Context& context) {
+               check_int16_extremes(context, {1, 8192, 1, 1}, 1);
+               check_int16_extremes(context, {1, 16, 1, 1}, 1);
+               check_int16_extremes(context, {1, 64, 3, 3}, 1);
+               check_int16_extremes(context, {1, 512, 3, 3}, 2);
+               check_int16_extremes(context, {1, 3, 6, 6}, 2);
+             });
 
   run_vector("Conv refuses to store a sum that fp16 cannot hold", expect_overflow_is_noticed);
 

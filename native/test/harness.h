@@ -99,6 +99,7 @@ void test_kernels();
 void test_arithmetic();
 void test_conv();
 void test_between();
+void test_int8();
 void test_tail();
 void test_fresh_copy();
 void test_job_queue();

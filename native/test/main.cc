@@ -24,6 +24,7 @@ int main() {
   test_kernels();
   test_conv();
   test_between();
+  test_int8();
   test_tail();
   test_fresh_copy();
   test_job_queue();

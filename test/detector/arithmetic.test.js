@@ -13,12 +13,16 @@ const hasOwnConvolution = () => ['avx2', 'avx512'].includes(getInstructionSet())
 const grey = (value) => ({ data: new Uint8Array(8 * 8 * 3).fill(value), width: 8, height: 8 });
 
 const decoded = (g, head, boxes) =>
-  g.op('Mul', [g.op('Reshape', [head, g.constant('int64', [1, 5, boxes])]), g.constant('float32', [1 / 8])]);
+  g.op('Mul', [
+    g.op('Reshape', [head, g.constant('int64', [1, 5, boxes])]),
+    g.constant('float32', [1 / 8]),
+  ]);
 
 /** One box, whose score is the image's brightness. A white image passes 65,504 on the way. */
 function brightness() {
   const g = new Sketch();
-  const filled = (value, dims) => g.constant('float32', Array(dims.reduce((a, b) => a * b)).fill(value), dims);
+  const filled = (value, dims) =>
+    g.constant('float32', Array(dims.reduce((a, b) => a * b)).fill(value), dims);
   const image = g.input('image', 'float32', [1, 3, 8, 8]);
   const large = g.op('Relu', [g.op('Conv', [image, filled(2 ** 9, [1, 3, 8, 8])])]);
   const weights = g.constant('float32', [0, 0, 0, 0, 2 ** -14], [5, 1, 1, 1]);
@@ -37,7 +41,8 @@ describe("a detector's arithmetic", () => {
       return [decoded(n.g, x, 64)];
     };
     const arithmeticWith = async (options) =>
-      (await infoOf(network('float32', wide, [1, 3, 8, 8]).bytes(), { ...FP16, ...options })).arithmetic;
+      (await infoOf(network('float32', wide, [1, 3, 8, 8]).bytes(), { ...FP16, ...options }))
+        .arithmetic;
     assert.equal(await arithmeticWith({ precision: 'fp32' }), 'fp32');
     assert.equal(await arithmeticWith({ precision: 'auto' }), 'fp32');
     if (process.arch !== 'x64') return;
@@ -52,7 +57,10 @@ describe("a detector's arithmetic", () => {
       assert.equal((await scoreOn(detector, grey(51))).toFixed(3), '0.150');
       const warned = once(process, 'warning');
       const scores = await Promise.all([255, 255, 85].map((v) => scoreOn(detector, grey(v))));
-      assert.deepEqual(scores.map((score) => score.toFixed(5)), ['0.75000', '0.75000', '0.25000']);
+      assert.deepEqual(
+        scores.map((score) => score.toFixed(5)),
+        ['0.75000', '0.75000', '0.25000'],
+      );
       assert.equal((await warned)[0].code, 'HALFBOX_FP16_OVERFLOW');
     });
   });
@@ -64,7 +72,10 @@ describe("a detector's arithmetic", () => {
     await withDetector(path, FP16, async (detector) => {
       await detector.ready;
       rmSync(path);
-      await assert.rejects(detector.detect(grey(255)), { code: 'RUN_FAILED', message: /precision: 'fp32'/ });
+      await assert.rejects(detector.detect(grey(255)), {
+        code: 'RUN_FAILED',
+        message: /precision: 'fp32'/,
+      });
       assert.equal((await scoreOn(detector, grey(51))).toFixed(2), '0.15');
     });
   });

@@ -31,7 +31,10 @@ async function compare(g, x, tolerance) {
 /** In both precisions. Nothing but the result may be converted from blocks. */
 async function assertAllBlocked(build, dims = [2, 3, 28, 44], declared = undefined) {
   let operators;
-  for (const [type, tolerance] of [['float32', 2e-5], ['float16', 2e-3]]) {
+  for (const [type, tolerance] of [
+    ['float32', 2e-5],
+    ['float16', 2e-3],
+  ]) {
     operators = await compare(network(type, build, declared), noise(type, dims), tolerance);
     const copies = operators.filter((op) => !/^halfbox\.(First|Blocked)/.test(op));
     assert.deepEqual(copies, ['halfbox.ToPlanes']);
@@ -67,7 +70,10 @@ function mobile(n, image) {
 
 function focus(n, [x], order) {
   const every = (from, start, axis) =>
-    n.g.op('Slice', [from, ...[start, 2 ** 31, axis, 2].map((value) => n.g.constant('int64', [value]))]);
+    n.g.op('Slice', [
+      from,
+      ...[start, 2 ** 31, axis, 2].map((value) => n.g.constant('int64', [value])),
+    ]);
   return n.concat(order.map(([down, across]) => [every(every(x, down, 2), across, 3), 3]));
 }
 
@@ -81,7 +87,10 @@ const STEPS = {
   join: (n, value, { channels, ...options }) =>
     n.concat([n.conv(value, channels, { ...options, stride: 1 }), value]),
   add: (n, value, options) =>
-    n.activate(n.op('Add', [n.conv(value, value[1], { ...options, stride: 1 }), value]), options.activation),
+    n.activate(
+      n.op('Add', [n.conv(value, value[1], { ...options, stride: 1 }), value]),
+      options.activation,
+    ),
   slice: (n, [x, count], { channels }) =>
     count > channels ? [n.g.slice(x, channels, 999, 1), count - channels] : [x, count],
   global: (n, value) => n.op('Add', [n.op('GlobalAveragePool', [value]), value]),
@@ -113,17 +122,44 @@ describe('blocked convolutions', () => {
   });
 
   it('take a Focus layer in any order as one convolution of the image', async () => {
-    for (const order of [[[0, 0], [1, 0], [0, 1], [1, 1]], [[1, 1], [0, 1], [0, 0], [1, 0]]]) {
+    for (const order of [
+      [
+        [0, 0],
+        [1, 0],
+        [0, 1],
+        [1, 1],
+      ],
+      [
+        [1, 1],
+        [0, 1],
+        [0, 0],
+        [1, 0],
+      ],
+    ]) {
       const operators = await assertAllBlocked((n, image) => n.conv(focus(n, image, order), 16));
       assert.deepEqual(operators, ['halfbox.FirstConv', 'halfbox.ToPlanes']);
     }
-    const repeats = (n, image) => n.conv(focus(n, image, [[0, 0], [0, 0], [0, 1], [1, 1]]), 16);
-    const operators = await compare(network('float32', repeats), noise('float32', [1, 3, 8, 8]), 2e-5);
+    const repeats = (n, image) =>
+      n.conv(
+        focus(n, image, [
+          [0, 0],
+          [0, 0],
+          [0, 1],
+          [1, 1],
+        ]),
+        16,
+      );
+    const operators = await compare(
+      network('float32', repeats),
+      noise('float32', [1, 3, 8, 8]),
+      2e-5,
+    );
     assert.ok(operators.includes('Slice'));
   });
 
   it("take TensorFlow's kinds of padding", async () => {
-    const padded = (n, value) => n.op('Pad', [value, [n.g.constant('int64', [0, 0, 0, 0, 0, 0, 1, 1])]]);
+    const padded = (n, value) =>
+      n.op('Pad', [value, [n.g.constant('int64', [0, 0, 0, 0, 0, 0, 1, 1])]]);
     const strided = (n, value, padding) => n.conv(value, 16, { stride: 2, padding });
     const build = (n, image) =>
       ['SAME_UPPER', 'SAME_LOWER', 'SAME_UPPER', 'VALID'].reduce(
@@ -136,7 +172,9 @@ describe('blocked convolutions', () => {
   itOnEachSet('shuffle channels in one copy, however the export spells it', async () => {
     const reshape = (n, value, dims) => n.op('Reshape', [value, [n.g.constant('int64', dims)]]);
     const interleaved = (n, value) => {
-      const turned = n.op('Transpose', [reshape(n, value, [1, 2, 24, 5, 7])], { perm: [0, 2, 1, 3, 4] });
+      const turned = n.op('Transpose', [reshape(n, value, [1, 2, 24, 5, 7])], {
+        perm: [0, 2, 1, 3, 4],
+      });
       return n.g.multi('Split', [reshape(n, turned, [1, -1, 5, 7])[0]], 2, { axis: 1 });
     };
     const picked = (n, value) => {
@@ -145,17 +183,25 @@ describe('blocked convolutions', () => {
       return [0, 1].map((half) => n.g.op('Gather', [both, n.g.constant('int64', [half], [])]));
     };
     const build = (n, image) =>
-      [interleaved, picked, interleaved].reduce((value, halvesOf) => {
-        const [kept, passed] = halvesOf(n, value).map((x) => [x, 24]);
-        return n.concat([kept, n.conv(passed, 24)]);
-      }, n.conv(image, 48));
+      [interleaved, picked, interleaved].reduce(
+        (value, halvesOf) => {
+          const [kept, passed] = halvesOf(n, value).map((x) => [x, 24]);
+          return n.concat([kept, n.conv(passed, 24)]);
+        },
+        n.conv(image, 48),
+      );
     await assertAllBlocked(build, [1, 3, 5, 7], [1, 3, 5, 7]);
   });
 
   it('take no transposition of pixels for a shuffle', async () => {
-    const build = (n, image) => n.conv(n.op('Transpose', [n.conv(image, 6)], { perm: [0, 1, 3, 2] }), 4);
+    const build = (n, image) =>
+      n.conv(n.op('Transpose', [n.conv(image, 6)], { perm: [0, 1, 3, 2] }), 4);
     const dims = [1, 3, 6, 6];
-    assert.ok((await compare(network('float32', build, dims), noise('float32', dims), 2e-5)).includes('Transpose'));
+    assert.ok(
+      (await compare(network('float32', build, dims), noise('float32', dims), 2e-5)).includes(
+        'Transpose',
+      ),
+    );
   });
 
   it('read a shape without converting its value', async () => {
@@ -167,7 +213,11 @@ describe('blocked convolutions', () => {
     };
     await assertAllBlocked(build, [1, 3, 8, 12], [1, 3, 8, 12]);
     // With other sides the Resize may not double them, so it stays.
-    const operators = await compare(network('float32', build), noise('float32', [2, 3, 7, 12]), 2e-5);
+    const operators = await compare(
+      network('float32', build),
+      noise('float32', [2, 3, 7, 12]),
+      2e-5,
+    );
     assert.ok(operators.includes('Resize'));
   });
 
@@ -185,7 +235,10 @@ describe('blocked convolutions', () => {
       const dims = [1, 3, height, width];
       const build = (n, image) =>
         n.conv(
-          steps.reduce((value, { kind, ...options }) => STEPS[kind](n, value, options), n.conv(image, 20)),
+          steps.reduce(
+            (value, { kind, ...options }) => STEPS[kind](n, value, options),
+            n.conv(image, 20),
+          ),
           7,
         );
       const g = network('float32', build, isDeclared ? dims : undefined);

@@ -22,7 +22,11 @@ class Layers {
   }
 
   constant(dims, range) {
-    return this.g.constant(this.type, numbers(noise('float16', dims, this.g.names.next, range)), dims);
+    return this.g.constant(
+      this.type,
+      numbers(noise('float16', dims, this.g.names.next, range)),
+      dims,
+    );
   }
 
   activate([x, channels], activation) {
@@ -44,14 +48,26 @@ class Layers {
   }
 
   normalise([x, channels]) {
-    const ranges = [[-2, 2], [-1, 1], [-1, 1], [0.5, 2]];
+    const ranges = [
+      [-2, 2],
+      [-1, 1],
+      [-1, 1],
+      [0.5, 2],
+    ];
     const constants = ranges.map((range) => this.constant([channels], range));
     return [this.g.op('BatchNormalization', [x, ...constants]), channels];
   }
 
   /** A standard operator that keeps the first value's channels. */
   op(op, values, attributes) {
-    return [this.g.op(op, values.map(([x]) => x), attributes), values[0][1]];
+    return [
+      this.g.op(
+        op,
+        values.map(([x]) => x),
+        attributes,
+      ),
+      values[0][1],
+    ];
   }
 
   concat(values) {
@@ -60,7 +76,8 @@ class Layers {
 
   /** Squeeze-and-excite. */
   excite(value) {
-    const point = (from, outputs, activation) => this.conv(from, outputs, { kernelSize: 1, activation });
+    const point = (from, outputs, activation) =>
+      this.conv(from, outputs, { kernelSize: 1, activation });
     const squeezed = point(this.op('GlobalAveragePool', [value]), 8, 'relu');
     return this.op('Mul', [value, point(squeezed, value[1], 'hardSigmoid')]);
   }

@@ -151,11 +151,23 @@ const PRIVATE_NODES = {
     ...[1, 3].map((side) =>
       node(
         [...weights('float16', 20, 19, side), blocks(2, 'float16'), blocks(2, 'float16')],
-        { ...window(side), segments: [0, 19], residual_segments: [0, 20], residual_first: 1, int16: 1 },
+        {
+          ...window(side),
+          segments: [0, 19],
+          residual_segments: [0, 20],
+          residual_first: 1,
+          int16: 1,
+        },
         ['float16'],
       ),
     ),
-    node([...weights('float32', 2, 3, 3), blocks(1)], { ...window(3), dilation: 2, end_padding: 0, segments: [0, 3], int16: 1 }),
+    node([...weights('float32', 2, 3, 3), blocks(1)], {
+      ...window(3),
+      dilation: 2,
+      end_padding: 0,
+      segments: [0, 3],
+      int16: 1,
+    }),
     node([...weights('float32', 2, 3, 3), blocks(1)], { ...window(3, 2), segments: [0, 3] }),
     node([...weights('float16', 17, 1, 3), blocks(2)], {
       ...window(3),
@@ -164,11 +176,17 @@ const PRIVATE_NODES = {
     }),
   ],
   BlockedDouble: [node([blocks(2), blocks(1)], { segments: [1, 16, 0, 3] })],
-  BlockedPool: [0, 1].map((average) => node([blocks(2)], { ...window(3, 1 + average), segments: [0, 17], average })),
+  BlockedPool: [0, 1].map((average) =>
+    node([blocks(2)], { ...window(3, 1 + average), segments: [0, 17], average }),
+  ),
   BlockedGather: [node([blocks(2)], { segments: [0, 17], positions: [16, 3, 0] })],
   BlockedMean: [node([blocks(2)], { segments: [0, 17] })],
   BlockedCombine: inEachType((type) =>
-    node([blocks(2, type), fed(type, [1, 2, 1, 1, 16])], { segments: [0, 17], other_segments: [0, 17], multiply: 1 }, [type]),
+    node(
+      [blocks(2, type), fed(type, [1, 2, 1, 1, 16])],
+      { segments: [0, 17], other_segments: [0, 17], multiply: 1 },
+      [type],
+    ),
   ),
   FirstConv: inEachType((type) =>
     node(
@@ -178,7 +196,9 @@ const PRIVATE_NODES = {
     ),
   ),
   ToBlocks: inEachType((type) => node([fed(type, [2, 17, 3, 7])], { channels: 17 }, [type])),
-  ToPlanes: inEachType((type) => node([blocks(2, type), blocks(1, type)], { segments: [1, 3, 0, 16] }, [type])),
+  ToPlanes: inEachType((type) =>
+    node([blocks(2, type), blocks(1, type)], { segments: [1, 3, 0, 16] }, [type]),
+  ),
 };
 
 function toValues({ type, dims, values }) {

@@ -37,7 +37,14 @@ describe('the operators', () => {
   });
 
   it('refuse segments that do not match the inputs', async () => {
-    for (const op of ['BlockedConv', 'BlockedDouble', 'BlockedPool', 'BlockedMean', 'BlockedCombine', 'ToPlanes']) {
+    for (const op of [
+      'BlockedConv',
+      'BlockedDouble',
+      'BlockedPool',
+      'BlockedMean',
+      'BlockedCombine',
+      'ToPlanes',
+    ]) {
       for (const [change, message] of [
         [({ attributes }) => delete attributes.segments, /must not be empty/],
         [({ attributes }) => attributes.segments.push(0, 1), /call for \d inputs/],

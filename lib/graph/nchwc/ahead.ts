@@ -15,7 +15,9 @@ function absorbPad(scope: Scope, { input, layer }: Reading): Reading | undefined
   const node = scope.producerOfType(input, 'Pad');
   if (!node || node.inputs[3] || (attribute(node, 'mode', 'string') ?? 'constant') !== 'constant')
     return undefined;
-  const value = node.inputs[2] ? scope.scalar(node.inputs[2]) : (attribute(node, 'value', 'float') ?? 0);
+  const value = node.inputs[2]
+    ? scope.scalar(node.inputs[2])
+    : (attribute(node, 'value', 'float') ?? 0);
   const pads = attribute(node, 'pads', 'ints') ?? scope.numbers(node.inputs[1]) ?? [];
   const [start = -1, end = -1] = [pads[2], pads[6]];
   const { padding, endPadding } = layer.window;
@@ -65,7 +67,9 @@ function absorbFocus(graph: BlockedGraph, { input, layer }: Reading): Reading | 
     return undefined;
   const phases = node.inputs.flatMap((name) => readPhase(graph, name) ?? []);
   const source = phases[0]?.source ?? '';
-  const distinct = new Set(phases.flatMap((each) => (each.source === source ? each.starts.join() : [])));
+  const distinct = new Set(
+    phases.flatMap((each) => (each.source === source ? each.starts.join() : [])),
+  );
   const { kernelSize: size, stride, padding, endPadding, dilation } = layer.window;
   const window = {
     ...{ kernelSize: 2 * size, stride: 2 * stride, dilation },

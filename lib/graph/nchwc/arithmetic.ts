@@ -6,7 +6,10 @@ import type { Layer } from './layer';
 /** As in native/kernels/conv/spec.h. */
 const MOST_DEPTH = 8192;
 
-export function gainsFromInt16({ window, inputs, outputs, groups }: Layer, input: Features): boolean {
+export function gainsFromInt16(
+  { window, inputs, outputs, groups }: Layer,
+  input: Features,
+): boolean {
   // Integers are multiplied in whole blocks, where floats skip the channels that pad one.
   const blocks = input.segments.reduce((sum, { channels }) => sum + Math.ceil(channels / BLOCK), 0);
   const taps = window.kernelSize ** 2;

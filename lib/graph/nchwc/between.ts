@@ -5,7 +5,15 @@ import { isUsual, readWindow, type Window } from '../analysis/window';
 import { type BlockedGraph, windowAttributes } from './blocked-graph';
 import { doubles } from './doubling';
 import { broadcastExtent, doubled, type Extent, extentAfter, onePixel } from './extent';
-import { type Features, holdsBytes, inLanesOf, quantisationOf, segmentsOf, shareLanes, tensorsOf } from './features';
+import {
+  type Features,
+  holdsBytes,
+  inLanesOf,
+  quantisationOf,
+  segmentsOf,
+  shareLanes,
+  tensorsOf,
+} from './features';
 import { ruleFor, ruleIn } from './rule';
 
 /** The output has the input's blocks, with any gaps between their channels. */

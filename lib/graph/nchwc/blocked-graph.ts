@@ -7,7 +7,17 @@ import type { Window } from '../analysis/window';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, type LazyTensor, shapeOnly } from '../symbolic/lazy-tensor';
 import { type Extent, unknownExtent } from './extent';
-import { channelsOf, type Features, isPacked, positionsOf, type Quantisation, range, segmentsOf, tensorsOf, wholeTensor } from './features';
+import {
+  channelsOf,
+  type Features,
+  isPacked,
+  positionsOf,
+  type Quantisation,
+  range,
+  segmentsOf,
+  tensorsOf,
+  wholeTensor,
+} from './features';
 import type { Weights } from './layer';
 
 export function windowAttributes(window: Window): Attributes {
@@ -20,7 +30,10 @@ export function windowAttributes(window: Window): Attributes {
   };
 }
 
-export const quantisationAttributes = (name: string, given: Quantisation | undefined): Attributes =>
+export const quantisationAttributes = (
+  name: string,
+  given: Quantisation | undefined,
+): Attributes =>
   given ? { [`${name}_scale`]: float(given.scale), [`${name}_zero`]: int(given.zero) } : {};
 
 /** As NCHW. */
@@ -76,7 +89,12 @@ export class BlockedGraph {
   }
 
   /** The same for a node that has an output for bytes, and one for fp32. */
-  addRounding(op: string, inputs: string[], attributes: Attributes, to: Quantisation | undefined): string {
+  addRounding(
+    op: string,
+    inputs: string[],
+    attributes: Attributes,
+    to: Quantisation | undefined,
+  ): string {
     const output = this.builder.name('blocks');
     const all = { ...attributes, ...quantisationAttributes('output', to) };
     this.builder.node(op, inputs, to ? [output] : ['', output], all, DOMAIN);
@@ -142,9 +160,12 @@ export class BlockedGraph {
     for (;;) {
       name = this.scope.beforeCasts(name)!;
       const node = this.scope.producer(name);
-      const { dims } = (isStandard(node, 'Add', 'Sub', 'Mul', 'Div') && this.constant(node?.inputs[1])) || {};
+      const { dims } =
+        (isStandard(node, 'Add', 'Sub', 'Mul', 'Div') && this.constant(node?.inputs[1])) || {};
       const keepsExtent =
-        dims && dims.length <= 4 && dims.every((length, i) => length === 1 || i === dims.length - 3);
+        dims &&
+        dims.length <= 4 &&
+        dims.every((length, i) => length === 1 || i === dims.length - 3);
       if (!keepsExtent) return name;
       name = node!.inputs[0]!;
     }

@@ -39,7 +39,8 @@ function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): s
   const { layer, residual } = fused;
   const constants = [layer.weights, layer.bias].map((each) => (each ? graph.nameOf(each) : ''));
   const mayUseInt16 = graph.hasFastInt16 && graph.flow.type(resultOf(fused)) === DataType.float16;
-  const gains = typeof input === 'string' ? stemGainsFromInt16(layer) : gainsFromInt16(layer, input);
+  const gains =
+    typeof input === 'string' ? stemGainsFromInt16(layer) : gainsFromInt16(layer, input);
   const attributes = {
     ...windowAttributes(layer.window),
     ...epilogueAttributes(fused),
@@ -92,12 +93,20 @@ export const conv: Rule = (graph, node) => {
   const { input, layer } = absorbAhead(graph, { input: name, layer: inFloats(given) });
   const known = graph.features.get(input);
   if (known && channelsOf(known) !== layer.inputs) return undefined;
-  if (isGrouped(layer) && (layer.groups > MOST_SEGMENTS * groupsPerPart(layer) || !numbersIn(layer)))
+  if (
+    isGrouped(layer) &&
+    (layer.groups > MOST_SEGMENTS * groupsPerPart(layer) || !numbersIn(layer))
+  )
     return undefined;
   return translate(graph, { layer, nodes: [node] }, input);
 };
 
-function startAt(graph: BlockedGraph, node: Node, name: string, input: Features): Fused | undefined {
+function startAt(
+  graph: BlockedGraph,
+  node: Node,
+  name: string,
+  input: Features,
+): Fused | undefined {
   const channels = channelsOf(input);
   const activation = name === node.inputs[0] ? activationAt(graph, node) : undefined;
   if (activation) return { layer: identityLayer(channels), nodes: activation.nodes, activation };

@@ -6,13 +6,21 @@ import type { BlockedGraph } from './blocked-graph';
 import type { Extent } from './extent';
 
 /** Exporters give a Resize scales, constant sizes, or sizes that they compute from other shapes. */
-function doublesSides(graph: BlockedGraph, node: Node, position: number, { sides }: Extent): boolean {
+function doublesSides(
+  graph: BlockedGraph,
+  node: Node,
+  position: number,
+  { sides }: Extent,
+): boolean {
   const { scope } = graph;
   const [scales, sizes] = node.inputs.slice(position);
   const evaluate = (name: string | undefined, dims: readonly number[]): number[] | undefined => {
     const input = shapeOnly([NaN, NaN, ...dims]);
     const names = [node.inputs[0]!, scope.beforeCasts(node.inputs[0])!];
-    const shapes = new Map([...(sides ? graph.shapes() : []), ...names.map((each) => [each, input] as const)]);
+    const shapes = new Map([
+      ...(sides ? graph.shapes() : []),
+      ...names.map((each) => [each, input] as const),
+    ]);
     return attempt(() => valuesOf(new Evaluator(shapes, new Audit()).value(scope, name)));
   };
   if (!sizes)

@@ -52,13 +52,22 @@ function withResidual(graph: BlockedGraph, fused: Fused, extent: Extent, storage
 }
 
 /** `extent` is the output's. */
-export function fuseEpilogue(graph: BlockedGraph, start: Fused, extent: Extent, storage: Storage = 'features'): Fused {
+export function fuseEpilogue(
+  graph: BlockedGraph,
+  start: Fused,
+  extent: Extent,
+  storage: Storage = 'features',
+): Fused {
   const scaled = start.activation || start.residual ? start : withAffines(graph, start);
   return withActivation(graph, withResidual(graph, withActivation(graph, scaled), extent, storage));
 }
 
 /** Those of a kernel that applies the activation and the residual. */
-export function epilogueAttributes({ activation, residual, residualFirst }: Omit<Fused, 'layer'>): Attributes {
+export function epilogueAttributes({
+  activation,
+  residual,
+  residualFirst,
+}: Omit<Fused, 'layer'>): Attributes {
   if (!residual) return { ...activation?.attributes };
   return {
     ...activation?.attributes,

@@ -77,7 +77,12 @@ export const shareLanes = (a: Features, b: Features): boolean =>
   stretchesOf(a).join() === stretchesOf(b).join();
 
 /** One tensor that has each channel in the block and the lane where `features` have it. */
-export function inLanesOf(features: Features, tensor: string, extent: Extent, quantisation?: Quantisation): Features {
+export function inLanesOf(
+  features: Features,
+  tensor: string,
+  extent: Extent,
+  quantisation?: Quantisation,
+): Features {
   let blocks = 0;
   const segments = stretchesOf(features).map((channels) => {
     const firstBlock = blocks;
@@ -106,7 +111,8 @@ export const holdsBytes = ({ segments }: Features): boolean => !!segments[0]?.qu
 export function quantisationOf({ segments }: Features): Quantisation | undefined {
   const first = segments[0]?.quantisation;
   const isShared = segments.every(
-    ({ quantisation }) => quantisation?.scale === first?.scale && quantisation?.zero === first?.zero,
+    ({ quantisation }) =>
+      quantisation?.scale === first?.scale && quantisation?.zero === first?.zero,
   );
   return isShared ? first : undefined;
 }

@@ -44,7 +44,8 @@ function realWeights({ weights: { tensor }, steps }: Layer): Float32Array | unde
   const perOutput = stored.length / steps.length;
   const values = new Float32Array(stored);
   steps.forEach(({ scale, zero }, output) => {
-    for (let i = output * perOutput; i < (output + 1) * perOutput; i++) values[i] = (values[i]! - zero) * scale;
+    for (let i = output * perOutput; i < (output + 1) * perOutput; i++)
+      values[i] = (values[i]! - zero) * scale;
   });
   return values;
 }
@@ -60,23 +61,38 @@ export function numbersIn(layer: Layer): [Float32Array, Float32Array] | undefine
 
 export const inFloats = (layer: Layer): Layer =>
   layer.steps
-    ? { ...layer, weights: newWeights(layer.weights.tensor.dims, realWeights(layer)!), steps: undefined }
+    ? {
+        ...layer,
+        weights: newWeights(layer.weights.tensor.dims, realWeights(layer)!),
+        steps: undefined,
+      }
     : layer;
 
 /** Checks a node's weights against its attributes. */
-export function layerOf(node: Node, { weights, bias, steps }: Pick<Layer, 'weights' | 'bias' | 'steps'>, sides?: readonly number[]): Layer | undefined {
+export function layerOf(
+  node: Node,
+  { weights, bias, steps }: Pick<Layer, 'weights' | 'bias' | 'steps'>,
+  sides?: readonly number[],
+): Layer | undefined {
   const [outputs = 0, perGroup = 0, ...kernel] = weights.tensor.dims;
   const window = readWindow(node, kernel, sides);
   const groups = attribute(node, 'group', 'int') ?? 1;
   const fitsBias = !node.inputs[2] || bias?.tensor.dims.join() === `${outputs}`;
   const fits = fitsBias && outputs * perGroup > 0 && groups > 0 && outputs % groups === 0;
-  return window && fits ? { window, weights, bias, steps, inputs: perGroup * groups, outputs, groups } : undefined;
+  return window && fits
+    ? { window, weights, bias, steps, inputs: perGroup * groups, outputs, groups }
+    : undefined;
 }
 
 export function readLayer(scope: Scope, node: Node, sides?: readonly number[]): Layer | undefined {
-  const names = node.inputs.slice(1).filter(Boolean).map((name) => scope.beforeCasts(name));
+  const names = node.inputs
+    .slice(1)
+    .filter(Boolean)
+    .map((name) => scope.beforeCasts(name));
   // The kernel keeps weights in its own form, so rounding them to fp16 first would gain nothing.
-  const hasUnrounded = names.every((name) => scope.constant(name)?.unrounded?.type === DataType.float32);
+  const hasUnrounded = names.every(
+    (name) => scope.constant(name)?.unrounded?.type === DataType.float32,
+  );
   const [weights, bias] = names.map((name): Weights | undefined => {
     const tensor = scope.constant(name);
     return tensor && (hasUnrounded ? { tensor: tensor.unrounded! } : { tensor, name });
@@ -99,7 +115,10 @@ export const identityLayer = (channels: number): Layer => ({
 export function followedBy(layer: Layer, affine: Affine): Layer | undefined {
   const shifted = biasOf(layer)?.map((value, i) => value * affine[i]!.scale + affine[i]!.shift);
   const bias = shifted && newWeights([layer.outputs], shifted);
-  const steps = layer.steps?.map(({ scale, zero }, i) => ({ scale: scale * affine[i]!.scale, zero }));
+  const steps = layer.steps?.map(({ scale, zero }, i) => ({
+    scale: scale * affine[i]!.scale,
+    zero,
+  }));
   if (bias && steps) return { ...layer, bias, steps };
   const weights = realWeights(layer);
   if (!weights || !bias) return undefined;

@@ -26,7 +26,9 @@ function readHeads(graph: BlockedGraph, node: Node): boolean {
   const { heads } = readDetect(node);
   const isOneTensor = (each: Features | undefined): each is Features =>
     each?.segments.length === 1 && each.segments[0]!.firstBlock === 0;
-  const found = [graph.bytes, graph.features].map((held) => heads.map((name) => held.get(name))).find((all) => all.every(isOneTensor));
+  const found = [graph.bytes, graph.features]
+    .map((held) => heads.map((name) => held.get(name)))
+    .find((all) => all.every(isOneTensor));
   const segments = found?.flatMap((each) => each.segments);
   if (!segments) return false;
   const steps = segments.flatMap(({ quantisation }) => quantisation ?? []);
@@ -34,10 +36,14 @@ function readHeads(graph: BlockedGraph, node: Node): boolean {
   const attributes = {
     ...Object.fromEntries(node.attributes),
     channels: ints(segments.map(({ channels }) => channels)),
-    ...(steps.length > 0 && { scales: floats(steps.map(({ scale }) => scale)), zeros: ints(steps.map(({ zero }) => zero)) }),
+    ...(steps.length > 0 && {
+      scales: floats(steps.map(({ scale }) => scale)),
+      zeros: ints(steps.map(({ zero }) => zero)),
+    }),
   };
   return !!graph.builder.node('BlockedDetect', inputs, node.outputs, attributes, DOMAIN);
 }
 
 /** Adds what stands for the node, and says whether it did. */
-export const readsBlocks = (graph: BlockedGraph, node: Node): boolean => readShape(graph, node) || readHeads(graph, node);
+export const readsBlocks = (graph: BlockedGraph, node: Node): boolean =>
+  readShape(graph, node) || readHeads(graph, node);

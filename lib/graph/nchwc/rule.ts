@@ -8,13 +8,21 @@ export type Rule = (
   node: Node,
 ) => [name: string, features: Features][] | undefined;
 
-type Translate = (graph: BlockedGraph, node: Node, input: Features) => (Features | undefined)[] | undefined;
+type Translate = (
+  graph: BlockedGraph,
+  node: Node,
+  input: Features,
+) => (Features | undefined)[] | undefined;
 
 /** The values that a rule reads: the graph's floats, or its bytes. */
 export type Storage = 'features' | 'bytes';
 
 /** A rule for the given operators, where the first input is in blocks already. */
-export function ruleFor(ops: readonly string[], translate: Translate, storage: Storage = 'features'): Rule {
+export function ruleFor(
+  ops: readonly string[],
+  translate: Translate,
+  storage: Storage = 'features',
+): Rule {
   return (graph, node) => {
     const input = graph[storage].get(node.inputs[0]);
     const applies = input && ops.includes(node.op) && ['', DOMAIN].includes(node.domain);

@@ -21,7 +21,12 @@ function firstPixelAxis(dims: readonly number[], sides: readonly number[]): numb
   return dims.at(-1) === elementCount(sides) ? dims.length - 1 : -1;
 }
 
-function leavesPixelsAlone({ scope }: BlockedGraph, node: Node, rank: number, first: number): boolean {
+function leavesPixelsAlone(
+  { scope }: BlockedGraph,
+  node: Node,
+  rank: number,
+  first: number,
+): boolean {
   const isAhead = (axis: number): boolean => (axis + rank) % rank < first;
   if (node.op === 'Reshape') return true;
   if (node.op === 'Slice') return !!scope.numbers(node.inputs[3])?.every(isAhead);
@@ -53,5 +58,8 @@ export const shuffle: Rule = (graph, node) => {
   const isFeatures = (result: Shuffled | undefined): result is Shuffled =>
     result?.dims.join() === [1, result?.channels.length, ...sides].join();
   if (!results.every(isFeatures)) return undefined;
-  return results.map(({ source, channels }, i) => [node.outputs[i]!, graph.gather(source, channels)]);
+  return results.map(({ source, channels }, i) => [
+    node.outputs[i]!,
+    graph.gather(source, channels),
+  ]);
 };

@@ -18,8 +18,22 @@ import { cast, concat, identity, slice, split } from './views';
 const MOVES = [identity, concat, slice, split, pool, double];
 
 /** The first that applies to a node translates it. Those on bytes come first. */
-const ON_BYTES: readonly Rule[] = [quantise, dequantise, quantisedConv, sum, ...MOVES.map((rule) => rule('bytes'))];
-const ON_FLOATS: readonly Rule[] = [conv, ...MOVES.map((rule) => rule('features')), cast, shuffle, mean, channelwise, combine];
+const ON_BYTES: readonly Rule[] = [
+  quantise,
+  dequantise,
+  quantisedConv,
+  sum,
+  ...MOVES.map((rule) => rule('bytes')),
+];
+const ON_FLOATS: readonly Rule[] = [
+  conv,
+  ...MOVES.map((rule) => rule('features')),
+  cast,
+  shuffle,
+  mean,
+  channelwise,
+  combine,
+];
 
 export interface Translation {
   nodes: Node[];
@@ -40,7 +54,13 @@ function define(graph: BlockedGraph, node: Node, name: string, given: Features):
   graph.features.set(name, features);
   if (staysForRuntime(graph, node)) return;
   const planes = isByte(flow.type(name)) ? builder.name('planes') : name;
-  builder.node('ToPlanes', tensorsOf(features), [planes], { segments: segmentsOf(features) }, DOMAIN);
+  builder.node(
+    'ToPlanes',
+    tensorsOf(features),
+    [planes],
+    { segments: segmentsOf(features) },
+    DOMAIN,
+  );
   if (planes !== name) builder.node('Cast', [planes], [name], { to: int(flow.type(name)!) });
 }
 

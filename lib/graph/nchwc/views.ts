@@ -3,7 +3,15 @@ import { attribute, type Node } from '../../onnx/ir';
 import { Evaluator } from '../symbolic/evaluator';
 import { attempt, shapeOnly, valuesOf } from '../symbolic/lazy-tensor';
 import type { BlockedGraph } from './blocked-graph';
-import { channelsOf, type Features, holdsBytes, MOST_SEGMENTS, range, sliceChannels, tensorsOf } from './features';
+import {
+  channelsOf,
+  type Features,
+  holdsBytes,
+  MOST_SEGMENTS,
+  range,
+  sliceChannels,
+  tensorsOf,
+} from './features';
 import { ruleFor, ruleIn } from './rule';
 
 const isChannelAxis = (axis: number | undefined): boolean => axis === 1 || axis === -3;
@@ -12,11 +20,19 @@ const isChannelAxis = (axis: number | undefined): boolean => axis === 1 || axis 
 function settingsOf(graph: BlockedGraph, node: Node, input: Features): number[][] | undefined {
   const shape = shapeOnly([NaN, channelsOf(input), NaN, NaN]);
   const evaluator = new Evaluator(new Map([[node.inputs[0]!, shape]]));
-  return attempt(() => node.inputs.slice(1).map((name) => valuesOf(evaluator.value(graph.scope, name))));
+  return attempt(() =>
+    node.inputs.slice(1).map((name) => valuesOf(evaluator.value(graph.scope, name))),
+  );
 }
 
 /** A cut inside a block takes a copy. */
-function cut(graph: BlockedGraph, name: string | undefined, input: Features, start: number, end: number): Features | undefined {
+function cut(
+  graph: BlockedGraph,
+  name: string | undefined,
+  input: Features,
+  start: number,
+  end: number,
+): Features | undefined {
   const last = Math.min(end, channelsOf(input));
   if (start >= last) return undefined;
   if (holdsBytes(input)) return sliceChannels(input, start, last);
@@ -30,13 +46,17 @@ export const identity = ruleIn(['Identity'], (_, __, input) => [input]);
 export const cast = ruleFor(['Cast'], ({ flow, builder }, node, input) => {
   const [from, to] = [flow.type(node.inputs[0]), flow.type(node.outputs[0])!];
   if (from === to) return [input];
-  const casts = new Map([...new Set(tensorsOf(input))].map((name) => [name, builder.cast(name, to)]));
+  const casts = new Map(
+    [...new Set(tensorsOf(input))].map((name) => [name, builder.cast(name, to)]),
+  );
   const segments = input.segments.map((each) => ({ ...each, tensor: casts.get(each.tensor)! }));
   return [{ ...input, segments }];
 });
 
 export const concat = ruleIn(['Concat'], (graph, node, input) => {
-  const all = node.inputs.flatMap((name) => (holdsBytes(input) ? graph.bytes : graph.features).get(name) ?? []);
+  const all = node.inputs.flatMap(
+    (name) => (holdsBytes(input) ? graph.bytes : graph.features).get(name) ?? [],
+  );
   const segments = all.flatMap((features) => features.segments);
   const fits =
     all.length === node.inputs.length &&
@@ -64,5 +84,7 @@ export const split = ruleIn(['Split'], (graph, node, input) => {
     sizes.every(Number.isInteger) &&
     sizes.reduce((sum, size) => sum + size, 0) === channelsOf(input);
   let end = 0;
-  return fits ? sizes.map((size) => cut(graph, node.inputs[0], input, end, (end += size))) : undefined;
+  return fits
+    ? sizes.map((size) => cut(graph, node.inputs[0], input, end, (end += size)))
+    : undefined;
 });

@@ -15,18 +15,27 @@ function expandConv(node: Node, scope: Scope, builder: Builder): boolean {
   const { inputs } = node;
   const [inputScale, scales, steps] = [1, 4, 8].map((i) => realValues(scope, inputs[i])?.values);
   // Any other stays with the runtime, as it is.
-  const isReadable = readWindow(node, scope.constant(inputs[3])?.dims.slice(2)) && scope.constant(inputs[3])?.bytes;
+  const isReadable =
+    readWindow(node, scope.constant(inputs[3])?.dims.slice(2)) && scope.constant(inputs[3])?.bytes;
   if (!inputScale || !scales || (inputs[8] && !steps) || !isReadable) return false;
   const operands = [
     builder.value('DequantizeLinear', inputs.slice(0, 3)),
-    builder.value('DequantizeLinear', inputs.slice(3, 6), scales.length > 1 ? { axis: int(0) } : {}),
+    builder.value(
+      'DequantizeLinear',
+      inputs.slice(3, 6),
+      scales.length > 1 ? { axis: int(0) } : {},
+    ),
   ];
   if (steps) {
     const bias = Array.from(steps, (step, i) => step * inputScale[0]! * scales[i % scales.length]!);
     operands.push(builder.constant(DataType.float32, [bias.length], bias));
   }
   const sums = builder.value('Conv', operands, Object.fromEntries(node.attributes));
-  Object.assign(node, { op: 'QuantizeLinear', inputs: [sums, ...inputs.slice(6, 8)], attributes: new Map() });
+  Object.assign(node, {
+    op: 'QuantizeLinear',
+    inputs: [sums, ...inputs.slice(6, 8)],
+    attributes: new Map(),
+  });
   return true;
 }
 

@@ -69,12 +69,12 @@ export const PASSES: readonly Pass[] = [
   { run: opsetForCuda, stage: 'model', targets: ALL, when: ({ provider }) => provider.name === 'cuda' },
   // The runtime drops idle Casts too, so they are no reason to rewrite a file.
   { run: removeIdleCasts, stage: 'model', targets: ALL, when: (_, earlier) => earlier.length > 0 },
+  { run: expandQuantisedLayers, stage: 'model', targets: SESSION, when: usesOwnConvolution },
   { run: fuseDistributions, stage: 'model', targets: SESSION, when: usesOwnConvolution },
   { run: fuseSigmoidRows, stage: 'model', targets: SESSION, when: usesOwnConvolution },
   { run: blockConvolutions, stage: 'model', targets: SESSION, when: usesOwnConvolution },
 
-  { run: expandQuantisedLayers, stage: 'pipeline', targets: DETECTOR,
-    when: ({ kernels, provider }) => kernels !== 'none' && !!provider.ownConvolution },
+  { run: expandQuantisedLayers, stage: 'pipeline', targets: DETECTOR, when: usesOwnConvolution },
   { run: fuseHead, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
   { run: fuseResizing, stage: 'pipeline', targets: DETECTOR, when: usesKernels },
   { run: blockConvolutions, stage: 'pipeline', targets: DETECTOR, when: usesOwnConvolution },

@@ -125,14 +125,16 @@ void combine(const Context& context, const NchwcView& a, const NchwcView& b, Com
 void gather_channels(const Context& context, const NchwcView& input,
                      const std::vector<int64_t>& positions, MutableFloats output) {
   for (const int64_t position : positions)
-    require(static_cast<size_t>(position) < input.blocks.size() * kBlock, "there is no channel at ", position);
+    require(static_cast<size_t>(position) < input.blocks.size() * kBlock, "there is no channel at ",
+            position);
   const size_t pixels = input.extent.pixels();
   const auto gather = context.loops ? context.loops->conv.gather_lanes : gather_reference;
   context.split(blocks_for(positions.size()), pixels * kBlock, [&](size_t begin, size_t end) {
     for (size_t block = begin; block < end; ++block) {
       std::array<LaneMove, kBlock> moves;
       size_t count = 0;
-      for (size_t at = block * kBlock; at < std::min(positions.size(), (block + 1) * kBlock); ++at) {
+      for (size_t at = block * kBlock; at < std::min(positions.size(), (block + 1) * kBlock);
+           ++at) {
         const Floats source = input.block(positions[at] / kBlock);
         size_t i = 0;
         while (i < count && moves[i].source.data != source.data) ++i;
@@ -150,10 +152,13 @@ void gather_channels(const Context& context, const NchwcView& input,
 void double_size(const Context& context, const NchwcView& input, size_t value_size, void* output) {
   const Extent from = input.extent;
   const size_t row_size = from.width * kBlock * value_size;
-  const auto repeat = value_size == 1 ? double_row<kBlock> : value_size == 2 ? double_row<2 * kBlock> : double_row<4 * kBlock>;
+  const auto repeat = value_size == 1   ? double_row<kBlock>
+                      : value_size == 2 ? double_row<2 * kBlock>
+                                        : double_row<4 * kBlock>;
   for_each_block(context, input, [&](size_t block) {
     for (size_t y = 0; y < from.height; ++y)
-      repeat(input.bytes(block) + y * row_size, from.width, static_cast<char*>(output) + 4 * (block * from.height + y) * row_size);
+      repeat(input.bytes(block) + y * row_size, from.width,
+             static_cast<char*>(output) + 4 * (block * from.height + y) * row_size);
   });
 }
 

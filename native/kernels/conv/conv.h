@@ -10,6 +10,11 @@ namespace halfbox {
 // The first row of the table that supports the layer.
 const ConvAlgorithm& choose_algorithm(const ConvSpec& spec);
 
+// The fastest in which a quantised layer's sums are exact. Its weights are from `lowest` to
+// `highest`.
+ConvArithmetic choose_int8_arithmetic(const VectorLoops* loops, const Window& window,
+                                      bool reads_nchw, float lowest, float highest);
+
 // A layer, with its weights packed for one algorithm.
 class Conv {
  public:

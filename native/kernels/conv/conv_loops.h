@@ -135,7 +135,8 @@ struct ConvLoops {
   void (*combine)(const CombineJob& job);
   void (*gather_lanes)(const GatherJob& job);
   // Flags each pixel that has a lane above its floor.
-  void (*flag_pixels)(Floats block, bool holds_bytes, size_t pixels, const float* floors, uint8_t* flags);
+  void (*flag_pixels)(Floats block, bool holds_bytes, size_t pixels, const float* floors,
+                      uint8_t* flags);
   // To fp32, for a count of whole blocks.
   void (*widen)(Floats values, size_t count, float* output);
 };

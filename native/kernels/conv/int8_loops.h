@@ -63,12 +63,17 @@ struct PlaneRows {
 constexpr size_t kSmallTileInputs = 4;
 constexpr size_t kSmallTilePositions = kSmallTileInputs * kSmallTileInputs;
 
+// Twice 255 times this fits 16 bits.
+constexpr float kLargestSmallWeight = 64;
+
 struct Int8Loops {
   void (*multiply_pairs)(const IntProduct& product);
   // Null where the processor has no dot product of bytes.
   void (*multiply_quads)(const IntProduct& product);
   // What that takes from each byte first, where it needs them signed.
   int32_t quad_shift;
+  // Whether that adds two products in 16 bits, and so is exact only up to kLargestSmallWeight.
+  bool quads_saturate;
   void (*finish)(const Finishing& job);
   // It may work in place.
   void (*look_up)(const uint8_t* bytes, size_t count, const ByteTable& table, uint8_t* output);
@@ -78,9 +83,11 @@ struct Int8Loops {
   void (*widen)(const uint8_t* bytes, size_t count, int32_t zero, int16_t* output);
   void (*widen_to_floats)(const uint8_t* bytes, size_t count, int32_t zero, float* output);
   // From four rows of one block to tiles[position * position_step][tile][16].
-  void (*enter_tiles)(const void* const* rows, size_t first, size_t count, int16_t* tiles, size_t position_step);
+  void (*enter_tiles)(const void* const* rows, size_t first, size_t count, int16_t* tiles,
+                      size_t position_step);
   // From the same order to two rows of sums, each four times too large.
-  void (*leave_tiles)(const int32_t* tiles, size_t count, size_t position_step, int32_t* upper, int32_t* lower);
+  void (*leave_tiles)(const int32_t* tiles, size_t count, size_t position_step, int32_t* upper,
+                      int32_t* lower);
 };
 
 }  // namespace halfbox

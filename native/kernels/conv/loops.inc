@@ -21,8 +21,31 @@ struct PairProducts {
   }
 };
 
-constexpr Int8Loops kInt8Loops{multiply_units<PairProducts, 2>, nullptr, 0, finish_sums, look_up, round_to_bytes, interleave, widen_bytes<int16_t>, widen_bytes<float>, enter_small_tiles, leave_small_tiles};
+#ifdef HALFBOX_X64
+struct SmallQuadProducts : PairProducts {
+  HALFBOX_INLINE static void add(IntVec& sums, IntVec pixel, IntVec weights) {
+    add_pair_products(sums, saturated_pair_products(pixel, weights), splat_int(0x10001));
+  }
+};
+constexpr auto kMultiplyQuads = multiply_units<SmallQuadProducts, 1>;
+#else
+constexpr auto kMultiplyQuads = nullptr;
+#endif
 
-constexpr ConvLoops kConvLoops{multiply, quantise, kInt16Loops, kInt8Loops, measure, round_to_int16, multiply_depthwise, enter_tile,
-                               leave_tile, block_to_nchw, nchw_to_block, pool, sum_pixels,
-                               combine, gather_lanes, flag_pixels, widen};
+constexpr Int8Loops kInt8Loops{multiply_units<PairProducts, 2>,
+                               kMultiplyQuads,
+                               0,
+                               true,
+                               finish_sums,
+                               look_up,
+                               round_to_bytes,
+                               interleave,
+                               widen_bytes<int16_t>,
+                               widen_bytes<float>,
+                               enter_small_tiles,
+                               leave_small_tiles};
+
+constexpr ConvLoops kConvLoops{
+    multiply,           quantise,   kInt16Loops,  kInt8Loops,    measure,       round_to_int16,
+    multiply_depthwise, enter_tile, leave_tile,   block_to_nchw, nchw_to_block, pool,
+    sum_pixels,         combine,    gather_lanes, flag_pixels,   widen};

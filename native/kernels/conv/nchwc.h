@@ -1,5 +1,6 @@
 // The NCHWc layout: an image's features as [channels / 16, height, width, 16], so that a pixel's
-// channels fill vectors. Channels that pad the last block are finite, and meet only weights of zero.
+// channels fill vectors. Channels that pad the last block are finite, and meet only weights of
+// zero.
 #pragma once
 
 #include <vector>

@@ -20,14 +20,16 @@ std::vector<Channel> input_channels(const ConvSpec& spec, const ConvInput& input
         continue;
       }
       const Quantisation& steps = spec.quantised->input;
-      const uint8_t byte = holds_bytes ? static_cast<const uint8_t*>(values.data)[at] : steps.byte_of(values[at]);
+      const uint8_t byte =
+          holds_bytes ? static_cast<const uint8_t*>(values.data)[at] : steps.byte_of(values[at]);
       channel[pixel] = static_cast<float>(byte - steps.zero);
     }
   };
   for (size_t c = 0; spec.reads_nchw() && c < spec.channels_per_output(); ++c)
     add(input.nchw, spec.quantised && spec.quantised->has_byte_planes, c * pixels, 1);
   for (size_t block = 0; block < spec.input_blocks(); ++block) {
-    for (size_t lane = 0; lane < spec.block_channels[block]; ++lane) add(input.block(block), true, lane, kBlock);
+    for (size_t lane = 0; lane < spec.block_channels[block]; ++lane)
+      add(input.block(block), true, lane, kBlock);
   }
   return channels;
 }
@@ -38,8 +40,10 @@ void add_tap(const Window& window, Extent from, const Channel& channel, size_t t
   const Extent to = window.output(from);
   for (size_t pixel = 0; pixel < to.pixels(); ++pixel) {
     // Ahead of the input these wrap around, and so are outside it too.
-    const size_t y = pixel / to.width * window.stride + tap / window.kernel_size * window.dilation - window.padding;
-    const size_t x = pixel % to.width * window.stride + tap % window.kernel_size * window.dilation - window.padding;
+    const size_t y = pixel / to.width * window.stride + tap / window.kernel_size * window.dilation -
+                     window.padding;
+    const size_t x = pixel % to.width * window.stride + tap % window.kernel_size * window.dilation -
+                     window.padding;
     if (y >= from.height || x >= from.width) continue;
     sums[pixel] += double{weight} * channel[y * from.width + x];
   }
@@ -76,7 +80,8 @@ void Requantisation::write(float value, void* values, size_t index) const {
 }
 
 float Requantisation::read_residual(const void* values, size_t index) const {
-  return residual ? residual->value_of(static_cast<const uint8_t*>(values)[index]) : Floats{values}[index];
+  return residual ? residual->value_of(static_cast<const uint8_t*>(values)[index])
+                  : Floats{values}[index];
 }
 
 void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const ConvInput& input,
@@ -106,7 +111,8 @@ void convolve_reference(const ConvSpec& spec, const PlainWeights& plain, const C
                                   : Floats{output.residual[block], output.values.type}[at];
       }
       const float sum = std::fma(static_cast<float>(sums[pixel]), scale, bias);
-      const float value = spec.residual_first ? spec.activation(sum + residual) : spec.activation(sum) + residual;
+      const float value =
+          spec.residual_first ? spec.activation(sum + residual) : spec.activation(sum) + residual;
       if (spec.quantised) {
         spec.quantised->write(value, output.values.data, block * pixels * kBlock + at);
       } else {

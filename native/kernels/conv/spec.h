@@ -66,8 +66,7 @@ struct PlainWeights {
 struct ConvSpec {
   ConvSpec(const Shape& weight_shape, const std::vector<size_t>& block_channels, bool depthwise,
            Window window, Activation activation, ConvArithmetic arithmetic = {},
-           bool residual_first = false,
-           const std::optional<QuantisedLayer>& quantised = {});
+           bool residual_first = false, const std::optional<QuantisedLayer>& quantised = {});
 
   // Throws unless the weights and the bias have this layer's sizes.
   void check(const PlainWeights& plain) const;

@@ -101,7 +101,9 @@ struct Proposals {
   }
 
  private:
-  HALFBOX_SHARED float column(size_t i) const { return static_cast<float>(grid.cell(i) % grid.columns); }
+  HALFBOX_SHARED float column(size_t i) const {
+    return static_cast<float>(grid.cell(i) % grid.columns);
+  }
   HALFBOX_SHARED float row(size_t i) const {
     const size_t whole = grid.cell(i) / grid.columns;
     return static_cast<float>(whole);

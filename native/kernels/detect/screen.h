@@ -15,6 +15,8 @@ struct BlockedHead : NchwcView {
 
 // Gives the request its heads and their cells, for the anchors layout or the distances layout. The
 // heads' values are in what it returns.
-std::vector<std::vector<float>> screen_heads(const Context& context, const std::vector<BlockedHead>& heads, DetectRequest& request);
+std::vector<std::vector<float>> screen_heads(const Context& context,
+                                             const std::vector<BlockedHead>& heads,
+                                             DetectRequest& request);
 
 }  // namespace halfbox

@@ -4,7 +4,8 @@
 
 namespace halfbox {
 
-void letterbox_to_bytes(const Context& context, LetterboxPlan plan, Quantisation quantisation, uint8_t* output) {
+void letterbox_to_bytes(const Context& context, LetterboxPlan plan, Quantisation quantisation,
+                        uint8_t* output) {
   if (!context.loops) {
     std::vector<float> values(element_count(plan.output_shape()));
     letterbox(context, plan, {values.data()});

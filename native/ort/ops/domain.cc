@@ -46,14 +46,16 @@ class Operator : public OrtCustomOp {
 
     CreateKernelV2 = [](Self op, const OrtApi*, const OrtKernelInfo* info, void** kernel) {
       return status_of([&] {
-        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op), threads_of_loading_session};
+        *kernel = new Loaded{of(op).create_kernel(Attributes(info)), of(op), provider_of(op),
+                             threads_of_loading_session};
       });
     };
     KernelComputeV2 = [](void* kernel, OrtKernelContext* context) {
       const auto& loaded = *static_cast<const Loaded*>(kernel);
       const Signature& signature = loaded.signature;
       return status_of([&] {
-        loaded.kernel(Call(context, signature.inputs, signature.outputs, loaded.provider, loaded.threads));
+        loaded.kernel(
+            Call(context, signature.inputs, signature.outputs, loaded.provider, loaded.threads));
       });
     };
     KernelDestroy = [](void* kernel) { delete static_cast<Loaded*>(kernel); };
@@ -92,9 +94,12 @@ std::vector<Signature> public_signatures() {
 }
 
 std::vector<Signature> private_signatures() {
-  std::vector<Signature> signatures{byte_letterbox_signature(), blocked_detect_signature(kFloat32), blocked_detect_signature(kFloat16), blocked_detect_signature(kUint8)};
-  for (const auto& some : {between_signatures(kFloat32), between_signatures(kFloat16), between_signatures(kUint8),
-                           byte_signatures(), quantised_conv_signatures(kInt8), quantised_conv_signatures(kUint8)})
+  std::vector<Signature> signatures{byte_letterbox_signature(), blocked_detect_signature(kFloat32),
+                                    blocked_detect_signature(kFloat16),
+                                    blocked_detect_signature(kUint8)};
+  for (const auto& some :
+       {between_signatures(kFloat32), between_signatures(kFloat16), between_signatures(kUint8),
+        byte_signatures(), quantised_conv_signatures(kInt8), quantised_conv_signatures(kUint8)})
     signatures.insert(signatures.end(), some.begin(), some.end());
   for (const ElementType type : {kFloat32, kFloat16}) {
     signatures.insert(signatures.end(), {to_nchwc_signature(type), to_nchw_signature(type)});

@@ -145,11 +145,13 @@ size_t Call::largest_input() const {
 }
 
 Context Call::kernel_context() const {
-  return {active_instruction_set().loops, [context = context_](size_t count, const Task& task) {
+  return {active_instruction_set().loops,
+          [context = context_](size_t count, const Task& task) {
             PoolTasks tasks{task, {}, nullptr};
             check(api().KernelContext_ParallelFor(context, PoolTasks::run, count, 0, &tasks));
             if (tasks.failure) std::rethrow_exception(tasks.failure);
-          }, threads_};
+          },
+          threads_};
 }
 
 }  // namespace halfbox::ort

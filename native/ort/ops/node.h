@@ -56,7 +56,11 @@ class Call {
  public:
   Call(OrtKernelContext* context, const std::vector<Parameter>& inputs,
        const std::vector<Parameter>& outputs, const Provider& provider, size_t threads)
-      : context_(context), inputs_(inputs), outputs_(outputs), provider_(provider), threads_(threads) {}
+      : context_(context),
+        inputs_(inputs),
+        outputs_(outputs),
+        provider_(provider),
+        threads_(threads) {}
 
   const OrtKernelContext* context() const { return context_; }
   std::unique_ptr<Kernels> kernels() const { return provider_.kernels_for(*this); }

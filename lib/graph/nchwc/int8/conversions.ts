@@ -4,7 +4,17 @@ import { isStandard } from '../../../onnx/ir';
 import type { BlockedGraph } from '../blocked-graph';
 import { epilogueAttributes, type Fused, resultOf, withActivation } from '../epilogue';
 import { areSame } from '../extent';
-import { channelsOf, type Features, holdsBytes, inLanesOf, type Quantisation, quantisationOf, segmentsOf, shareLanes, tensorsOf } from '../features';
+import {
+  channelsOf,
+  type Features,
+  holdsBytes,
+  inLanesOf,
+  type Quantisation,
+  quantisationOf,
+  segmentsOf,
+  shareLanes,
+  tensorsOf,
+} from '../features';
 import { identityLayer } from '../layer';
 import { type Rule, ruleFor } from '../rule';
 import { lookUp } from './functions';
@@ -22,19 +32,36 @@ export const heldAs = (features: Features, quantisation: Quantisation): Features
 });
 
 /** To bytes, or without a quantisation to fp32. */
-export function requantise(graph: BlockedGraph, input: Features, to?: Quantisation, epilogue: Omit<Fused, 'layer'> = { nodes: [] }): Features {
+export function requantise(
+  graph: BlockedGraph,
+  input: Features,
+  to?: Quantisation,
+  epilogue: Omit<Fused, 'layer'> = { nodes: [] },
+): Features {
   const each = input.segments.flatMap(({ quantisation }) => quantisation ?? []);
   const inputs = [...tensorsOf(input), ...(epilogue.residual ? tensorsOf(epilogue.residual) : [])];
   const attributes = {
     ...epilogueAttributes(epilogue),
     segments: segmentsOf(input),
-    ...(holdsBytes(input) && { scales: floats(each.map(({ scale }) => scale)), zeros: ints(each.map(({ zero }) => zero)) }),
+    ...(holdsBytes(input) && {
+      scales: floats(each.map(({ scale }) => scale)),
+      zeros: ints(each.map(({ zero }) => zero)),
+    }),
   };
-  return inLanesOf(input, graph.addRounding('Requantise', inputs, attributes, to), input.extent, to);
+  return inLanesOf(
+    input,
+    graph.addRounding('Requantise', inputs, attributes, to),
+    input.extent,
+    to,
+  );
 }
 
 /** Takes in the QuantizeLinear that is all that reads a result, if there is one. */
-export function finishRounded(graph: BlockedGraph, fused: Fused, write: (to: Quantisation | undefined) => Features): ReturnType<Rule> {
+export function finishRounded(
+  graph: BlockedGraph,
+  fused: Fused,
+  write: (to: Quantisation | undefined) => Features,
+): ReturnType<Rule> {
   const reader = graph.soleReader(resultOf(fused));
   const to = isStandard(reader, 'QuantizeLinear') ? readRounding(graph.scope, reader) : undefined;
   for (const node of to ? [...fused.nodes, reader!] : fused.nodes) graph.replaced.add(node);
@@ -61,8 +88,18 @@ export const dequantise = ruleFor(
 
 export const sum: Rule = (graph, node) => {
   const [input, residual] = node.inputs.map((name) => graph.bytes.get(name));
-  if (!isStandard(node, 'Add') || !input || !residual || isByte(graph.scope.type(node.outputs[0]))) return undefined;
-  if (!quantisationOf(residual) || !areSame(input.extent, residual.extent) || !shareLanes(input, residual)) return undefined;
-  const fused = withActivation(graph, { layer: identityLayer(channelsOf(input)), nodes: [node], residual });
+  if (!isStandard(node, 'Add') || !input || !residual || isByte(graph.scope.type(node.outputs[0])))
+    return undefined;
+  if (
+    !quantisationOf(residual) ||
+    !areSame(input.extent, residual.extent) ||
+    !shareLanes(input, residual)
+  )
+    return undefined;
+  const fused = withActivation(graph, {
+    layer: identityLayer(channelsOf(input)),
+    nodes: [node],
+    residual,
+  });
   return finishRounded(graph, fused, (to) => requantise(graph, input, to, fused));
 };

@@ -5,7 +5,16 @@ import { type BlockedGraph, quantisationAttributes, windowAttributes } from '../
 import { MOST_NCHW_CHANNELS } from '../convs';
 import { epilogueAttributes, type Fused, fuseEpilogue } from '../epilogue';
 import { extentAfter } from '../extent';
-import { channelsOf, type Features, isPacked, type Quantisation, quantisationOf, segmentsOf, tensorsOf, wholeTensor } from '../features';
+import {
+  channelsOf,
+  type Features,
+  isPacked,
+  type Quantisation,
+  quantisationOf,
+  segmentsOf,
+  tensorsOf,
+  wholeTensor,
+} from '../features';
 import { isDepthwise, type Layer, newWeights } from '../layer';
 import type { Rule } from '../rule';
 import { finishRounded, heldAs, requantise } from './conversions';
@@ -26,9 +35,15 @@ interface Input {
 /** Where a plain Letterbox makes the image for one reader, another can make its bytes instead. */
 function asBytesOfImage(graph: BlockedGraph, name: string, to: Quantisation): string {
   const node = graph.scope.producer(name);
-  const isPlain = node && isOurs(node, 'Letterbox') && ['antialias', 'unrounded'].every((flag) => !attribute(node, flag, 'int'));
+  const isPlain =
+    node &&
+    isOurs(node, 'Letterbox') &&
+    ['antialias', 'unrounded'].every((flag) => !attribute(node, flag, 'int'));
   if (!isPlain || !graph.soleReader(name)) return name;
-  const attributes = { ...Object.fromEntries(node.attributes), ...quantisationAttributes('output', to) };
+  const attributes = {
+    ...Object.fromEntries(node.attributes),
+    ...quantisationAttributes('output', to),
+  };
   return graph.add('ByteLetterbox', node.inputs, attributes);
 }
 
@@ -46,7 +61,8 @@ function readInput(graph: BlockedGraph, name: string, layer: Layer): Input | und
   // Rounding the dequantised value gives the same bytes again, but rounding its source saves two nodes.
   const quantising = scope.producerOfType(dequantising?.inputs[0], 'QuantizeLinear');
   const { scale, zero } = readRounding(scope, quantising) ?? {};
-  const origin = scale === quantisation.scale && zero === quantisation.zero ? quantising!.inputs[0]! : name;
+  const origin =
+    scale === quantisation.scale && zero === quantisation.zero ? quantising!.inputs[0]! : name;
   if (layer.inputs <= MOST_NCHW_CHANNELS && layer.groups === 1)
     return { value: asBytesOfImage(graph, origin, quantisation), quantisation, origin };
   const value = requantise(graph, graph.blocked(origin, layer.inputs, true), quantisation);
@@ -55,18 +71,31 @@ function readInput(graph: BlockedGraph, name: string, layer: Layer): Input | und
   return { value, quantisation, origin };
 }
 
-function addConv(graph: BlockedGraph, fused: Fused, { value, quantisation }: Input, to: Quantisation | undefined): string {
+function addConv(
+  graph: BlockedGraph,
+  fused: Fused,
+  { value, quantisation }: Input,
+  to: Quantisation | undefined,
+): string {
   const { layer, residual } = fused;
   const steps = layer.steps!;
-  const scales = newWeights([layer.outputs], Float32Array.from(steps, ({ scale }) => scale));
-  const constants = [layer.weights, scales, layer.bias].map((each) => (each ? graph.nameOf(each) : ''));
+  const scales = newWeights(
+    [layer.outputs],
+    Float32Array.from(steps, ({ scale }) => scale),
+  );
+  const constants = [layer.weights, scales, layer.bias].map((each) =>
+    each ? graph.nameOf(each) : '',
+  );
   const attributes = {
     ...windowAttributes(layer.window),
     ...epilogueAttributes(fused),
     ...quantisationAttributes('input', quantisation),
-    ...(steps.some(({ zero }) => zero !== 0) && { weight_zeros: ints(steps.map(({ zero }) => zero)) }),
+    ...(steps.some(({ zero }) => zero !== 0) && {
+      weight_zeros: ints(steps.map(({ zero }) => zero)),
+    }),
   };
-  if (typeof value === 'string') return graph.addRounding('FirstQuantisedConv', [...constants, value], attributes, to);
+  if (typeof value === 'string')
+    return graph.addRounding('FirstQuantisedConv', [...constants, value], attributes, to);
   const inputs = [...constants, ...tensorsOf(value), ...(residual ? tensorsOf(residual) : [])];
   const blocked = { segments: segmentsOf(value), depthwise: int(+isDepthwise(layer)) };
   return graph.addRounding('QuantisedConv', inputs, { ...attributes, ...blocked }, to);
@@ -75,7 +104,8 @@ function addConv(graph: BlockedGraph, fused: Fused, { value, quantisation }: Inp
 /** What it turns down may still run in floats, on the dequantised weights. */
 export const quantisedConv: Rule = (graph, node) => {
   const [name = ''] = node.inputs;
-  const layer = isStandard(node, 'Conv') && readQuantisedLayer(graph.scope, node, graph.extentOf(name).sides);
+  const layer =
+    isStandard(node, 'Conv') && readQuantisedLayer(graph.scope, node, graph.extentOf(name).sides);
   if (!layer || (layer.groups > 1 && !isDepthwise(layer))) return undefined;
   const depth = (layer.inputs / layer.groups) * layer.window.kernelSize ** 2;
   const input = depth <= MOST_DEPTH ? readInput(graph, name, layer) : undefined;

@@ -31,7 +31,10 @@ const ARITHMETIC = new Map<string, (a: number, b: number) => number>([
   ['Div', (a, b) => a / b],
 ]);
 
-export function functionOf(graph: BlockedGraph, name: string | undefined): ByteFunction | undefined {
+export function functionOf(
+  graph: BlockedGraph,
+  name: string | undefined,
+): ByteFunction | undefined {
   const source = graph.bytes.get(name);
   return graph.functions.get(name) ?? (source && { source, apply: (value) => value });
 }
@@ -41,7 +44,8 @@ function unaryOf({ scope }: BlockedGraph, node: Node): Apply | undefined {
   if (formula) return activation(formula);
   const rounding = readRounding(scope, node);
   if (!rounding) return undefined;
-  if (node.op === 'QuantizeLinear') return (x) => byteOf(x, rounding) - shiftOf(scope.type(node.outputs[0]));
+  if (node.op === 'QuantizeLinear')
+    return (x) => byteOf(x, rounding) - shiftOf(scope.type(node.outputs[0]));
   return (x) => valueOf(x + shiftOf(scope.type(node.inputs[0])), rounding);
 }
 
@@ -53,7 +57,9 @@ function binaryOf(graph: BlockedGraph, node: Node): ByteFunction | undefined {
     const own = functionOf(graph, name);
     if (own) return own.source === source ? own.apply : undefined;
     const constant = realValues(graph.scope, name);
-    return constant?.values.length === 1 && constant.dims.length <= 4 ? () => constant.values[0]! : undefined;
+    return constant?.values.length === 1 && constant.dims.length <= 4
+      ? () => constant.values[0]!
+      : undefined;
   });
   return first && second && { source, apply: (x) => Math.fround(combine(first(x), second(x))) };
 }
@@ -75,9 +81,15 @@ export function followFunction(graph: BlockedGraph, node: Node): void {
 }
 
 /** Computes a function whose results are whole numbers, and holds them as `held` says. */
-export function lookUp(graph: BlockedGraph, { source, apply }: ByteFunction, held: Quantisation): Features {
+export function lookUp(
+  graph: BlockedGraph,
+  { source, apply }: ByteFunction,
+  held: Quantisation,
+): Features {
   const segments = source.segments.map((segment) => {
-    const table = range(0, 256).map((byte) => apply(valueOf(byte, segment.quantisation!)) + held.zero);
+    const table = range(0, 256).map(
+      (byte) => apply(valueOf(byte, segment.quantisation!)) + held.zero,
+    );
     if (table.every((entry, byte) => entry === byte)) return { ...segment, quantisation: held };
     const tensor = graph.add('LookUp', [segment.tensor], {
       segments: segmentsOf({ ...source, segments: [segment] }),

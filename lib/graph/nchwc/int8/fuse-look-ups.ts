@@ -12,7 +12,13 @@ export function fuseLookUps(model: Model): void {
     const layer = flow.root.producer(input);
     // Its blocks then keep their numbers, even if it read only the first of them.
     const startsAtFirst = attribute(node, 'segments', 'ints')?.[0] === 0;
-    if (!layer || !ROUNDING.some((op) => isOurs(layer, op)) || !startsAtFirst || !flow.isReadOnce(input)) return true;
+    if (
+      !layer ||
+      !ROUNDING.some((op) => isOurs(layer, op)) ||
+      !startsAtFirst ||
+      !flow.isReadOnce(input)
+    )
+      return true;
     layer.attributes.set('tables', node.attributes.get('tables')!);
     layer.outputs = node.outputs;
     return false;

@@ -6,7 +6,8 @@ import type { Quantisation } from '../features';
 
 const SMALLEST_NORMAL = 2 ** -126;
 
-export const isByte = (type: number | undefined): boolean => type === DataType.uint8 || type === DataType.int8;
+export const isByte = (type: number | undefined): boolean =>
+  type === DataType.uint8 || type === DataType.int8;
 
 /** What is added to a value of this type to hold it as an unsigned byte. */
 export const shiftOf = (type: number | undefined): number => (type === DataType.int8 ? 128 : 0);

@@ -18,7 +18,8 @@ void run(const Context& context, const ConvJob& job) {
     const ConvLoops& loops = context.loops->conv;
     PaddedRows padded(float_rows(*context.loops, job), spec.window, job.input.extent, 1);
     Target target = job.target(job.all_channels(), 0);
-    // A quantised layer's sums are whole numbers that floats hold exactly. Each row's go here first.
+    // A quantised layer's sums are whole numbers that floats hold exactly. Each row's go here
+    // first.
     float* sums = spec.quantised ? scratch<float, Scratch::kSums>(to.width * kBlock) : nullptr;
     if (sums) target = {{sums}, 0, job.all_channels()};
     for (size_t block = begin / to.height; block * to.height < end; ++block) {
@@ -26,8 +27,10 @@ void run(const Context& context, const ConvJob& job) {
       const size_t first = block * to.height;
       for (size_t y = std::max(begin, first) - first; y < std::min(end - first, to.height); ++y) {
         target.first_pixel = sums ? 0 : y * to.width;
-        loops.multiply_depthwise({padded.under(y), spec.window, to.width, weights + block * spec.taps() * kBlock, block, target});
-        if (sums) loops.int8.finish(job.finishing(sums, SumType::kFloat32, block, y * to.width, to.width));
+        loops.multiply_depthwise({padded.under(y), spec.window, to.width,
+                                  weights + block * spec.taps() * kBlock, block, target});
+        if (sums)
+          loops.int8.finish(job.finishing(sums, SumType::kFloat32, block, y * to.width, to.width));
       }
     }
   });

@@ -29,10 +29,16 @@ void write_rows(const VectorLoops& loops, const ConvJob& job, const Share& own) 
       const void** start = starts.data();
       for (size_t row = 0; row < sources * window.kernel_size; ++row) {
         for (size_t tap = 0; tap < stretches; ++tap)
-          *start++ = static_cast<const float*>(rows[row]) + x * step + tap * window.dilation * pixel_size;
+          *start++ =
+              static_cast<const float*>(rows[row]) + x * step + tap * window.dilation * pixel_size;
       }
-      const Patches patches{starts.data(), starts.size(), window.kernel_size / stretches * pixel_size,
-                            step, std::min(longest_run, width - x), FloatType::kFloat32, has_part_block ? used.data() : nullptr};
+      const Patches patches{starts.data(),
+                            starts.size(),
+                            window.kernel_size / stretches * pixel_size,
+                            step,
+                            std::min(longest_run, width - x),
+                            FloatType::kFloat32,
+                            has_part_block ? used.data() : nullptr};
       job.packed.matrices[0].multiply(loops.conv, patches, job.target(own.channels, y * width + x));
     }
   }

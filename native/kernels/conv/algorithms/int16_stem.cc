@@ -19,7 +19,8 @@ constexpr float kLargestWeight = 32767;
 constexpr float kMostSpread = 32;
 
 bool supports(const ConvSpec& spec) {
-  return spec.reads_nchw() && spec.is_int16() && spec.window.stride == 2 && spec.window.dilation == 1;
+  return spec.reads_nchw() && spec.is_int16() && spec.window.stride == 2 &&
+         spec.window.dilation == 1;
 }
 
 size_t pairs_per_row(const Window& window) { return (window.kernel_size + 1) / 2; }

@@ -17,13 +17,15 @@ bool is_widened(const ConvSpec& spec) { return spec.arithmetic == ConvArithmetic
 
 PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
   PackedWeights packed = pack_channels(spec, plain);
-  const AlignedVector<float> ordered = spec.reads_nchw() ? order_by_pixel(spec, plain) : order_by_block(spec, plain);
+  const AlignedVector<float> ordered =
+      spec.reads_nchw() ? order_by_pixel(spec, plain) : order_by_block(spec, plain);
   append_units(ordered, is_widened(spec) ? 2 : 4, packed.units);
   packed.totals.resize(packed.bias.size());
   const size_t per_block = ordered.size() / spec.output_blocks();
   for (size_t block = 0; block < spec.output_blocks(); ++block) {
     for (size_t at = block * per_block; at < (block + 1) * per_block; at += kBlock) {
-      for (size_t o = 0; o < kBlock; ++o) packed.totals[block * kBlock + o] += static_cast<int32_t>(ordered[at + o]);
+      for (size_t o = 0; o < kBlock; ++o)
+        packed.totals[block * kBlock + o] += static_cast<int32_t>(ordered[at + o]);
     }
   }
   return packed;
@@ -32,28 +34,36 @@ PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
 class Worker {
  public:
   Worker(const VectorLoops& loops, const ConvJob& job, const Share& own)
-      : loops_(loops), job_(job), spec_(job.spec), own_(own),
+      : loops_(loops),
+        job_(job),
+        spec_(job.spec),
+        own_(own),
         pixel_units_((spec_.reads_nchw() ? 1 : 4) * (is_widened(spec_) ? 2 : 1)),
         sums_(scratch<int32_t, Scratch::kSums>(2 * kRun * (kRunChannels + kBlock))) {
     // Bytes still have their zero point in them, which adds the same to each of a channel's sums.
     if (is_widened(spec_)) return;
     offsets_ = job.packed.totals;
-    for (int32_t& offset : offsets_) offset *= loops.conv.int8.quad_shift - spec_.quantised->input.zero;
+    for (int32_t& offset : offsets_)
+      offset *= loops.conv.int8.quad_shift - spec_.quantised->input.zero;
   }
 
   // A 1 × 1 kernel of stride 1 reads its input as one long row, in units of 12 pixels.
   void write_pixels() const {
     std::vector<const void*> rows(spec_.input_blocks());
     constexpr size_t kRowSize = (2 * kRun + 2) * kBlock;
-    int16_t* wide = is_widened(spec_) ? scratch<int16_t, Scratch::kInput>(rows.size() * kRowSize) : nullptr;
-    for_each_run(own_.begin * 12, std::min(own_.end * 12, job_.input.extent.pixels()), [&](size_t first, size_t pixels) {
-      for (size_t i = 0; i < rows.size(); ++i) {
-        const uint8_t* bytes = job_.input.bytes(i) + first * kBlock;
-        if (wide) loops_.conv.int8.widen(bytes, pixels * kBlock, spec_.quantised->input.zero, wide + i * kRowSize);
-        rows[i] = wide ? static_cast<const void*>(wide + i * kRowSize) : bytes;
-      }
-      write_run(rows, pixel_units_, first, pixels);
-    });
+    int16_t* wide =
+        is_widened(spec_) ? scratch<int16_t, Scratch::kInput>(rows.size() * kRowSize) : nullptr;
+    for_each_run(own_.begin * 12, std::min(own_.end * 12, job_.input.extent.pixels()),
+                 [&](size_t first, size_t pixels) {
+                   for (size_t i = 0; i < rows.size(); ++i) {
+                     const uint8_t* bytes = job_.input.bytes(i) + first * kBlock;
+                     if (wide)
+                       loops_.conv.int8.widen(bytes, pixels * kBlock, spec_.quantised->input.zero,
+                                              wide + i * kRowSize);
+                     rows[i] = wide ? static_cast<const void*>(wide + i * kRowSize) : bytes;
+                   }
+                   write_run(rows, pixel_units_, first, pixels);
+                 });
   }
 
   void write_rows() const {
@@ -70,7 +80,8 @@ class Worker {
         const void** start = starts.data();
         for (size_t row = 0; row < sources * window.kernel_size; ++row) {
           for (size_t tap = 0; tap < stretches; ++tap)
-            *start++ = static_cast<const int32_t*>(rows[row]) + (x * window.stride + tap * window.dilation) * pixel_units_;
+            *start++ = static_cast<const int32_t*>(rows[row]) +
+                       (x * window.stride + tap * window.dilation) * pixel_units_;
         }
         write_run(starts, window.kernel_size / stretches * pixel_units_, y * width + x, pixels);
       });
@@ -88,14 +99,16 @@ class Worker {
     }
   }
 
-  void write_run(const std::vector<const void*>& rows, size_t depth, size_t first_pixel, size_t pixels) const {
+  void write_run(const std::vector<const void*>& rows, size_t depth, size_t first_pixel,
+                 size_t pixels) const {
     const Int8Loops& loops = loops_.conv.int8;
     const auto multiply = is_widened(spec_) ? loops.multiply_pairs : loops.multiply_quads;
     for (size_t first = own_.channels.first; first < own_.channels.end;) {
       const size_t left = own_.channels.end - first;
       const Channels some{first, first + (left <= kRunChannels + kBlock ? left : kRunChannels)};
-      multiply({rows.data(), rows.size(), depth, spec_.window.stride * pixel_units_, !spec_.reads_nchw(), pixels,
-                job_.packed.units.data(), offsets_.empty() ? nullptr : offsets_.data(), some, sums_});
+      multiply({rows.data(), rows.size(), depth, spec_.window.stride * pixel_units_,
+                !spec_.reads_nchw(), pixels, job_.packed.units.data(),
+                offsets_.empty() ? nullptr : offsets_.data(), some, sums_});
       for (size_t block = some.first_block(); block < some.end_block(); ++block) {
         const int32_t* sums = sums_ + (block - some.first_block()) * pixels * kBlock;
         loops.finish(job_.finishing(sums, SumType::kInt32, block, first_pixel, pixels));
@@ -115,13 +128,16 @@ class Worker {
 
 void run(const Context& context, const ConvJob& job) {
   const ConvSpec& spec = job.spec;
-  require(is_widened(spec) || context.loops->conv.int8.multiply_quads, "this processor has no dot product of bytes");
+  require(is_widened(spec) || context.loops->conv.int8.multiply_quads,
+          "this processor has no dot product of bytes");
   const Extent to = job.output_extent;
   const size_t cost = job.packed.units.size() * 2;
   if (spec.taps() == 1 && spec.window.stride == 1 && !spec.reads_nchw()) {
-    share(context, job, {(to.pixels() + 11) / 12, 2, 12 * cost}, [&](const Share& own) { Worker(*context.loops, job, own).write_pixels(); });
+    share(context, job, {(to.pixels() + 11) / 12, 2, 12 * cost},
+          [&](const Share& own) { Worker(*context.loops, job, own).write_pixels(); });
   } else {
-    share(context, job, {to.height, 2, to.width * cost}, [&](const Share& own) { Worker(*context.loops, job, own).write_rows(); });
+    share(context, job, {to.height, 2, to.width * cost},
+          [&](const Share& own) { Worker(*context.loops, job, own).write_rows(); });
   }
 }
 

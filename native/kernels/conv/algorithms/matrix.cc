@@ -84,8 +84,7 @@ void Matrix::multiply_int16(const ConvLoops& loops, Patches patches, Target targ
   const Int16Patches quantised{scratch<int32_t, Scratch::kPatches>(chunks * chunk_step), chunk_step,
                                scales.data()};
   loops.quantise(patches, balance_.data(), quantised);
-  loops.int16.multiply(
-      {quantised, chunks, patches.pixels, pairs_.data(), scales_.data(), target});
+  loops.int16.multiply({quantised, chunks, patches.pixels, pairs_.data(), scales_.data(), target});
 }
 
 }  // namespace halfbox

@@ -41,11 +41,13 @@ AlignedVector<float> order_groups(const ConvSpec& spec, Floats weights,
                                   const std::vector<size_t>& groups, size_t width) {
   if (weights.type == FloatType::kFloat32) {
     const auto* floats = static_cast<const float*>(weights.data);
-    return order_groups(spec, [floats](size_t i) { return floats[i]; }, groups, width);
+    return order_groups(
+        spec, [floats](size_t i) { return floats[i]; }, groups, width);
   }
   const auto* halves = static_cast<const Half*>(weights.data);
   const float* values = half_values();
-  return order_groups(spec, [=](size_t i) { return values[halves[i].bits]; }, groups, width);
+  return order_groups(
+      spec, [=](size_t i) { return values[halves[i].bits]; }, groups, width);
 }
 
 PackedWeights as_one_matrix(const ConvSpec& spec, const PlainWeights& plain,
@@ -59,21 +61,25 @@ PackedWeights as_one_matrix(const ConvSpec& spec, const PlainWeights& plain,
 
 PackedWeights pack_channels(const ConvSpec& spec, const PlainWeights& plain) {
   PackedWeights packed{{}, AlignedVector<float>(spec.output_blocks() * kBlock)};
-  for (size_t o = 0; plain.bias && o < spec.output_channels(); ++o) packed.bias[o] = plain.bias->values[o];
+  for (size_t o = 0; plain.bias && o < spec.output_channels(); ++o)
+    packed.bias[o] = plain.bias->values[o];
   if (!spec.quantised) return packed;
   packed.scales.resize(packed.bias.size());
-  for (size_t o = 0; o < spec.output_channels(); ++o) packed.scales[o] = plain.scales[o] * spec.quantised->input.scale;
+  for (size_t o = 0; o < spec.output_channels(); ++o)
+    packed.scales[o] = plain.scales[o] * spec.quantised->input.scale;
   return packed;
 }
 
-void append_units(const AlignedVector<float>& ordered, size_t per_unit, AlignedVector<int32_t>& units) {
+void append_units(const AlignedVector<float>& ordered, size_t per_unit,
+                  AlignedVector<int32_t>& units) {
   const size_t bits = 32 / per_unit;
   size_t at = units.size();
   units.resize(at + ordered.size() / per_unit);
   for (size_t first = 0; first < ordered.size(); first += per_unit * kBlock, at += kBlock) {
     for (size_t i = 0; i < per_unit; ++i) {
       for (size_t o = 0; o < kBlock; ++o) {
-        const auto value = static_cast<uint32_t>(static_cast<int32_t>(ordered[first + i * kBlock + o]));
+        const auto value =
+            static_cast<uint32_t>(static_cast<int32_t>(ordered[first + i * kBlock + o]));
         units[at + o] |= static_cast<int32_t>((value & ((1U << bits) - 1)) << (i * bits));
       }
     }
@@ -90,7 +96,8 @@ AlignedVector<float> order_by_block(const ConvSpec& spec, const PlainWeights& pl
 
 PackedWeights pack_by_channel(const ConvSpec& spec, const PlainWeights& plain) {
   const std::vector<size_t> singly(spec.channels_per_output(), 1);
-  return as_one_matrix(spec, plain, order_groups(spec, plain.weights.values, singly, 1), ConvArithmetic::kFloat32);
+  return as_one_matrix(spec, plain, order_groups(spec, plain.weights.values, singly, 1),
+                       ConvArithmetic::kFloat32);
 }
 
 PackedWeights pack_by_block(const ConvSpec& spec, const PlainWeights& plain) {

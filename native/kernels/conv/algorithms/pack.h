@@ -19,6 +19,7 @@ PackedWeights pack_channels(const ConvSpec& spec, const PlainWeights& plain);
 // [output block, row, column, 4 channels, 16], for a quantised layer that reads NCHW.
 AlignedVector<float> order_by_pixel(const ConvSpec& spec, const PlainWeights& plain);
 // Joins each output's neighbouring whole numbers, two or four at a time, into 32 bits.
-void append_units(const AlignedVector<float>& ordered, size_t per_unit, AlignedVector<int32_t>& units);
+void append_units(const AlignedVector<float>& ordered, size_t per_unit,
+                  AlignedVector<int32_t>& units);
 
 }  // namespace halfbox

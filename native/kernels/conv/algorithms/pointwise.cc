@@ -31,8 +31,10 @@ void write_runs(const ConvLoops& loops, const ConvJob& job, const Share& own) {
       rows[i] = widens ? wide + i * kRowSize : row.data;
     }
     const FloatType type = widens ? FloatType::kFloat32 : input.type;
-    job.packed.matrices[0].multiply(loops, {rows.data(), rows.size(), kBlock, kBlock, pixels, type, job.spec.block_channels.data()},
-                                    job.target(own.channels, first));
+    job.packed.matrices[0].multiply(
+        loops,
+        {rows.data(), rows.size(), kBlock, kBlock, pixels, type, job.spec.block_channels.data()},
+        job.target(own.channels, first));
     first += pixels;
   }
 }

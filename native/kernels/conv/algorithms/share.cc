@@ -18,11 +18,13 @@ void share(const Context& context, const ConvJob& job, Units units,
                                      std::min(worthwhile, threads * kSharesPerThread));
   if (ranges > threads) ranges -= ranges % threads;
   const size_t blocks = job.spec.output_blocks();
-  const size_t groups = std::clamp<size_t>(std::min(threads, worthwhile) / ranges, 1, (blocks + 1) / 2);
+  const size_t groups =
+      std::clamp<size_t>(std::min(threads, worthwhile) / ranges, 1, (blocks + 1) / 2);
   context.run_tasks(ranges * groups, [&](size_t i) {
     const auto [range, group] = std::pair(i / groups, i % groups);
     const size_t end = std::min(blocks * (group + 1) / groups * kBlock, job.spec.output_channels());
-    work({units.count * range / ranges, units.count * (range + 1) / ranges,
+    work({units.count * range / ranges,
+          units.count * (range + 1) / ranges,
           {blocks * group / groups * kBlock, end}});
   });
 }

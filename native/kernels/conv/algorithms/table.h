@@ -41,15 +41,28 @@ struct ConvJob {
   }
 
   // For a quantised layer's sums of one block.
-  Finishing finishing(const void* sums, SumType type, size_t block, size_t first_pixel, size_t pixels) const {
+  Finishing finishing(const void* sums, SumType type, size_t block, size_t first_pixel,
+                      size_t pixels) const {
     const QuantisedLayer& layer = *spec.quantised;
-    const auto bytes_of = [](size_t count, bool is_quantised) { return count * kBlock * (is_quantised ? 1 : sizeof(float)); };
+    const auto bytes_of = [](size_t count, bool is_quantised) {
+      return count * kBlock * (is_quantised ? 1 : sizeof(float));
+    };
     const char* residual = nullptr;
     if (!output.residual.empty())
-      residual = static_cast<const char*>(output.residual[block]) + bytes_of(first_pixel, layer.residual.has_value());
-    const size_t offset = bytes_of(block * output_extent.pixels() + first_pixel, layer.output.has_value());
-    return {sums, type, pixels, &packed.scales[block * kBlock], &packed.bias[block * kBlock], spec.activation, residual,
-            spec.residual_first, layer, static_cast<char*>(output.values.data) + offset};
+      residual = static_cast<const char*>(output.residual[block]) +
+                 bytes_of(first_pixel, layer.residual.has_value());
+    const size_t offset =
+        bytes_of(block * output_extent.pixels() + first_pixel, layer.output.has_value());
+    return {sums,
+            type,
+            pixels,
+            &packed.scales[block * kBlock],
+            &packed.bias[block * kBlock],
+            spec.activation,
+            residual,
+            spec.residual_first,
+            layer,
+            static_cast<char*>(output.values.data) + offset};
   }
 };
 
@@ -75,7 +88,8 @@ extern const ConvAlgorithm kDirectConv;
 
 // The first that supports a layer runs it, so a special case comes before the general one.
 inline constexpr std::array kConvAlgorithms{
-    &kInt8WinogradConv, &kInt8Conv, &kInt16StemConv, &kFirstLayerConv, &kDepthwiseConv, &kWinogradConv, &kPointwiseConv, &kDirectConv,
+    &kInt8WinogradConv, &kInt8Conv,     &kInt16StemConv, &kFirstLayerConv,
+    &kDepthwiseConv,    &kWinogradConv, &kPointwiseConv, &kDirectConv,
 };
 
 }  // namespace halfbox

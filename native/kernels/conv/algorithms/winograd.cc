@@ -58,7 +58,8 @@ class TileBatch {
                             y + kTileInputs <= from.height + padding &&
                             x + kTileInputs <= from.width + padding;
         if (inside) {
-          const Floats pixels = input_.block(block) + ((y - padding) * row_step + (x - padding) * kBlock);
+          const Floats pixels =
+              input_.block(block) + ((y - padding) * row_step + (x - padding) * kBlock);
           loops_.enter_tile(pixels, row_step, tile, entered_step_);
         } else {
           enter_at_edge(input_.block(block), y - padding, x - padding, tile);
@@ -72,13 +73,17 @@ class TileBatch {
     for (size_t position = 0; position < kTilePositions; ++position) {
       for (size_t i = 0; i < rows.size(); ++i)
         rows[i] = entered_ + position * entered_step_ + i * count_ * kBlock;
-      packed_.matrices[position].multiply(loops_, {rows.data(), rows.size(), kBlock, kBlock, count_, FloatType::kFloat32, spec_.block_channels.data()},
-                                          {{products_ + position * product_step_}, count_ * kBlock, channels});
+      packed_.matrices[position].multiply(
+          loops_,
+          {rows.data(), rows.size(), kBlock, kBlock, count_, FloatType::kFloat32,
+           spec_.block_channels.data()},
+          {{products_ + position * product_step_}, count_ * kBlock, channels});
     }
   }
 
   void leave(const Target& target) const {
-    for (size_t block = target.channels.first_block(); block < target.channels.end_block(); ++block) {
+    for (size_t block = target.channels.first_block(); block < target.channels.end_block();
+         ++block) {
       for (size_t i = 0; i < count_; ++i) {
         const auto [y, x] = corner(i);
         const TileTarget place{block, y * to_.width + x, to_.width,
@@ -102,8 +107,8 @@ class TileBatch {
     const size_t end = std::min(kTileInputs, from.width - left);
     for (size_t row = 0; row < kTileInputs && first < end; ++row) {
       if (top + row >= from.height) continue;
-      loops_.widen(block + ((top + row) * from.width + left + first) * kBlock, (end - first) * kBlock,
-                   &padded[(row * kTileInputs + first) * kBlock]);
+      loops_.widen(block + ((top + row) * from.width + left + first) * kBlock,
+                   (end - first) * kBlock, &padded[(row * kTileInputs + first) * kBlock]);
     }
     loops_.enter_tile({padded.data()}, kTileInputs * kBlock, tile, entered_step_);
   }
@@ -123,7 +128,8 @@ size_t block_pairs(const ConvSpec& spec) { return spec.input_blocks() * spec.out
 bool supports(const ConvSpec& spec) {
   // The weights take four times the memory, and past this they no longer stay in a cache.
   constexpr size_t kMostBlockPairs = 256;
-  return spec.is_dense_nchwc() && spec.window.kernel_size == 3 && spec.window.stride == 1 && spec.window.dilation == 1 &&
+  return spec.is_dense_nchwc() && spec.window.kernel_size == 3 && spec.window.stride == 1 &&
+         spec.window.dilation == 1 &&
          block_pairs(spec) <= kMostBlockPairs * (spec.is_int16() ? 2 : 1);
 }
 
@@ -138,7 +144,8 @@ PackedWeights pack(const ConvSpec& spec, const PlainWeights& plain) {
       spread(&direct[(i / 3 * 9 + i % 3) * kPair], 3 * kPair, y, &columns[i * kPair]);
     for (size_t x = 0; x < kTileInputs; ++x) {
       AlignedVector<float> weights(pairs * kPair);
-      for (size_t i = 0; i < pairs; ++i) spread(&columns[3 * i * kPair], kPair, x, &weights[i * kPair]);
+      for (size_t i = 0; i < pairs; ++i)
+        spread(&columns[3 * i * kPair], kPair, x, &weights[i * kPair]);
       packed.matrices.emplace_back(std::move(weights), spec.output_blocks(), spec.arithmetic);
     }
   }
@@ -152,7 +159,8 @@ void run(const Context& context, const ConvJob& job) {
   // Each batch reads all the weights, and holds its own tiles in the cache meanwhile.
   const size_t batch = block_pairs(job.spec) <= 4 ? 12 : 24;
   constexpr size_t kUnit = 6;
-  const Units units{(tiles + kUnit - 1) / kUnit, 2, kUnit * kTilePositions * job.packed.matrices[0].size()};
+  const Units units{(tiles + kUnit - 1) / kUnit, 2,
+                    kUnit * kTilePositions * job.packed.matrices[0].size()};
   share(context, job, units, [&](const Share& own) {
     const size_t end = std::min(own.end * kUnit, tiles);
     for (size_t first = own.begin * kUnit; first < end;) {

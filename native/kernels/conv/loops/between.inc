@@ -4,8 +4,10 @@
 template <class Loop, class... Arguments>
 auto in_type_of(Floats input, MutableFloats output, Arguments... arguments) {
   if (input.type == FloatType::kFloat16)
-    return Loop::run(static_cast<const Half*>(input.data), static_cast<Half*>(output.data), arguments...);
-  return Loop::run(static_cast<const float*>(input.data), static_cast<float*>(output.data), arguments...);
+    return Loop::run(static_cast<const Half*>(input.data), static_cast<Half*>(output.data),
+                     arguments...);
+  return Loop::run(static_cast<const float*>(input.data), static_cast<float*>(output.data),
+                   arguments...);
 }
 
 struct BlockToNchw {
@@ -80,7 +82,8 @@ struct Pool {
 };
 
 void pool(const PoolJob& job) {
-  if (job.pooling == Pooling::kMax) return in_type_of<Pool<Pooling::kMax>>(job.input, job.output, job);
+  if (job.pooling == Pooling::kMax)
+    return in_type_of<Pool<Pooling::kMax>>(job.input, job.output, job);
   in_type_of<Pool<Pooling::kAverage>>(job.input, job.output, job);
 }
 
@@ -142,7 +145,8 @@ struct GatherLanes {
         is_taken[lane] = is_inside ? 1 : 0;
       }
       const Mask taken = load(is_taken) > splat(0.0F);
-      if (any(taken)) steps[count++] = {load(lanes), taken, static_cast<const T*>(move.source.data) + start};
+      if (any(taken))
+        steps[count++] = {load(lanes), taken, static_cast<const T*>(move.source.data) + start};
     }
     return count;
   }
@@ -169,14 +173,18 @@ template <class T>
 void flag_typed(const T* block, size_t pixels, const float* floors, uint8_t* flags) {
   for (size_t pixel = 0; pixel < pixels; ++pixel, block += kBlock) {
     Mask above = load_number(block) > load(floors);
-    for (size_t lane = kLanes; lane < kBlock; lane += kLanes) above = above | (load_number(block + lane) > load(floors + lane));
+    for (size_t lane = kLanes; lane < kBlock; lane += kLanes)
+      above = above | (load_number(block + lane) > load(floors + lane));
     if (any(above)) flags[pixel] = 1;
   }
 }
 
-void flag_pixels(Floats block, bool holds_bytes, size_t pixels, const float* floors, uint8_t* flags) {
-  if (holds_bytes) return flag_typed(static_cast<const uint8_t*>(block.data), pixels, floors, flags);
-  if (block.type == FloatType::kFloat16) return flag_typed(static_cast<const Half*>(block.data), pixels, floors, flags);
+void flag_pixels(Floats block, bool holds_bytes, size_t pixels, const float* floors,
+                 uint8_t* flags) {
+  if (holds_bytes)
+    return flag_typed(static_cast<const uint8_t*>(block.data), pixels, floors, flags);
+  if (block.type == FloatType::kFloat16)
+    return flag_typed(static_cast<const Half*>(block.data), pixels, floors, flags);
   flag_typed(static_cast<const float*>(block.data), pixels, floors, flags);
 }
 

@@ -13,7 +13,8 @@ struct DepthwiseTiles {
       const size_t size = kSize > 0 ? kSize : job.window.kernel_size;
       const size_t stride = kSize > 0 ? kStride : job.window.stride;
       for (size_t row = 0; row < size; ++row) {
-        const float* input = static_cast<const float*>(job.rows[row]) + pixel * stride * kBlock + lane;
+        const float* input =
+            static_cast<const float*>(job.rows[row]) + pixel * stride * kBlock + lane;
         const float* weights = job.weights + row * size * kBlock + lane;
         if constexpr (kSize > 0) {
           add_usual_row(tile.sums, input, weights);

@@ -75,7 +75,8 @@ struct Tile {
 
   // Zeroes the rest of a block that this tile starts, where that has no channels.
   HALFBOX_INLINE void clear_rest(const Target& target) const {
-    const MutableFloats first = target.values + (block_of(0) * target.block_step + within_block(target, 0));
+    const MutableFloats first =
+        target.values + (block_of(0) * target.block_step + within_block(target, 0));
     HALFBOX_UNROLLED
     for (size_t at = 0; at < kPixels * kBlock; at += kLanes) {
       if (at % kBlock < kVectors * kLanes) continue;

@@ -26,21 +26,27 @@ struct Finisher {
   HALFBOX_INLINE void add_residual(Vec (&values)[4], const void* residual, size_t at) const {
     HALFBOX_UNROLLED
     for (size_t i = 0; i < 4; ++i, at += kLanes) {
-      values[i] = values[i] + (residual_is_bytes ? (load_bytes(static_cast<const uint8_t*>(residual) + at) - splat(residual_zero)) * splat(residual_scale)
-                                                : load(static_cast<const float*>(residual) + at));
+      values[i] =
+          values[i] + (residual_is_bytes ? (load_bytes(static_cast<const uint8_t*>(residual) + at) -
+                                            splat(residual_zero)) *
+                                               splat(residual_scale)
+                                         : load(static_cast<const float*>(residual) + at));
     }
   }
 
-  HALFBOX_APART static void run(const Finishing& job, const Sum* sums, const void* residual, void* output, size_t count) {
+  HALFBOX_APART static void run(const Finishing& job, const Sum* sums, const void* residual,
+                                void* output, size_t count) {
     const Finisher self(job);
     for (size_t at = 0; at < count; at += kGroup) self.finish_group(sums, residual, output, at);
   }
 
-  HALFBOX_INLINE void finish_group(const Sum* sums, const void* residual, void* output, size_t at) const {
+  HALFBOX_INLINE void finish_group(const Sum* sums, const void* residual, void* output,
+                                   size_t at) const {
     Vec values[4];
     HALFBOX_UNROLLED
     for (size_t i = 0; i < 4; ++i)
-      values[i] = multiply_add(load_number(sums + at + i * kLanes), scales[i % kParts], bias[i % kParts]);
+      values[i] =
+          multiply_add(load_number(sums + at + i * kLanes), scales[i % kParts], bias[i % kParts]);
     if (residual && residual_first) add_residual(values, residual, at);
     activate_as<kKind, kIsRough>(values, activation);
     if (residual && !residual_first) add_residual(values, residual, at);
@@ -99,9 +105,11 @@ void finish_typed(const Finishing& job) {
   float output[kGroup];
   std::memcpy(last_sums, sums + whole, (count - whole) * sizeof(Sum));
   if (job.residual)
-    std::memcpy(residual, static_cast<const char*>(job.residual) + whole * residual_size, (count - whole) * residual_size);
+    std::memcpy(residual, static_cast<const char*>(job.residual) + whole * residual_size,
+                (count - whole) * residual_size);
   run(job, last_sums, job.residual ? residual : nullptr, output, kGroup);
-  std::memcpy(static_cast<char*>(job.output) + whole * output_size, output, (count - whole) * output_size);
+  std::memcpy(static_cast<char*>(job.output) + whole * output_size, output,
+              (count - whole) * output_size);
 }
 
 void finish_sums(const Finishing& job) {

@@ -41,7 +41,8 @@ void multiply(const Product& product) {
   const auto [step, pixels] = std::pair(product.patches.step, product.patches.pixels);
   const Channels channels = product.target.channels;
   if (step == kBlock) return cover_blocks<FloatTiles<kBlock>::Of>(product, pixels, channels);
-  if (step == 2 * kBlock) return cover_blocks<FloatTiles<2 * kBlock>::Of>(product, pixels, channels);
+  if (step == 2 * kBlock)
+    return cover_blocks<FloatTiles<2 * kBlock>::Of>(product, pixels, channels);
   if (step == 2) return cover_blocks<FloatTiles<2>::Of, 1>(product, pixels, channels);
   cover_blocks<FloatTiles<1>::Of, 1>(product, pixels, channels);
 }

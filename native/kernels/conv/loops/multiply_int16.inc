@@ -89,7 +89,8 @@ void multiply_int16(const Int16Product& product) {
 }
 
 void multiply_stem(const StemProduct& product) {
-  cover_blocks<StemTiles, std::min<size_t>(kMostBlocks, 2)>(product, product.pixels, product.target.channels);
+  cover_blocks<StemTiles, std::min<size_t>(kMostBlocks, 2)>(product, product.pixels,
+                                                            product.target.channels);
 }
 
 constexpr Int16Loops kInt16Loops{multiply_int16, multiply_stem};

@@ -12,7 +12,8 @@ struct UnitTiles {
       IntVec sums[kPixels * kVectors];
       HALFBOX_UNROLLED
       for (size_t i = 0; i < kPixels * kVectors; ++i) {
-        sums[i] = product.offsets ? load(product.offsets + block * kBlock + i % kVectors * kLanes) : splat_int(0);
+        sums[i] = product.offsets ? load(product.offsets + block * kBlock + i % kVectors * kLanes)
+                                  : splat_int(0);
       }
       const void* const* row = product.rows;
       const void* const* const last = row + product.row_count;
@@ -25,20 +26,24 @@ struct UnitTiles {
         }
         hide_origin(units);
         HALFBOX_UNROLLED
-        for (size_t i = 0; i < kUnrolled; ++i, units += 4, weights += kBlock) add(sums, units, weights, block_weights);
+        for (size_t i = 0; i < kUnrolled; ++i, units += 4, weights += kBlock)
+          add(sums, units, weights, block_weights);
       } while (units != end || row != last);
 
       const size_t block_step = product.pixels * kBlock;
-      int32_t* first = product.sums + (block - product.channels.first_block()) * block_step + pixel * kBlock;
+      int32_t* first =
+          product.sums + (block - product.channels.first_block()) * block_step + pixel * kBlock;
       HALFBOX_UNROLLED
       for (size_t i = 0; i < kPixels * kVectors; ++i) {
         const size_t v = i % kVectors;
-        store(first + v / kParts * block_step + i / kVectors * kBlock + v % kParts * kLanes, sums[i]);
+        store(first + v / kParts * block_step + i / kVectors * kBlock + v % kParts * kLanes,
+              sums[i]);
       }
     }
 
     template <size_t kCount>
-    HALFBOX_INLINE static void add(IntVec (&sums)[kCount], const char* units, const int32_t* weights, size_t block_weights) {
+    HALFBOX_INLINE static void add(IntVec (&sums)[kCount], const char* units,
+                                   const int32_t* weights, size_t block_weights) {
       IntVec factors[kVectors];
       HALFBOX_UNROLLED
       for (size_t v = 0; v < kVectors; ++v)
@@ -49,7 +54,8 @@ struct UnitTiles {
         std::memcpy(&unit, units + 4 * p * kStep, sizeof unit);
         const IntVec value = Products::prepare(splat_int(unit));
         HALFBOX_UNROLLED
-        for (size_t v = 0; v < kVectors; ++v) Products::add(sums[p * kVectors + v], value, factors[v]);
+        for (size_t v = 0; v < kVectors; ++v)
+          Products::add(sums[p * kVectors + v], value, factors[v]);
       }
     }
   };
@@ -58,15 +64,18 @@ struct UnitTiles {
 template <class Products, size_t kPixelUnits, size_t kUnrolled, size_t kBlocks>
 void multiply_pixels(const IntProduct& product) {
   if (product.step == kPixelUnits) {
-    cover_blocks<UnitTiles<Products, kPixelUnits, kUnrolled>::template Of, kBlocks>(product, product.pixels, product.channels);
+    cover_blocks<UnitTiles<Products, kPixelUnits, kUnrolled>::template Of, kBlocks>(
+        product, product.pixels, product.channels);
   } else {
-    cover_blocks<UnitTiles<Products, 2 * kPixelUnits, kUnrolled>::template Of, kBlocks>(product, product.pixels, product.channels);
+    cover_blocks<UnitTiles<Products, 2 * kPixelUnits, kUnrolled>::template Of, kBlocks>(
+        product, product.pixels, product.channels);
   }
 }
 
 // Four channels take `kUnits`.
 template <class Products, size_t kUnits>
 void multiply_units(const IntProduct& product) {
-  if (product.has_whole_blocks) return multiply_pixels<Products, 4 * kUnits, 4, kMostBlocks>(product);
+  if (product.has_whole_blocks)
+    return multiply_pixels<Products, 4 * kUnits, 4, kMostBlocks>(product);
   multiply_pixels<Products, kUnits, kUnits, 1>(product);
 }

@@ -128,10 +128,12 @@ struct RoundToInt16 {
   static void run(const T* values, T* /*unused*/, size_t count, float factor, int16_t* output) {
     size_t at = 0;
     for (; at + kLanes <= count; at += kLanes)
-      store_lowest_bits(output + at, multiply_add(load(values + at), splat(factor), splat(0x1.8p23F)));
+      store_lowest_bits(output + at,
+                        multiply_add(load(values + at), splat(factor), splat(0x1.8p23F)));
     if (at == count) return;
     int16_t last[kLanes];
-    store_lowest_bits(last, multiply_add(load_first(values + at, count - at), splat(factor), splat(0x1.8p23F)));
+    store_lowest_bits(
+        last, multiply_add(load_first(values + at, count - at), splat(factor), splat(0x1.8p23F)));
     std::memcpy(output + at, last, (count - at) * sizeof(int16_t));
   }
 };

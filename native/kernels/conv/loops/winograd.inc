@@ -74,7 +74,8 @@ void leave_tile(const float* tile, size_t position_step, const TileTarget& place
     for (size_t y = 0; y < kTileOutputs; ++y) store(half_done + y * kRow + at, line[y]);
   }
   for (size_t y = 0; y < place.height; ++y) {
-    Tile<kTileOutputs, kParts> row{place.block * kBlock, place.first_pixel + y * place.row_pixels, {}};
+    Tile<kTileOutputs, kParts> row{
+        place.block * kBlock, place.first_pixel + y * place.row_pixels, {}};
     HALFBOX_UNROLLED
     for (size_t v = 0; v < kParts; ++v) {
       leave_line<kParts>(half_done + y * kRow + v * kLanes, kBlock, &row.at(0, v));

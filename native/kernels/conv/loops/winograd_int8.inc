@@ -1,6 +1,7 @@
 // Winograd's F(2 × 2, 3 × 3) in integers. A sum may wrap around on the way, but not in the end.
 
-void enter_small_tiles(const void* const* rows, size_t first, size_t count, int16_t* tiles, size_t position_step) {
+void enter_small_tiles(const void* const* rows, size_t first, size_t count, int16_t* tiles,
+                       size_t position_step) {
   // Each row of the transform adds or subtracts two of the input's.
   constexpr size_t kOperands[kSmallTileInputs][2] = {{0, 2}, {1, 2}, {2, 1}, {1, 3}};
   HALFBOX_UNROLLED
@@ -24,7 +25,8 @@ void enter_small_tiles(const void* const* rows, size_t first, size_t count, int1
   }
 }
 
-void leave_small_tiles(const int32_t* tiles, size_t count, size_t position_step, int32_t* upper, int32_t* lower) {
+void leave_small_tiles(const int32_t* tiles, size_t count, size_t position_step, int32_t* upper,
+                       int32_t* lower) {
   for (size_t at = 0; at < count * kBlock; at += kLanes) {
     IntVec left[kSmallTileInputs];
     IntVec right[kSmallTileInputs];

@@ -39,15 +39,21 @@ Kernel create_byte_pool(const Attributes& attributes) {
 }
 
 Kernel create_mean(const Attributes& attributes) {
-  return for_each_image(attributes, [](Extent) { return Extent{1, 1}; }, average_all);
+  return for_each_image(
+      attributes,
+      [](Extent) {
+        return Extent{1, 1};
+      },
+      average_all);
 }
 
 template <size_t kValueSize>
 Kernel create_double(const Attributes& attributes) {
   const auto doubled = [](Extent from) { return Extent{2 * from.height, 2 * from.width}; };
-  return for_each_image(attributes, doubled, [](const Context& context, const NchwcView& input, MutableFloats output) {
-    double_size(context, input, kValueSize, output.data);
-  });
+  return for_each_image(attributes, doubled,
+                        [](const Context& context, const NchwcView& input, MutableFloats output) {
+                          double_size(context, input, kValueSize, output.data);
+                        });
 }
 
 Kernel create_gather(const Attributes& attributes) {
@@ -85,12 +91,14 @@ Kernel create_combine(const Attributes& attributes) {
 std::vector<Signature> between_signatures(ElementType type) {
   const std::vector<Parameter> inputs{{type, kVariadic}};
   if (type == kUint8)
-    return {{"BlockedPool", inputs, {{type}}, create_byte_pool}, {"BlockedDouble", inputs, {{type}}, create_double<1>}};
-  return {{"BlockedPool", inputs, {{type}}, create_pool},
-          {"BlockedMean", inputs, {{type}}, create_mean},
-          {"BlockedDouble", inputs, {{type}}, type == kFloat16 ? create_double<2> : create_double<4>},
-          {"BlockedGather", inputs, {{type}}, create_gather},
-          {"BlockedCombine", inputs, {{type}}, create_combine}};
+    return {{"BlockedPool", inputs, {{type}}, create_byte_pool},
+            {"BlockedDouble", inputs, {{type}}, create_double<1>}};
+  return {
+      {"BlockedPool", inputs, {{type}}, create_pool},
+      {"BlockedMean", inputs, {{type}}, create_mean},
+      {"BlockedDouble", inputs, {{type}}, type == kFloat16 ? create_double<2> : create_double<4>},
+      {"BlockedGather", inputs, {{type}}, create_gather},
+      {"BlockedCombine", inputs, {{type}}, create_combine}};
 }
 
 }  // namespace halfbox::ort

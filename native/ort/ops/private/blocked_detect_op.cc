@@ -8,7 +8,8 @@ namespace {
 BlockedHead read_head(const TensorView& tensor, int64_t channels, int64_t image) {
   const Shape& shape = tensor.shape;
   require(shape.size() == 5 && shape[4] == kBlock && tensor.count() > 0 && channels > 0 &&
-              blocks_for(channels) <= static_cast<size_t>(shape[1]) && image >= 0 && image < shape[0],
+              blocks_for(channels) <= static_cast<size_t>(shape[1]) && image >= 0 &&
+              image < shape[0],
           "the head ", shape, " does not have image ", image, " with ", channels, " channels");
   const Extent extent{static_cast<size_t>(shape[2]), static_cast<size_t>(shape[3])};
   BlockedHead head{{{}, tensor.floats().type, extent}, static_cast<size_t>(channels), {}};
@@ -23,7 +24,8 @@ Kernel create_kernel(const Attributes& attributes) {
   const std::vector<int64_t> channels = attributes.integers("channels");
   const std::vector<float> scales = attributes.numbers("scales");
   const std::vector<int64_t> zeros = attributes.integers("zeros");
-  require(kFirstHeadInput + channels.size() == attributes.input_count(), "each head needs a number of channels");
+  require(kFirstHeadInput + channels.size() == attributes.input_count(),
+          "each head needs a number of channels");
   const auto read_heads = [=](const Call& call, DetectRequest& request) {
     std::vector<BlockedHead> heads;
     for (size_t i = 0; i < channels.size(); ++i) {

@@ -11,7 +11,8 @@ ConvNode::ConvNode(const Attributes& attributes, bool reads_nchw, size_t first_f
       residual_first_(attributes.flag("residual_first")),
       depthwise_(attributes.flag("depthwise")),
       constant_bias_(attributes.is_constant(first_features - 1)) {
-  for (size_t input = 0; input + 1 < first_features; ++input) constant_weights_ &= attributes.is_constant(input);
+  for (size_t input = 0; input + 1 < first_features; ++input)
+    constant_weights_ &= attributes.is_constant(input);
   if (reads_nchw) {
     require(features_.empty() && residual_.empty() && !depthwise_,
             "a first layer has no segments, no residual and no depthwise form");
@@ -21,9 +22,14 @@ ConvNode::ConvNode(const Attributes& attributes, bool reads_nchw, size_t first_f
   }
 }
 
-ConvSpec ConvNode::spec(const Shape& weights, ConvArithmetic arithmetic, const std::optional<QuantisedLayer>& quantised) const {
-  require(!quantised || residual_.empty() || quantised->residual, "the residual needs a quantisation");
-  return {weights, features_.block_channels(), depthwise_, window_, activation_, arithmetic, residual_first_, quantised};
+ConvSpec ConvNode::spec(const Shape& weights, ConvArithmetic arithmetic,
+                        const std::optional<QuantisedLayer>& quantised) const {
+  require(!quantised || residual_.empty() || quantised->residual,
+          "the residual needs a quantisation");
+  return {weights,         features_.block_channels(),
+          depthwise_,      window_,
+          activation_,     arithmetic,
+          residual_first_, quantised};
 }
 
 std::optional<FloatTensor> ConvNode::bias(const Call& call) const {
@@ -31,8 +37,10 @@ std::optional<FloatTensor> ConvNode::bias(const Call& call) const {
   return given ? std::optional(given->float_tensor()) : std::nullopt;
 }
 
-std::shared_ptr<const Conv> ConvNode::packed(const Call& call, const Context& context, const std::function<Conv()>& pack) {
-  if (!constant_weights_ || (!constant_bias_ && bias(call))) return std::make_shared<const Conv>(pack());
+std::shared_ptr<const Conv> ConvNode::packed(const Call& call, const Context& context,
+                                             const std::function<Conv()>& pack) {
+  if (!constant_weights_ || (!constant_bias_ && bias(call)))
+    return std::make_shared<const Conv>(pack());
   // Not call_once, which on some systems hangs after an exception.
   const std::lock_guard<std::mutex> lock(packing_);
   if (!conv_ || packed_for_ != context.loops) conv_ = std::make_shared<const Conv>(pack());
@@ -40,13 +48,16 @@ std::shared_ptr<const Conv> ConvNode::packed(const Call& call, const Context& co
   return conv_;
 }
 
-void ConvNode::run(const Call& call, const Context& context, const Conv& conv, const PlainWeights& plain) const {
+void ConvNode::run(const Call& call, const Context& context, const Conv& conv,
+                   const PlainWeights& plain) const {
   const ConvSpec& spec = conv.spec();
   const std::vector<ConvInput> images = read_inputs(call, spec);
   const Extent extent = window_.output(images[0].extent);
   const auto residual = residual_.read_residual(call, images.size(), spec.output_blocks(), extent);
-  const NchwcOutput output(call, images.size(), spec.output_blocks(), extent, spec.quantised ? output_index(*spec.quantised) : 0);
-  for (size_t i = 0; i < images.size(); ++i) conv.run(context, plain, images[i], {output.of(i), residual[i].blocks});
+  const NchwcOutput output(call, images.size(), spec.output_blocks(), extent,
+                           spec.quantised ? output_index(*spec.quantised) : 0);
+  for (size_t i = 0; i < images.size(); ++i)
+    conv.run(context, plain, images[i], {output.of(i), residual[i].blocks});
 }
 
 std::vector<ConvInput> ConvNode::read_inputs(const Call& call, const ConvSpec& spec) const {
@@ -55,7 +66,8 @@ std::vector<ConvInput> ConvNode::read_inputs(const Call& call, const ConvSpec& s
     const TensorView tensor = call.input(first_features_);
     const NchwInput input(tensor);
     require(input.channels == spec.channels_per_output(), "the weights do not fit ", tensor.shape);
-    for (size_t i = 0; i < input.batch; ++i) images.push_back({{{}, input.values.type, input.extent}, input.of(i)});
+    for (size_t i = 0; i < input.batch; ++i)
+      images.push_back({{{}, input.values.type, input.extent}, input.of(i)});
     return images;
   }
   for (NchwcView& image : features_.read(call)) images.push_back({std::move(image), {}});

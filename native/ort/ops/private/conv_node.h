@@ -11,16 +11,21 @@ namespace halfbox::ort {
 
 class ConvNode {
  public:
-  // The inputs ahead of `first_features` are the layer's own, and the last of them, its bias, is optional.
+  // The inputs ahead of `first_features` are the layer's own, and the last of them, its bias, is
+  // optional.
   ConvNode(const Attributes& attributes, bool reads_nchw, size_t first_features);
 
-  ConvSpec spec(const Shape& weights, ConvArithmetic arithmetic, const std::optional<QuantisedLayer>& quantised = {}) const;
+  const Window& window() const { return window_; }
+  ConvSpec spec(const Shape& weights, ConvArithmetic arithmetic,
+                const std::optional<QuantisedLayer>& quantised = {}) const;
   std::optional<FloatTensor> bias(const Call& call) const;
 
   // The first run packs constant weights for all that have the same loops. Any others are packed
   // anew in each run.
-  std::shared_ptr<const Conv> packed(const Call& call, const Context& context, const std::function<Conv()>& pack);
-  void run(const Call& call, const Context& context, const Conv& conv, const PlainWeights& plain) const;
+  std::shared_ptr<const Conv> packed(const Call& call, const Context& context,
+                                     const std::function<Conv()>& pack);
+  void run(const Call& call, const Context& context, const Conv& conv,
+           const PlainWeights& plain) const;
 
  private:
   std::vector<ConvInput> read_inputs(const Call& call, const ConvSpec& spec) const;

@@ -9,7 +9,8 @@ enum Input : size_t { kWeights, kBias, kFirstFeatures };
 template <bool kReadsNchw>
 Kernel create_conv(const Attributes& attributes) {
   const auto node = std::make_shared<ConvNode>(attributes, kReadsNchw, kFirstFeatures);
-  const auto arithmetic = attributes.flag("int16") ? ConvArithmetic::kInt16 : ConvArithmetic::kFloat32;
+  const auto arithmetic =
+      attributes.flag("int16") ? ConvArithmetic::kInt16 : ConvArithmetic::kFloat32;
   return [=](const Call& call) {
     const Context context = call.kernel_context();
     const PlainWeights plain{call.input(kWeights).float_tensor(), node->bias(call)};

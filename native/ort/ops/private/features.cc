@@ -34,14 +34,16 @@ std::vector<NchwcView> Features::read(const Call& call) const {
     for (size_t image = 0; image < images.size(); ++image) {
       for (size_t block = segment.first_block; block < end; ++block) {
         const size_t offset = (image * shape[1] + block) * extent.pixels() * kBlock;
-        images[image].blocks.push_back(static_cast<const char*>(tensor.data) + byte_count(tensor.type, offset));
+        images[image].blocks.push_back(static_cast<const char*>(tensor.data) +
+                                       byte_count(tensor.type, offset));
       }
     }
   }
   return images;
 }
 
-std::vector<NchwcView> Features::read_residual(const Call& call, size_t batch, size_t blocks, Extent extent) const {
+std::vector<NchwcView> Features::read_residual(const Call& call, size_t batch, size_t blocks,
+                                               Extent extent) const {
   if (empty()) return std::vector<NchwcView>(batch);
   std::vector<NchwcView> images = read(call);
   require_alike(images, batch, extent);
@@ -79,7 +81,8 @@ NchwInput::NchwInput(const TensorView& tensor) {
   extent = {static_cast<size_t>(shape[2]), static_cast<size_t>(shape[3])};
 }
 
-NchwcOutput::NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent extent, size_t index) {
+NchwcOutput::NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent extent,
+                         size_t index) {
   Shape shape;
   for (const size_t length : {batch, blocks, extent.height, extent.width, kBlock})
     shape.push_back(static_cast<int64_t>(length));
@@ -88,7 +91,8 @@ NchwcOutput::NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent e
   image_bytes = byte_count(tensor.type, tensor.count() / batch);
 }
 
-std::optional<Quantisation> read_quantisation(const Attributes& attributes, const std::string& name) {
+std::optional<Quantisation> read_quantisation(const Attributes& attributes,
+                                              const std::string& name) {
   const float scale = attributes.number((name + "_scale").c_str(), 0);
   if (scale == 0) return std::nullopt;
   return Quantisation(scale, attributes.integer((name + "_zero").c_str(), 0));
@@ -98,7 +102,8 @@ std::vector<ByteTable> read_tables(const Attributes& attributes) {
   const std::vector<int64_t> values = attributes.integers("tables");
   require(values.size() % 256 == 0, "a table must have 256 values");
   std::vector<ByteTable> tables(values.size() / 256);
-  for (size_t i = 0; i < values.size(); ++i) tables[i / 256][i % 256] = static_cast<uint8_t>(values[i]);
+  for (size_t i = 0; i < values.size(); ++i)
+    tables[i / 256][i % 256] = static_cast<uint8_t>(values[i]);
   return tables;
 }
 
@@ -110,7 +115,8 @@ Requantisation read_requantisation(const Attributes& attributes) {
 }
 
 Activation read_activation(const Attributes& attributes) {
-  return Activation::parse(attributes.text("activation", "none"), attributes.number("alpha", 0), attributes.number("beta", 0));
+  return Activation::parse(attributes.text("activation", "none"), attributes.number("alpha", 0),
+                           attributes.number("beta", 0));
 }
 
 Window read_window(const Attributes& attributes) {

@@ -23,14 +23,16 @@ class Features {
   std::vector<T> by_block(const std::vector<T>& values, const char* name) const {
     require(values.size() == segments_.size(), "each segment needs one of the ", name);
     std::vector<T> repeated;
-    for (size_t i = 0; i < values.size(); ++i) repeated.insert(repeated.end(), blocks_for(segments_[i].channels), values[i]);
+    for (size_t i = 0; i < values.size(); ++i)
+      repeated.insert(repeated.end(), blocks_for(segments_[i].channels), values[i]);
     return repeated;
   }
 
   // One for each image.
   std::vector<NchwcView> read(const Call& call) const;
   // As the residual of such an output. Without segments, each image's is empty.
-  std::vector<NchwcView> read_residual(const Call& call, size_t batch, size_t blocks, Extent extent) const;
+  std::vector<NchwcView> read_residual(const Call& call, size_t batch, size_t blocks,
+                                       Extent extent) const;
 
  private:
   // Some of one input's channels, from the start of a block.
@@ -65,7 +67,9 @@ struct NchwInput {
 struct NchwcOutput {
   NchwcOutput(const Call& call, size_t batch, size_t blocks, Extent extent, size_t index = 0);
 
-  uint8_t* bytes_of(size_t image) const { return static_cast<uint8_t*>(values.data) + image * image_bytes; }
+  uint8_t* bytes_of(size_t image) const {
+    return static_cast<uint8_t*>(values.data) + image * image_bytes;
+  }
   MutableFloats of(size_t image) const { return {bytes_of(image), values.type}; }
 
   size_t image_bytes = 0;
@@ -77,7 +81,8 @@ inline const std::vector<Parameter> kBytesOrFloats{{kUint8, kOptional}, {kFloat3
 inline size_t output_index(const Requantisation& how) { return how.output ? 0 : 1; }
 
 // From the attributes NAME_scale and NAME_zero, if the first is there.
-std::optional<Quantisation> read_quantisation(const Attributes& attributes, const std::string& name);
+std::optional<Quantisation> read_quantisation(const Attributes& attributes,
+                                              const std::string& name);
 // The attribute holds 256 values for each.
 std::vector<ByteTable> read_tables(const Attributes& attributes);
 Requantisation read_requantisation(const Attributes& attributes);

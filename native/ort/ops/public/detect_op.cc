@@ -115,7 +115,8 @@ std::vector<float> finite_numbers(const Attributes& attributes, const char* name
   return values;
 }
 
-Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend, const ReadHeads& read_heads) {
+Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend,
+                     const ReadHeads& read_heads) {
   const Fit fit =
       parse_name<Fit>("the fit", attributes.text("fit", "centred"),
                       {{"centred", Mapping::centred}, {"stretched", Mapping::stretched}});

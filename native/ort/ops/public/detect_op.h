@@ -14,6 +14,7 @@ constexpr size_t kFirstHeadInput = 9;
 using ReadHeads = std::function<std::vector<std::vector<float>>(const Call&, DetectRequest&)>;
 
 // Reads the attributes that all have.
-Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend, const ReadHeads& read_heads = {});
+Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Blend blend,
+                     const ReadHeads& read_heads = {});
 
 }  // namespace halfbox::ort

@@ -42,9 +42,12 @@ LetterboxPlan read_letterbox_plan(const Call& call, const LetterboxSettings& set
   const TensorView pixels = call.input(kPixels);
   const int64_t* format = integers(call, kFormat, 5, "format");
   const int64_t* place = integers(call, kPlacement, 6, "placement");
-  return {{static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0], format[1], format[2], format[3], format[4] != 0},
+  return {{static_cast<const uint8_t*>(pixels.data), pixels.count(), format[0], format[1],
+           format[2], format[3], format[4] != 0},
           {place[0], place[1], place[2], place[3], place[4], place[5]},
-          settings.normalisation, settings.mode, settings.colours};
+          settings.normalisation,
+          settings.mode,
+          settings.colours};
 }
 
 Kernel letterbox_kernel(const LetterboxSettings& settings) {
