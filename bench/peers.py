@@ -1,16 +1,11 @@
-"""Times Python's libraries beside halfbox, on one thread, in fp32, taking turns.
+"""Times Python's kernels beside halfbox's, on one thread, in fp32, taking turns.
 
-    pip install onnxruntime opencv-python powerboxes torchvision ultralytics
-    python bench/peers.py [ULTRALYTICS_MODEL.onnx IMAGE]
+    pip install opencv-python powerboxes torchvision
+    python bench/peers.py
 """
 
-import json
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable
-from pathlib import Path
 from statistics import median
 from typing import Any
 
@@ -19,28 +14,11 @@ import numpy as np
 import powerboxes
 import torch
 import torchvision
+from client import ask, halfbox, milliseconds
 from torch.nn import functional
 
 ROUNDS = 3
 Peers = dict[str, Callable[[], Any]]
-
-halfbox = subprocess.Popen(
-    ["node", Path(__file__).with_name("serve.js")], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
-)
-
-
-def ask(*request: str) -> Any:
-    print(json.dumps(request), file=halfbox.stdin, flush=True)
-    return json.loads(halfbox.stdout.readline())
-
-
-def milliseconds(work: Callable[[], Any], runs: int = 3) -> float:
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        work()
-        times.append(1000 * (time.perf_counter() - start))
-    return median(times)
 
 
 def nms_peers(boxes: np.ndarray, scores: np.ndarray, iou: float, threshold: float) -> Peers:
@@ -97,31 +75,9 @@ def compare_kernels() -> None:
             print(workload["name"], {name: round(median(each), 1) for name, each in ratios.items()})
 
 
-def compare_ultralytics(model: str, image: str) -> None:
-    import onnxruntime
-    from ultralytics import YOLO
-
-    # Ultralytics has no setting for the runtime's threads.
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession
-    onnxruntime.InferenceSession = lambda path, *_, **__: session(path, options)
-
-    yolo, frame = YOLO(model, task="detect"), cv2.imread(image)
-    count = len(yolo(frame, verbose=False)[0].boxes)
-    assert ask("detect", model, image)["count"] == count
-    ratios = [
-        milliseconds(lambda: yolo(frame, verbose=False), 1) / ask("detect", model, image)["ms"]
-        for _ in range(10 * ROUNDS)
-    ]
-    print(f"Ultralytics, {count} boxes", round(median(ratios), 2))
-
-
 if __name__ == "__main__":
     torch.set_num_threads(1)
     cv2.setNumThreads(1)
     print("Each figure is the peer's time over halfbox's.")
     compare_kernels()
-    if len(sys.argv) > 1:
-        compare_ultralytics(*sys.argv[1:])
     halfbox.communicate()

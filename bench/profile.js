@@ -1,6 +1,7 @@
 // usage: node bench/profile.js MODEL [fp32|fp16] [baseline] [layers]
 // Where a Detector's run on a 1080p frame spends its time, by operator or by layer. With "baseline",
-// the runtime's own kernel does the convolutions.
+// the runtime's own kernel does the convolutions. G/s is billions of multiply-adds a second, counted
+// as the plain formula has them, so Winograd's method can pass the processor's peak.
 const { mkdtempSync, readdirSync, readFileSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
@@ -46,36 +47,47 @@ async function record(model, flags) {
   return events;
 }
 
+/** @type {(shapes: unknown) => number[][]} */
+const dimsOf = (shapes) =>
+  /** @type {Record<string, number[]>[]} */ (shapes).flatMap((each) => Object.values(each));
+
+/** @type {(event: Event, byLayer: boolean) => { kind: string, work: number }} */
+function describeNode({ args }, byLayer) {
+  const [[weights = []], [output = []]] = [
+    dimsOf(args.input_type_shape),
+    dimsOf(args.output_type_shape),
+  ];
+  const isOurConv = /(Blocked|First|Quantised)Conv$/.test(String(args.op_name));
+  const shapes = isOurConv ? [weights, output.slice(2, 4)] : [output];
+  return {
+    kind: [args.op_name, ...(byLayer ? shapes.map((dims) => dims.join('×')) : [])].join(' '),
+    work: isOurConv ? shapes.flat().reduce((a, b) => a * b) : 0,
+  };
+}
+
 /** @type {(model: string, flags: string[]) => Promise<void>} */
 async function main(model, flags) {
-  /** @type {Map<string, { kind: string, times: number[] }>} */
+  /** @type {Map<string, { kind: string, work: number, times: number[] }>} */
   const nodes = new Map();
-  for (const { cat, name, dur, args } of await record(model, flags)) {
-    if (cat !== 'Node') continue;
-    const shapes =
-      JSON.stringify([args.input_type_shape, args.output_type_shape]).match(/\[[\d,]{7,}\]/g) ?? [];
-    const kind = [
-      args.op_name,
-      ...(flags.includes('layers') ? new Set([shapes[0], shapes[1], shapes.at(-1)]) : []),
-    ].join(' ');
-    if (!nodes.get(name)?.times.push(dur)) nodes.set(name, { kind, times: [dur] });
+  for (const event of await record(model, flags)) {
+    if (event.cat !== 'Node' || nodes.get(event.name)?.times.push(event.dur)) continue;
+    nodes.set(event.name, { ...describeNode(event, flags.includes('layers')), times: [event.dur] });
   }
-  /** @type {Map<string, number[]>} */
-  const kinds = new Map();
-  for (const { kind, times } of nodes.values()) {
-    const median = times.sort((a, b) => a - b)[times.length >> 1] ?? 0;
-    kinds.set(kind, [...(kinds.get(kind) ?? []), median / 1000]);
+  const all = { ms: 0, work: 0, count: 0 };
+  /** @type {Map<string, typeof all>} */
+  const rows = new Map([['in all', all]]);
+  for (const { kind, work, times } of nodes.values()) {
+    const ms = (times.sort((a, b) => a - b)[times.length >> 1] ?? 0) / 1000;
+    const row = rows.get(kind) ?? { ms: 0, work: 0, count: 0 };
+    rows.set(kind, row);
+    for (const sum of [row, all])
+      Object.assign(sum, { ms: sum.ms + ms, work: sum.work + work, count: sum.count + 1 });
   }
-  const rows = [...kinds].map(([kind, times]) => ({
-    kind,
-    count: times.length,
-    ms: times.reduce((a, b) => a + b),
-  }));
-  const total = rows.reduce((sum, { ms }) => sum + ms, 0);
-  for (const { kind, count, ms } of rows.sort((a, b) => b.ms - a.ms)) {
-    if (ms >= total / 500) console.log(`${ms.toFixed(2).padStart(7)} ms  ${count} × ${kind}`);
+  for (const [kind, { ms, work, count }] of [...rows].sort(([, a], [, b]) => b.ms - a.ms)) {
+    const rate = work > 0 ? `${(work / ms / 1e6).toFixed(0)} G/s` : '';
+    if (ms >= all.ms / 500)
+      console.log(`${ms.toFixed(2).padStart(7)} ms ${rate.padStart(8)}  ${count} × ${kind}`);
   }
-  console.log(`${total.toFixed(2).padStart(7)} ms  in all`);
 }
 
 main(process.argv[2] ?? '', process.argv.slice(3));

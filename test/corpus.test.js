@@ -6,7 +6,7 @@ const { decodeModel } = require('../dist/onnx/io/decode');
 const { readDetect } = require('../dist/onnx/detect-node');
 const { DataType } = require('../dist/onnx/ir');
 const { Scope } = require('../dist/onnx/scope');
-const { assertMatches, edges, EXACT, HALF } = require('./helpers/boxes');
+const { assertMatches, edges, EXACT, HALF, QUANTISED } = require('./helpers/boxes');
 const { CORPUS, corpus, needs } = require('./helpers/data');
 const { withDetector } = require('./helpers/detect');
 const { runOurs, runOrt } = require('./helpers/graph');
@@ -41,6 +41,19 @@ describe('the corpus', () => {
       assertMatches(half[i].detections, expected, 0.25, HALF, `photo ${i}`);
     });
   });
+
+  for (const name of ['yolov8n-int8-ort', 'yolov8n-int8-nncf']) {
+    it(`${name} runs in int8, and finds the original's confident boxes`, async () => {
+      const { images } = JSON.parse(readFileSync(corpus('expected/yolov8n.json')));
+      await withDetector(modelPath(name), {}, async (detector) => {
+        assert.equal((await detector.ready).arithmetic, 'int8');
+        for (const photo of ['bus.jpg', 'zidane.jpg']) {
+          const { detections } = await detector.detect(photoPath(photo));
+          assertMatches(detections, images[photo], 0.25, QUANTISED, photo);
+        }
+      });
+    });
+  }
 
   itOnEachSet('yolort-v5n-e2e-half-torch113 does so on all our kernels', () =>
     reproduces('yolort-v5n-e2e-half-torch113', { precision: 'fp16', kernels: 'all' }, HALF),

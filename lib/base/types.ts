@@ -115,11 +115,34 @@ export interface Keypoint extends Point {
   name?: string;
 }
 
+/** `angle` is in radians, clockwise on the screen. */
+export interface RotatedBox {
+  cx: number;
+  cy: number;
+  width: number;
+  height: number;
+  angle: number;
+}
+
+/** A window of the image, in whole pixels. `data` has one byte for each, row by row: 1 on the object, else 0. */
+export interface Mask {
+  x: number;
+  y: number;
+  width: number;
+  height: number;
+  data: Uint8Array;
+}
+
 export interface Detection {
   label: string;
   classId: number;
   score: number;
+  /** For a rotated box, the upright one around it. */
   box: Box;
+  /** For a model whose task is `'segment'`. */
+  mask?: Mask;
+  /** For a model whose task is `'obb'`. */
+  rotated?: RotatedBox;
   /** For a model whose task is `'pose'`, such as the landmarks of a face. */
   keypoints?: Keypoint[];
 }

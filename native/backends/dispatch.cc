@@ -95,7 +95,12 @@ std::vector<InstructionSet> detect_instruction_sets() {
   InstructionSet avx512{"avx512", false, nullptr};
   InstructionSet avx2{"avx2", false, nullptr};
   InstructionSet neon{"neon", false, nullptr};
-#if defined(HALFBOX_X64)
+#if defined(HALFBOX_EMULATED_X86)
+  return {{"avx512", true, &kAvx512Loops},
+          {"avx512 with VNNI", true, &kAvx512VnniLoops},
+          {"avx2 with VNNI", true, &kAvx2VnniLoops},
+          {"scalar", true, nullptr}};
+#elif defined(HALFBOX_X64)
   avx512 = detect_avx512(avx512.name);
   avx2 = detect_avx2(avx2.name);
 #elif defined(HALFBOX_ARM64)

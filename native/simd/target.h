@@ -43,22 +43,22 @@ HALFBOX_INLINE void hide_origin([[maybe_unused]] T*& pointer) {
 }  // namespace halfbox
 
 // Makes a vector take its value here. GCC would otherwise regroup a long integer sum, and spill.
-#if defined(__GNUC__) && !defined(__clang__) && !defined(SIMDE_ENABLE_NATIVE_ALIASES)
+#if defined(__GNUC__) && !defined(__clang__) && !defined(HALFBOX_EMULATED_X86)
 #define HALFBOX_SETTLE(vector) __asm__("" : "+v"(vector))
 #else
 #define HALFBOX_SETTLE(vector)
 #endif
 
-#if defined(__clang__)
+#if defined(__clang__) && !defined(HALFBOX_EMULATED_X86)
 #define HALFBOX_BEGIN_TARGET(features) \
   HALFBOX_PRAGMA(clang attribute push(__attribute__((target(features))), apply_to = function))
 #define HALFBOX_END_TARGET HALFBOX_PRAGMA(clang attribute pop)
-#elif defined(__GNUC__)
+#elif defined(__GNUC__) && !defined(HALFBOX_EMULATED_X86)
 #define HALFBOX_BEGIN_TARGET(features) \
   HALFBOX_PRAGMA(GCC push_options) HALFBOX_PRAGMA(GCC target(features))
 #define HALFBOX_END_TARGET HALFBOX_PRAGMA(GCC pop_options)
 #else
-// MSVC accepts any intrinsic anywhere.
+// MSVC accepts any intrinsic anywhere, and emulated ones are plain functions.
 #define HALFBOX_BEGIN_TARGET(features)
 #define HALFBOX_END_TARGET
 #endif

@@ -8,7 +8,7 @@ const { infoOf, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { network } = require('../helpers/networks');
 
-const FP16 = { family: 'yolov8', precision: 'fp16', scoreThreshold: 0.01 };
+const FP16 = { family: { head: { layout: 'columns' } }, precision: 'fp16', scoreThreshold: 0.01 };
 const hasOwnConvolution = () => ['avx2', 'avx512'].includes(getInstructionSet());
 const grey = (value) => ({ data: new Uint8Array(8 * 8 * 3).fill(value), width: 8, height: 8 });
 

@@ -16,6 +16,7 @@ const within = (pixels, score, margin = 0) => ({
 // The references are rounded to a thousandth of a pixel.
 const EXACT = within(0.01, 1e-4);
 const HALF = { score: 0.03, sameBox: (a, b) => iou(a, b) >= 0.9, margin: 0.03 };
+const QUANTISED = { score: 0.15, sameBox: (a, b) => iou(a, b) >= 0.8, margin: 0.25 };
 
 /** Pairs the boxes one to one. Only a box within `margin` of the threshold may come or go. */
 function assertMatches(detections, expected, threshold, { score, sameBox, margin }, where) {
@@ -46,4 +47,4 @@ async function assertFindsAll(detector, images, locate, threshold, tolerance) {
   }
 }
 
-module.exports = { EXACT, HALF, assertFindsAll, assertMatches, edges, iou, within };
+module.exports = { EXACT, HALF, QUANTISED, assertFindsAll, assertMatches, edges, iou, within };

@@ -57,7 +57,7 @@ class Sketch {
 
   /** `op` may be "halfbox.Name". */
   multi(op, inputs, count, attributes = {}) {
-    const [name, domain = ''] = op.split('.').reverse();
+    const [, domain = '', name] = /^(?:(.*)\.)?(.*)$/.exec(op);
     if (domain) this.model.opsets.set(domain, 1);
     const outputs = Array.from({ length: count }, () => `v${this.names.next++}`);
     const entries = Object.entries(attributes).map(([key, value]) => [key, toAttribute(value)]);

@@ -51,6 +51,13 @@ const weights = (type, outputs, inputs, side) => [
   stored(type, [outputs, inputs, side, side]),
   stored(type, [outputs]),
 ];
+const byteWeights = (type, outputs, inputs, side) => [
+  stored(type, [outputs, inputs, side, side]),
+  stored('float32', [outputs], [0.01]),
+  stored('float32', [outputs]),
+];
+const rounding = (name) => ({ [`${name}_scale`]: 0.1, [`${name}_zero`]: 7 });
+const TABLE = Array.from({ length: 256 }, (_, i) => 255 - i);
 const window = (side, stride = 1) => ({ side, stride, padding: side >> 1 });
 const inEachType = (make) => ['float32', 'float16'].map(make);
 
@@ -175,10 +182,88 @@ const PRIVATE_NODES = {
       depthwise: 1,
     }),
   ],
-  BlockedDouble: [node([blocks(2), blocks(1)], { segments: [1, 16, 0, 3] })],
-  BlockedPool: [0, 1].map((average) =>
-    node([blocks(2)], { ...window(3, 1 + average), segments: [0, 17], average }),
+  BlockedDouble: ['float32', 'uint8'].map((type) =>
+    node([blocks(2, type), blocks(1, type)], { segments: [1, 16, 0, 3] }, [type]),
   ),
+  BlockedPool: [
+    ...[0, 1].map((average) =>
+      node([blocks(2)], { ...window(3, 1 + average), segments: [0, 17], average }),
+    ),
+    node([blocks(2, 'uint8')], { ...window(3, 2), segments: [0, 17] }, ['uint8']),
+  ],
+  BlockedDetect: ['float32', 'float16', 'uint8'].flatMap((type) => {
+    const steps = (count) => ({
+      scales: floats(Array(count).fill(0.05)),
+      zeros: Array(count).fill(128),
+    });
+    return [
+      detect([blocks(1, type)], {
+        layout: 'anchors',
+        strides: floats([8]),
+        anchors: floats([4, 5, 6, 7]),
+        channels: [14],
+        ...steps(1),
+      }),
+      detect([blocks(1, type), blocks(2, type)], {
+        layout: 'distances',
+        strides: floats([8]),
+        channels: [8, 17],
+        batch_index: 1,
+        ...steps(2),
+      }),
+    ];
+  }),
+  ByteLetterbox: [{ ...letterbox(rounding('output')), outputs: ['uint8'] }],
+  FirstQuantisedConv: ['float32', 'uint8'].map((type) =>
+    node(
+      [...byteWeights('int8', 17, 3, 3), fed(type, [2, 3, 5, 7])],
+      { ...window(3, 2), ...rounding('input'), ...rounding('output') },
+      ['uint8'],
+    ),
+  ),
+  QuantisedConv: [
+    ...[1, 3].map((side) =>
+      node(
+        [...byteWeights('int8', 20, 19, side), blocks(2, 'uint8'), blocks(2, 'uint8')],
+        {
+          ...window(side),
+          segments: [0, 19],
+          residual_segments: [0, 20],
+          activation: 'silu',
+          tables: TABLE,
+          ...rounding('input'),
+          ...rounding('residual'),
+          ...rounding('output'),
+        },
+        ['uint8'],
+      ),
+    ),
+    node(
+      [...byteWeights('uint8', 2, 3, 3), blocks(1, 'uint8')],
+      { ...window(3, 2), segments: [0, 3], weight_zeros: [0, 200], ...rounding('input') },
+      [null, 'float32'],
+    ),
+    node(
+      [...byteWeights('int8', 17, 1, 3), blocks(2, 'uint8')],
+      { ...window(3), segments: [0, 17], depthwise: 1, ...rounding('input') },
+      [null, 'float32'],
+    ),
+  ],
+  Requantise: [
+    node([blocks(2)], { segments: [0, 17], ...rounding('output') }, ['uint8']),
+    node(
+      [blocks(2, 'uint8'), blocks(2, 'uint8')],
+      {
+        segments: [0, 17],
+        residual_segments: [0, 17],
+        scales: floats([0.5]),
+        zeros: [3],
+        ...rounding('residual'),
+      },
+      [null, 'float32'],
+    ),
+  ],
+  LookUp: [node([blocks(2, 'uint8')], { segments: [0, 17], tables: TABLE }, ['uint8'])],
   BlockedGather: [node([blocks(2)], { segments: [0, 17], positions: [16, 3, 0] })],
   BlockedMean: [node([blocks(2)], { segments: [0, 17] })],
   BlockedCombine: inEachType((type) =>

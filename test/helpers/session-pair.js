@@ -12,6 +12,8 @@ const ort = require('onnxruntime-node');
 const DYNAMIC_SIDE = 640;
 /** Of a value, or of 1 if that is more. */
 const TOLERANCE = { single: 1e-3, half: 5e-2 };
+/** One byte that rounds the other way changes many after it, so this is for the mean. */
+const QUANTISED_TOLERANCE = 3e-3;
 
 /** @type {(input: ort.InferenceSession.ValueMetadata, photo: string) => Promise<ort.Tensor>} */
 async function feedFor(input, photo) {
@@ -53,6 +55,13 @@ const largestDifference = (expected, actual) =>
     return Math.max(most, Math.abs(value - other) / Math.max(Math.abs(value), 1));
   }, 0);
 
+/** @type {(expected: Float32Array, actual: Float32Array) => number} */
+const meanDifference = (expected, actual) =>
+  expected.reduce(
+    (sum, value, i) => sum + Math.abs(value - Number(actual[i])) / Math.max(Math.abs(value), 1),
+    0,
+  ) / expected.length;
+
 /**
  * Where a graph lists its best few hundred boxes, near ties may swap rows, also across the end of
  * the list. So each row of the better half is then compared with the nearest of all.
@@ -91,13 +100,31 @@ async function sessionPair(path, photo, options, ownOptions = {}) {
   /** @type {Record<string, ort.Tensor>} */
   const feeds = {};
   for (const input of ours.inputMetadata) feeds[input.name] = await feedFor(input, photo);
-  const { initializers } = (await decodeModel(readFileSync(path))).graph;
+  const { initializers, nodes } = (await decodeModel(readFileSync(path))).graph;
   const isHalf =
     ownOptions.precision === 'fp16' ||
     [...initializers.values()].some(({ type }) => type === DataType.float16);
   const tolerance = TOLERANCE[isHalf ? 'half' : 'single'];
 
+  /** The runtime's own integer kernels saturate on some processors, so this takes its plain nodes. */
+  async function compareQuantised() {
+    const plain = await ort.InferenceSession.create(path, {
+      ...options,
+      graphOptimizationLevel: 'disabled',
+    });
+    const [expected, actual] = [
+      await plain.run(feeds).finally(() => plain.release()),
+      await ours.run(feeds),
+    ];
+    const differences = Object.entries(expected).map(([name, output]) =>
+      meanDifference(valuesOf(output), valuesOf(/** @type {ort.Tensor} */ (actual[name]))),
+    );
+    const difference = Math.max(...differences);
+    return { difference, agrees: difference <= QUANTISED_TOLERANCE };
+  }
+
   async function compare() {
+    if (nodes.some(({ op }) => op === 'DequantizeLinear')) return compareQuantised();
     const [expected, actual] = [await stock.run(feeds), await ours.run(feeds)];
     const differences = Object.entries(expected).map(([name, output]) => {
       const inOrder = differenceOf(output, actual[name], false);

@@ -146,4 +146,4 @@ function yolox({ decodes = true } = {}) {
   return g.output('output', 'float32', head, [1, CELLS, 8]).bytes();
 }
 
-module.exports = { HEIGHT, WIDTH, yolov6, yolov7, yolov8, yolox };
+module.exports = { YoloSketch, HEIGHT, WIDTH, yolov6, yolov7, yolov8, yolox };

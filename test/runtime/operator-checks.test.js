@@ -24,7 +24,7 @@ describe('the operators', () => {
     for (const [op, nodes] of Object.entries(NODES)) {
       for (const node of nodes) {
         const types = (await run(op, node)).map(({ type }) => type);
-        assert.deepEqual(types, node.outputs, op);
+        assert.deepEqual(types, node.outputs.filter(Boolean), op);
       }
     }
   });
