@@ -1,7 +1,10 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { Tensor } from 'onnxruntime-common';
+export { crop } from './api/crop';
 export { Detector } from './api/detector';
 export { draw } from './api/draw';
+export { fromRle, toPolygons, toRle } from './api/masks';
+export type { Rle } from './geometry/rle';
 export { HalfboxError } from './base/errors';
 export { evaluate } from './eval/on-demand';
 export { prepareModel } from './api/prepare-model';

@@ -13,6 +13,7 @@ export type * from './detections-head';
 export type * from './family-description';
 export type * from './input-recipe';
 export type * from './levels-head';
+export type * from './picture-options';
 export type * from './selection-options';
 export type * from './size';
 
@@ -161,12 +162,6 @@ export type DetectOutcome<Image = ImageSource> = { index: number; image: Image }
   | (DetectResult & { error?: undefined })
   | ({ [Key in keyof DetectResult]?: undefined } & { error: HalfboxError })
 );
-
-export interface DrawOptions {
-  /** `'jpeg'` by default. */
-  format?: 'jpeg' | 'png' | 'webp';
-  maxPixels?: number;
-}
 
 export type TaskName = 'detect' | 'pose';
 

@@ -22,6 +22,11 @@ export class Budget {
     private readonly lane: Lane,
   ) {}
 
+  /** Whether the job may yet be given up, and done again in the slow lane. */
+  get mayStartAgain(): boolean {
+    return this.lane === 'quick';
+  }
+
   /** Announces work by a rough estimate, which decides the lane and never refuses an image. */
   expect(nanoseconds: number): void {
     this.#nanoseconds += nanoseconds;

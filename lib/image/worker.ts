@@ -1,14 +1,15 @@
-// A thread that reads, decodes and draws images.
+// A thread that reads, decodes, draws and crops images.
 import { parentPort } from 'node:worker_threads';
 import { ownMemory, type Reply, toFailure } from '../base/reply';
-import type { Detection, Size } from '../base/types';
+import type { Crop, Size } from '../base/types';
 import { type Geometry, networkScale } from '../geometry/placement';
 import { Budget, type Lane, OverBudget } from './budget';
+import { cropAll, type Cropping } from './crop';
 import { decodeBytes } from './formats';
 import { type ImageInput, memoryOf } from './input';
 import { type Decoded, isRawImage } from './pixels';
 import { IsPipe, NANOSECONDS_PER_FILE_BYTE, readImageFile } from './read-file';
-import { type Format, render } from './render';
+import { type Drawing, render } from './render';
 
 export interface DecodeOptions {
   maxPixels: number;
@@ -41,15 +42,15 @@ async function decode(
   return { ...decoded, milliseconds: performance.now() - start };
 }
 
-async function draw(
-  task: Task,
-  options: DecodeOptions & { detections: Detection[]; format: Format },
-): Promise<{ data: Uint8Array }> {
-  const pixels = await decode(task, options);
-  return { data: await render(pixels, options.detections, options.format, task.budget) };
+async function draw(task: Task, options: DecodeOptions & Drawing): Promise<{ data: Uint8Array }> {
+  return { data: await render(await decode(task, options), options, task.budget) };
 }
 
-const jobs = { decode, draw };
+async function crop(task: Task, options: DecodeOptions & Cropping): Promise<Crop[]> {
+  return cropAll(await decode(task, options), options, task.budget);
+}
+
+const jobs = { decode, draw, crop };
 export type ImageJobs = typeof jobs;
 
 export interface ImageRequest extends Omit<Task, 'budget'> {
@@ -70,8 +71,8 @@ parentPort?.on('message', (request: ImageRequest) => {
   const { job, image, name, lane, options } = request;
   jobs[job]({ image, name, budget: new Budget(name, lane) }, options as never)
     .then((result) => {
-      const data = ownMemory(result.data);
-      answer(request, { result: { done: { ...result, data } } }, [data.buffer]);
+      const memory = [result].flat().map((part) => (part.data = ownMemory(part.data)).buffer);
+      answer(request, { result: { done: result } }, memory);
     })
     .catch((error: unknown) => {
       const otherwise = { code: 'INVALID_IMAGE', message: `Cannot ${job} the image` } as const;

@@ -17,21 +17,21 @@ import { printWarning } from '../output';
 import { parseNumber } from '../parse';
 import { Progress } from '../progress';
 import { idsFrom, ownIds } from './coco-ids';
-import { Drawings } from './drawings';
 import { type Format, type FormatName, FORMATS } from './formats';
 import { findInputs } from './inputs';
+import { addPictureFlags, checkPicturesSuit, type PictureFlags, planPictures } from './picture-flags';
+import { Pictures } from './pictures';
 import { report } from './report';
 import { toFile, toFolder, toStdout } from './sinks';
 import { sweep } from './sweep';
 
-interface Flags extends DetectorFlags, Pick<DetectorOptions, 'precision'> {
+interface Flags extends DetectorFlags, PictureFlags, Pick<DetectorOptions, 'precision'> {
   json?: boolean;
   format?: FormatName;
   output?: string;
   overwrite?: boolean;
   withScores?: boolean;
   annotations?: string;
-  draw?: string;
 }
 
 function formatOf({ json, format, output = '', annotations, withScores }: Flags): FormatName {
@@ -70,6 +70,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   const formatName = formatOf(flags);
   // For YOLO text it is a folder, which may well be named after a video.
   if (output && formatName !== 'yolo') checkTakesText(output);
+  const plan = planPictures(flags, formatName === 'yolo');
   const options = await toOptions(flags);
   const modelPath = await localModel(model);
   const detector = new Detector(modelPath, options);
@@ -82,19 +83,20 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
   if (!files.every(isVideo)) warmUpDecoder();
 
   await interruptibly(async (signal) => {
-    const { labels, warnings } = await unlessAborted(detector.ready, signal);
+    const info = await unlessAborted(detector.ready, signal);
+    const { task, labels, warnings } = info;
+    checkPicturesSuit(flags, info);
     const cocoIds = annotations ? await idsFrom(annotations, files, labels) : ownIds();
     const settings = [modelPath, flags.labels, familyFile(flags.family), annotations];
-    const toProtect = output || flags.draw ? [...settings, '/dev/stdin', ...files] : [];
+    const toProtect = output || flags.draw || flags.crop ? [...settings, '/dev/stdin', ...files] : [];
     const identities = await identitiesOf(toProtect);
-    const drawings = flags.draw
-      ? await Drawings.open(flags.draw, identities, maxPixels)
-      : undefined;
+    const pictures = await Pictures.open(plan, identities);
     throwIfAborted(signal);
     warnings.forEach(printWarning);
     const progress = new Progress();
     const openSink = formatName === 'yolo' ? toFolder : toFile;
-    const format: Format = FORMATS[formatName]({ cocoIds, withScores: flags.withScores });
+    const { withScores, keypointThreshold } = flags;
+    const format: Format = FORMATS[formatName]({ task, cocoIds, withScores, keypointThreshold });
     const setup = {
       inputs: identities,
       overwrite: flags.overwrite,
@@ -103,7 +105,7 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     };
     const sink = output ? await openSink(output, setup) : toStdout(setup);
     const steps = sweep(detector, inputs, { signal, maxPixels });
-    await report(steps, inputs, { format, sink, drawings, progress });
+    await report(steps, inputs, { format, sink, pictures, progress });
   });
   await detector.close();
 }
@@ -125,8 +127,8 @@ export function detectCommand(): Command {
     .option('-o, --output <path>', 'write the results to a file, or YOLO text to a folder')
     .option('--overwrite', 'replace YOLO text files that exist')
     .option('--with-scores', "end each line of YOLO text with the box's score")
-    .option('--annotations <file>', 'a COCO file whose ids the COCO results should use')
-    .option('--draw <folder>', 'save each image there, with its boxes drawn')
+    .option('--annotations <file>', 'a COCO file whose ids the COCO results should use');
+  addPictureFlags(command)
     .option('--precision <name>', 'auto, fp16 or fp32 (default: auto)')
     .option('--score-threshold <number>', 'keep scores above this', parseNumber);
   return addDetectorFlags(command).action(run);

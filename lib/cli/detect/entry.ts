@@ -9,6 +9,8 @@ export interface Found extends DetectResult {
   /** In seconds. */
   time?: number;
   drawing?: string;
+  /** In the order of the detections. */
+  crops?: string[];
 }
 
 export interface Failed {

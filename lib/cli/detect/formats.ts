@@ -1,11 +1,13 @@
 // Each format turns one entry at a time into text, so that nothing piles up.
 import { stringify } from 'csv-stringify/sync';
 import { printable } from '../../base/printable';
+import type { TaskName } from '../../base/types';
 import { counted } from '../../base/words';
 import { toRectangle } from '../../geometry/boxes';
 import { formatTable, toJson } from '../output';
 import type { CocoIds } from './coco-ids';
 import type { Entry, Found } from './entry';
+import { cocoExtras, CSV_EXTRAS, forJson, rounded, yoloGeometry, type YoloOptions } from './extras';
 
 export interface Format {
   start?: string;
@@ -14,9 +16,9 @@ export interface Format {
   end?: string;
 }
 
-export interface FormatOptions {
+export interface FormatOptions extends YoloOptions {
+  task: TaskName;
   cocoIds: CocoIds;
-  withScores?: boolean;
 }
 
 /** Failures are on stderr in any case, and only JSON has room for them. */
@@ -53,38 +55,41 @@ function toTable({ file, frame, time, width, height, detections }: Found): strin
   ]);
 }
 
-const CSV_HEADER = 'file,label,classId,score,x1,y1,x2,y2,width,height,frame,time\n';
+function entryJson(entry: Entry, indent?: number): string {
+  if ('error' in entry) return toJson(entry, indent);
+  const detections = entry.detections.map((detection) => forJson(detection, entry));
+  return toJson({ ...entry, detections }, indent);
+}
+
+const CSV_HEADER = 'file,label,classId,score,x1,y1,x2,y2,width,height,frame,time';
 
 /** A spreadsheet may trim a cell before it looks for a formula. */
 const toCell = (text: string): string => printable(text).replace(/^\s+[=+\-@]/, "'$&");
 
-function toCsv({ file, frame, time, width, height, detections }: Found): string {
-  const rows = detections.map(({ label, classId, score, box }) => [
-    toCell(file),
-    toCell(label),
-    classId,
-    Number(score.toFixed(5)),
-    ...[box.x1, box.y1, box.x2, box.y2].map((edge) => Number(edge.toFixed(2))),
-    ...[width, height, frame, Number.isNaN(time) ? undefined : time],
-  ]);
+function toCsv(found: Found, task: TaskName): string {
+  const { file, frame, time, width, height, detections } = found;
+  const rows = detections.map((detection) => {
+    const { label, classId, score, box } = detection;
+    return [
+      toCell(file),
+      toCell(label),
+      classId,
+      rounded(score, 5),
+      ...[box.x1, box.y1, box.x2, box.y2].map((edge) => rounded(edge, 2)),
+      ...[width, height, frame, Number.isNaN(time) ? undefined : time],
+      ...Object.values(CSV_EXTRAS[task]!).map((column) => column(detection, found)),
+    ];
+  });
   // Quotes keep a spreadsheet that splits at semicolons from finding a formula further on.
   return stringify(rows, { escape_formulas: true, quoted_string: true });
 }
 
-function toYolo({ width, height, detections }: Found, withScores?: boolean): string {
+function toYolo(found: Found, options: YoloOptions): string {
   return lines(
-    detections.map(({ classId, score, box }) => {
-      const [x, y, across, down] = toRectangle(box);
-      const shares = [
-        (x + across / 2) / width,
-        (y + down / 2) / height,
-        across / width,
-        down / height,
-      ];
-      return [
-        classId,
-        ...[...shares, ...(withScores ? [score] : [])].map((value) => value.toFixed(6)),
-      ].join(' ');
+    found.detections.flatMap((detection) => {
+      const geometry = yoloGeometry(detection, found, options);
+      const score = options.withScores ? [detection.score.toFixed(6)] : [];
+      return geometry.length > 0 ? [detection.classId, ...geometry, ...score].join(' ') : [];
     }),
   );
 }
@@ -94,22 +99,22 @@ function toCocoResults(found: Found, name: string, input: number, ids: CocoIds):
   return found.detections.flatMap((detection) => {
     const { score, box } = detection;
     const category_id = ids.category(detection);
-    return category_id === undefined
-      ? []
-      : toJson({ image_id, category_id, bbox: toRectangle(box), score, file_name: found.file });
+    if (category_id === undefined) return [];
+    const result = { image_id, category_id, bbox: toRectangle(box), score, file_name: found.file };
+    return toJson({ ...result, ...cocoExtras(detection, found) });
   });
 }
 
 export const FORMATS = {
   table: () => ({ text: ofFound(toTable) }),
-  json: () => jsonArray((entry) => [toJson(entry, 2)]),
-  jsonl: () => ({ text: (entry) => `${toJson(entry)}\n` }),
-  csv: () => ({ start: CSV_HEADER, text: ofFound(toCsv) }),
+  json: () => jsonArray((entry) => [entryJson(entry, 2)]),
+  jsonl: () => ({ text: (entry) => `${entryJson(entry)}\n` }),
+  csv: ({ task }) => ({ start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!)].join()]), text: ofFound((found) => toCsv(found, task)) }),
   coco: ({ cocoIds }) =>
     jsonArray((entry, name, input) =>
       'error' in entry ? [] : toCocoResults(entry, name, input, cocoIds),
     ),
-  yolo: ({ withScores }) => ({ text: ofFound((found) => toYolo(found, withScores)) }),
+  yolo: (options) => ({ text: ofFound((found) => toYolo(found, options)) }),
 } satisfies Record<string, (options: FormatOptions) => Format>;
 
 export type FormatName = keyof typeof FORMATS;

@@ -3,18 +3,18 @@ import { printable } from '../../base/printable';
 import { abridged, counted } from '../../base/words';
 import { printError } from '../output';
 import type { Progress } from '../progress';
-import type { Drawings } from './drawings';
 import { type Entry, failed } from './entry';
 import type { Format } from './formats';
 import type { Inputs } from './inputs';
 import { uniqueNames } from './names';
+import type { Pictures } from './pictures';
 import type { Sink } from './sink';
 import type { Step } from './sweep';
 
 interface Outputs {
   format: Format;
   sink: Sink;
-  drawings: Drawings | undefined;
+  pictures: Pictures;
   progress: Progress;
 }
 
@@ -25,7 +25,7 @@ const NOT_READ = ['FILE_NOT_FOUND', 'FFMPEG_UNAVAILABLE'];
 export async function report(
   steps: AsyncIterable<Step>,
   { files, failures }: Inputs,
-  { format, sink, drawings, progress }: Outputs,
+  { format, sink, pictures, progress }: Outputs,
 ): Promise<void> {
   const nameOf = uniqueNames(files);
   const failedFiles = new Set<string>();
@@ -46,8 +46,7 @@ export async function report(
     for await (const { entry, input, image, expected } of steps) {
       const name = nameOf(input, 'error' in entry ? undefined : entry.frame);
       try {
-        if (drawings && !('error' in entry))
-          entry.drawing = await drawings.save(name, image!, entry);
+        if (!('error' in entry)) await pictures.save(name, image!, entry);
       } catch (error) {
         if (!(error instanceof HalfboxError)) throw error;
         await emit(failed(entry.file, error));
@@ -56,8 +55,9 @@ export async function report(
         progress.update(++done, expected);
       }
       await emit(entry, name, input);
-      if ('drawing' in entry && !entry.frame)
-        progress.aside(() => console.error(`Saved ${printable(entry.drawing!)}`));
+      if ('error' in entry || entry.frame) continue;
+      for (const saved of [entry.drawing, abridged(entry.crops ?? [], 1)])
+        if (saved) progress.aside(() => console.error(`Saved ${printable(saved)}`));
     }
   } catch (error) {
     isBroken = codeOf(error) !== 'ABORTED';
