@@ -31,19 +31,34 @@ const painter = (extras, style) => (/** @type {number} */ run) =>
   paint(frame, layOut(marksOf(run, extras), frame, style));
 
 /** @type {Extras} */
-const withMask = (x, y) => ({ spans: spansOfMask({ x, y, width: WIDTH, height: HEIGHT, data: oval }) });
+const withMask = (x, y) => ({
+  spans: spansOfMask({ x, y, width: WIDTH, height: HEIGHT, data: oval }),
+});
 /** @type {Extras} */
 const withKeypoints = (x, y) => ({
   keypoints: Array.from({ length: 17 }, (_, i) => ({ x: x + 30 + 90 * (i % 2), y: y + 20 * i })),
 });
 /** @type {Extras} */
-const withRotation = (x, y) => ({ rotated: { cx: x + WIDTH / 2, cy: y + HEIGHT / 2, width: WIDTH, height: HEIGHT, angle: y } });
+const withRotation = (x, y) => ({
+  rotated: { cx: x + WIDTH / 2, cy: y + HEIGHT / 2, width: WIDTH, height: HEIGHT, angle: y },
+});
 
 /** @type {Record<string, (run: number) => Promise<unknown>>} */
 const CONTENDERS = {
   'boxes as an SVG': (run) =>
     sharp(frame.data, { raw: { width: frame.width, height: frame.height, channels: 3 } })
-      .composite([{ input: toPlainSvg(layOut(marksOf(run, () => ({})), frame, {}), frame) }])
+      .composite([
+        {
+          input: toPlainSvg(
+            layOut(
+              marksOf(run, () => ({})),
+              frame,
+              {},
+            ),
+            frame,
+          ),
+        },
+      ])
       .removeAlpha()
       .raw()
       .toBuffer(),
@@ -55,7 +70,11 @@ const CONTENDERS = {
 };
 
 async function main() {
-  const contenders = Object.entries(CONTENDERS).map(([name, work]) => ({ name, work, times: /** @type {number[]} */ ([]) }));
+  const contenders = Object.entries(CONTENDERS).map(([name, work]) => ({
+    name,
+    work,
+    times: /** @type {number[]} */ ([]),
+  }));
   for (let run = 0; run < RUNS; run++) {
     for (const { work, times } of contenders) {
       const start = performance.now();
@@ -63,7 +82,8 @@ async function main() {
       times.push(performance.now() - start);
     }
   }
-  for (const { name, times } of contenders) console.log(`${name}: ${percentiles(times).p50.toFixed(1)} ms`);
+  for (const { name, times } of contenders)
+    console.log(`${name}: ${percentiles(times).p50.toFixed(1)} ms`);
 }
 
 main();

@@ -66,7 +66,8 @@ describe('toRle and fromRle', () => {
 });
 
 describe('toPolygons', () => {
-  const pairs = (polygons) => polygons.map((polygon) => polygon.map(({ x, y }) => `${x},${y}`).join(' '));
+  const pairs = (polygons) =>
+    polygons.map((polygon) => polygon.map(({ x, y }) => `${x},${y}`).join(' '));
 
   it("gives the corners of each part, clockwise and in the image's pixels", () => {
     assert.deepEqual(pairs(toPolygons(sketchedMask(10, 20, '##..', '##.#'))), [
@@ -88,10 +89,14 @@ describe('toPolygons', () => {
     fc.assert(
       fc.property(noisyMasks, ({ mask, image }) => {
         const polygons = toPolygons(mask);
-        const total = (x, y) => polygons.reduce((sum, each) => sum + Math.abs(windings(each, x, y)), 0);
+        const total = (x, y) =>
+          polygons.reduce((sum, each) => sum + Math.abs(windings(each, x, y)), 0);
         assert.deepEqual(plane(image, total), planeOf(mask, image));
         const joined = joinPolygons(polygons);
-        assert.deepEqual(plane(image, (x, y) => windings(joined, x, y)), planeOf(mask, image));
+        assert.deepEqual(
+          plane(image, (x, y) => windings(joined, x, y)),
+          planeOf(mask, image),
+        );
       }),
       { numRuns: 300 },
     );

@@ -19,7 +19,9 @@ function toColours(given: unknown): Style['colors'] {
   if (Array.isArray(given) && given.length > 0)
     return Array.from(given, (each, i) => toRgb(`colors.${i}`, each));
   if (!v.is(object, given) || Symbol.iterator in given) throw invalid('colors', COLORS, given);
-  return new Map(Object.entries(given).map(([label, each]) => [label, toRgb(`colors.${label}`, each)]));
+  return new Map(
+    Object.entries(given).map(([label, each]) => [label, toRgb(`colors.${label}`, each)]),
+  );
 }
 
 export const STYLE_FIELDS = {
@@ -32,7 +34,10 @@ export const STYLE_FIELDS = {
 };
 
 export function checkSkeletonFits({ skeleton = [] }: Style, marks: readonly Mark[]): void {
-  const count = marks.reduce((least, { keypoints }) => Math.min(least, keypoints?.length || least), Infinity);
+  const count = marks.reduce(
+    (least, { keypoints }) => Math.min(least, keypoints?.length || least),
+    Infinity,
+  );
   const stray = skeleton.findIndex((bone) => Math.max(...bone) >= count);
   if (stray >= 0)
     throw invalid(`skeleton.${stray}`, `two indices of keypoints, below ${count}`, skeleton[stray]);

@@ -14,8 +14,13 @@ import { checkMask } from './masks';
 const [EDGE, LENGTH] = [number(-1e9, 1e9), number(0, 1e9)];
 
 /** Data that has been through JSON may have null for what is absent. */
-const absentOr = <T>(schema: v.GenericSchema<unknown, T>): v.GenericSchema<unknown, T | undefined> =>
-  v.pipe(v.nullish(schema), v.transform((value) => value ?? undefined));
+const absentOr = <T>(
+  schema: v.GenericSchema<unknown, T>,
+): v.GenericSchema<unknown, T | undefined> =>
+  v.pipe(
+    v.nullish(schema),
+    v.transform((value) => value ?? undefined),
+  );
 
 /** They may be written into an SVG, so nothing but numbers may pass for numbers. */
 const DETECTIONS = v.array(

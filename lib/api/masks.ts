@@ -34,7 +34,11 @@ export function checkMask(name: string, given: unknown): Mask {
   const { width, height, data } = mask;
   checkAttached(`${name}.data`, data);
   if (data.length === width * height) return { ...mask, data: bytesOf(data) };
-  throw invalid(`the length of ${name}.data`, `${width} × ${height}, a byte for each pixel`, data.length);
+  throw invalid(
+    `the length of ${name}.data`,
+    `${width} × ${height}, a byte for each pixel`,
+    data.length,
+  );
 }
 
 /** One outline for each connected part, in the image's pixels. Filled, they give the mask exactly. */

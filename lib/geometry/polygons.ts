@@ -91,7 +91,10 @@ export function polygonsOf(mask: Mask): Point[][] {
 
 function nearestIndex(polygon: readonly Point[], to: Point): number {
   const distance = ({ x, y }: Point): number => (x - to.x) ** 2 + (y - to.y) ** 2;
-  return polygon.reduce((best, each, i) => (distance(each) < distance(polygon[best]!) ? i : best), 0);
+  return polygon.reduce(
+    (best, each, i) => (distance(each) < distance(polygon[best]!) ? i : best),
+    0,
+  );
 }
 
 /** One polygon with the same inside: each is joined to the next by a short bridge of no width. */

@@ -55,7 +55,11 @@ function copyWindow(canvas: Canvas, { x, y, width, height }: Window): Uint8Array
 }
 
 /** All else is transparent and black, so that nothing of it shows where alpha is ignored. */
-function copySpans(canvas: Canvas, { x: left, y: top, width, height }: Window, spans: Spans): Uint8Array {
+function copySpans(
+  canvas: Canvas,
+  { x: left, y: top, width, height }: Window,
+  spans: Spans,
+): Uint8Array {
   const data = new Uint8Array(4 * width * height);
   eachSpan(spans, canvas, (y, x1, x2) => {
     if (y < top || y >= top + height) return;
@@ -117,7 +121,9 @@ export async function cropAll(
   budget: Budget,
 ): Promise<Crop[]> {
   const windows = marks.map((mark, i) =>
-    mark.rotated && !cutOut ? rotatedWindow(mark.rotated, padding) : uprightWindow(mark, i, padding, pixels),
+    mark.rotated && !cutOut
+      ? rotatedWindow(mark.rotated, padding)
+      : uprightWindow(mark, i, padding, pixels),
   );
   checkTotal(windows, maxPixels);
   for (const window of windows) {

@@ -16,7 +16,10 @@ const ENCODERS: Record<ImageFormat, { maxSide: number; nanosecondsPerPixel: numb
 const NANOSECONDS_PER_ROW = 20_000;
 
 const tooLarge = ({ width, height }: Size, format: ImageFormat, reason: string): HalfboxError =>
-  new HalfboxError('IMAGE_TOO_LARGE', `Cannot draw ${width} × ${height} pixels as ${format}: ${reason}`);
+  new HalfboxError(
+    'IMAGE_TOO_LARGE',
+    `Cannot draw ${width} × ${height} pixels as ${format}: ${reason}`,
+  );
 
 /** Comes before the work that makes the pixels, which a refusal or a change of lane would waste. */
 export function expectEncoding(size: Size, format: ImageFormat, budget: Budget): void {

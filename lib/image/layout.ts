@@ -38,11 +38,23 @@ function fontSizeFor(text: string, objectWidth: number, image: Size): number {
 }
 
 /** Above the point if there is room, and inside the image. */
-function placeCaption(text: string, fontSize: number, { x, y }: Point, image: Size): Omit<Caption, 'colour'> {
+function placeCaption(
+  text: string,
+  fontSize: number,
+  { x, y }: Point,
+  image: Size,
+): Omit<Caption, 'colour'> {
   const [width, height] = [captionWidth(text) * fontSize, CAPTION_HEIGHT * fontSize];
   const left = Math.max(0, Math.min(x, image.width - width));
   const top = Math.max(0, Math.min(y >= height ? y - height : y, image.height - height));
   return { text, fontSize, left, top };
+}
+
+/** Where a caption starts that touches the highest corner, and reaches from there over the box. */
+function overHighest(corners: readonly Point[], length: number): Point {
+  const sorted = corners.toSorted((a, b) => a.y - b.y || a.x - b.x);
+  const [highest, lowest] = [sorted[0]!, sorted.at(-1)!];
+  return { x: highest.x > lowest.x ? highest.x - length : highest.x, y: highest.y };
 }
 
 function chosenColour({ label, classId }: Mark, { colors }: Style): Rgb | undefined {
@@ -55,7 +67,11 @@ function regionOf({ spans, rotated, box }: Mark, image: Size): Spans {
   return spansOfConvex(rotated ? cornersOfRotated(rotated) : cornersOfBox(box), image);
 }
 
-function layOutMark(mark: Mark, image: Size, style: Style): { area?: Shape; strokes: Shape[]; caption: Caption } {
+function layOutMark(
+  mark: Mark,
+  image: Size,
+  style: Style,
+): { area?: Shape; strokes: Shape[]; caption: Caption } {
   const { box, spans, keypoints, classId } = mark;
   const text = captionOf(mark);
   const fontSize = fontSizeFor(text, box.x2 - box.x1, image);
@@ -70,8 +86,9 @@ function layOutMark(mark: Mark, image: Size, style: Style): { area?: Shape; stro
     : { kind: 'box', box, colour, width };
   // The landmarks of a face would say too much about a hidden one.
   const skeleton = keypoints && !style.blur ? skeletonShapes(keypoints, style, bright, width) : [];
-  const highest = corners?.toSorted((a, b) => a.y - b.y || a.x - b.x)[0];
-  const anchor = highest ?? { x: box.x1 - width / 2, y: box.y1 };
+  const anchor = corners
+    ? overHighest(corners, captionWidth(text) * fontSize)
+    : { x: box.x1 - width / 2, y: box.y1 };
   return {
     area: style.blur
       ? { kind: 'blur', spans: regionOf(mark, image) }
@@ -85,7 +102,10 @@ function layOutMark(mark: Mark, image: Size, style: Style): { area?: Shape; stro
 export function layOut(marks: readonly Mark[], image: Size, style: Style): Overlay {
   const parts = marks.toReversed().map((mark) => layOutMark(mark, image, style));
   return {
-    shapes: [...parts.flatMap(({ area }) => area ?? []), ...parts.flatMap(({ strokes }) => strokes)],
+    shapes: [
+      ...parts.flatMap(({ area }) => area ?? []),
+      ...parts.flatMap(({ strokes }) => strokes),
+    ],
     captions: hasCaptions(style) ? parts.map(({ caption }) => caption) : [],
   };
 }

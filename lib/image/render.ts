@@ -27,7 +27,11 @@ export async function render(
   const zoom = zoomFor(pixels, marks, style);
   const size = { width: pixels.width * zoom, height: pixels.height * zoom };
   expectEncoding(size, format, budget);
-  const overlay = layOut(marks.map((mark) => zoomed(mark, pixels, zoom)), size, style);
+  const overlay = layOut(
+    marks.map((mark) => zoomed(mark, pixels, zoom)),
+    size,
+    style,
+  );
   const svg = Object.keys(style).length === 0 ? toPlainSvg(overlay, size) : undefined;
   const canvas = zoom === 1 ? toCanvas(pixels) : enlarged(toCanvas(pixels), zoom);
   if (svg) return encode(canvas, format, budget, svg);
@@ -35,7 +39,8 @@ export async function render(
   for (const shape of overlay.shapes)
     budget.expect(pixelsOf(shape, size) * NANOSECONDS_PER_PAINTED_PIXEL);
   // A job that starts again must find its pixels unpainted.
-  if (budget.mayStartAgain && canvas.data === pixels.data) canvas.data = new Uint8Array(pixels.data);
+  if (budget.mayStartAgain && canvas.data === pixels.data)
+    canvas.data = new Uint8Array(pixels.data);
   await paint(canvas, overlay);
   return encode(canvas, format, budget);
 }

@@ -11,10 +11,20 @@ const sketchedMask = (x, y, ...rows) =>
   maskOf(x, y, rows[0].length, rows.length, (column, row) => rows[row][column] === '#');
 
 const ovalMask = (x, y, width, height) =>
-  maskOf(x, y, width, height, (column, row) => Math.hypot((column + 0.5) / width - 0.5, (row + 0.5) / height - 0.5) < 0.5);
+  maskOf(
+    x,
+    y,
+    width,
+    height,
+    (column, row) => Math.hypot((column + 0.5) / width - 0.5, (row + 0.5) / height - 0.5) < 0.5,
+  );
 
 const covers = ({ x: left, y: top, width, height, data }, x, y) =>
-  x >= left && y >= top && x < left + width && y < top + height && data[(y - top) * width + x - left] !== 0;
+  x >= left &&
+  y >= top &&
+  x < left + width &&
+  y < top + height &&
+  data[(y - top) * width + x - left] !== 0;
 
 /** Noise from empty to full, which has every kind of hole, island and touching corner. */
 const noisyMasks = fc
@@ -23,7 +33,13 @@ const noisyMasks = fc
     fc.array(fc.noBias(fc.nat(9)), { minLength: 196, maxLength: 196 }),
   )
   .map(([x, y, lastColumn, lastRow, right, below, density, noise]) => ({
-    mask: maskOf(x, y, lastColumn + 1, lastRow + 1, (column, row) => noise[14 * row + column] < density),
+    mask: maskOf(
+      x,
+      y,
+      lastColumn + 1,
+      lastRow + 1,
+      (column, row) => noise[14 * row + column] < density,
+    ),
     image: { width: x + lastColumn + 1 + right, height: y + lastRow + 1 + below },
   }));
 

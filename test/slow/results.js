@@ -47,9 +47,21 @@ describe('results', () => {
 
   it('have rotated crops within a level of warpAffine', async () => {
     const path = corpus('tasks/images/airport.jpg');
-    const boxes = [-2, -0.3, 0, 0.8, 1.9].map((angle) => ({ cx: 528.4, cy: 308.2, width: 131, height: 90, angle }));
-    const crops = await crop(path, boxes.map((rotated) => detectionOf([0, 0, 1, 1], { rotated })));
-    reference('straighten', boxes.map((box) => ({ path, ...box }))).forEach((hex, i) => {
+    const boxes = [-2, -0.3, 0, 0.8, 1.9].map((angle) => ({
+      cx: 528.4,
+      cy: 308.2,
+      width: 131,
+      height: 90,
+      angle,
+    }));
+    const crops = await crop(
+      path,
+      boxes.map((rotated) => detectionOf([0, 0, 1, 1], { rotated })),
+    );
+    reference(
+      'straighten',
+      boxes.map((box) => ({ path, ...box })),
+    ).forEach((hex, i) => {
       const expected = Buffer.from(hex, 'hex');
       assert.equal(crops[i].data.length, expected.length);
       assert.ok(expected.every((value, at) => Math.abs(value - crops[i].data[at]) <= 1));
@@ -60,21 +72,35 @@ describe('results', () => {
     const toKeypoints = (values) =>
       Array.from({ length: 17 }, (_, i) => ({ x: values[3 * i], y: values[3 * i + 1] }));
     const tasks = {
-      segm: ['instance_masks', ({ segmentation, iscrowd }) => !iscrowd && { mask: fromRle(segmentation) }],
-      keypoints: ['person_keypoints', ({ keypoints, num_keypoints }) => num_keypoints > 0 && { keypoints: toKeypoints(keypoints) }],
+      segm: [
+        'instance_masks',
+        ({ segmentation, iscrowd }) => !iscrowd && { mask: fromRle(segmentation) },
+      ],
+      keypoints: [
+        'person_keypoints',
+        ({ keypoints, num_keypoints }) =>
+          num_keypoints > 0 && { keypoints: toKeypoints(keypoints) },
+      ],
     };
     const cases = Object.entries(tasks).map(([kind, [name, extrasOf]]) => {
       const { images, annotations } = readJson(`coco/${name}.json`);
-      const format = FORMATS.coco({ cocoIds: { image: (id) => id, category: ({ classId }) => classId } });
+      const format = FORMATS.coco({
+        cocoIds: { image: (id) => id, category: ({ classId }) => classId },
+      });
       const texts = images.map(({ id, width, height, file_name: file }) => {
         const detections = annotations
           .filter((each) => each.image_id === id && extrasOf(each))
-          .map((each) => detectionOf([0, 0, 9, 9], { classId: each.category_id, ...extrasOf(each) }));
+          .map((each) =>
+            detectionOf([0, 0, 9, 9], { classId: each.category_id, ...extrasOf(each) }),
+          );
         return format.text({ file, width, height, detections }, id);
       });
       const results = JSON.parse(format.start + texts.join('') + format.end);
       return { annotations: corpus(`tasks/coco/${name}.json`), results, kind };
     });
-    assert.deepEqual(reference('mean_precision', cases).map((score) => score.toFixed(6)), ['1.000000', '1.000000']);
+    assert.deepEqual(
+      reference('mean_precision', cases).map((score) => score.toFixed(6)),
+      ['1.000000', '1.000000'],
+    );
   });
 });

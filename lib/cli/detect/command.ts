@@ -19,7 +19,12 @@ import { Progress } from '../progress';
 import { idsFrom, ownIds } from './coco-ids';
 import { type Format, type FormatName, FORMATS } from './formats';
 import { findInputs } from './inputs';
-import { addPictureFlags, checkPicturesSuit, type PictureFlags, planPictures } from './picture-flags';
+import {
+  addPictureFlags,
+  checkPicturesSuit,
+  type PictureFlags,
+  planPictures,
+} from './picture-flags';
 import { Pictures } from './pictures';
 import { report } from './report';
 import { toFile, toFolder, toStdout } from './sinks';
@@ -88,7 +93,8 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     checkPicturesSuit(flags, info);
     const cocoIds = annotations ? await idsFrom(annotations, files, labels) : ownIds();
     const settings = [modelPath, flags.labels, familyFile(flags.family), annotations];
-    const toProtect = output || flags.draw || flags.crop ? [...settings, '/dev/stdin', ...files] : [];
+    const toProtect =
+      output || flags.draw || flags.crop ? [...settings, '/dev/stdin', ...files] : [];
     const identities = await identitiesOf(toProtect);
     const pictures = await Pictures.open(plan, identities);
     throwIfAborted(signal);

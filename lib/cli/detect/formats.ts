@@ -109,7 +109,10 @@ export const FORMATS = {
   table: () => ({ text: ofFound(toTable) }),
   json: () => jsonArray((entry) => [entryJson(entry, 2)]),
   jsonl: () => ({ text: (entry) => `${entryJson(entry)}\n` }),
-  csv: ({ task }) => ({ start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!)].join()]), text: ofFound((found) => toCsv(found, task)) }),
+  csv: ({ task }) => ({
+    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!)].join()]),
+    text: ofFound((found) => toCsv(found, task)),
+  }),
   coco: ({ cocoIds }) =>
     jsonArray((entry, name, input) =>
       'error' in entry ? [] : toCocoResults(entry, name, input, cocoIds),

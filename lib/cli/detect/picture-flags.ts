@@ -53,7 +53,11 @@ export function addPictureFlags(command: Command): Command {
 }
 
 /** A flag that would do nothing is refused: someone who gives --blur must get hidden faces. */
-function checkHasFolder(name: string, folder: string | undefined, flags: Record<string, unknown>): void {
+function checkHasFolder(
+  name: string,
+  folder: string | undefined,
+  flags: Record<string, unknown>,
+): void {
   const given = Object.keys(flags).find((flag) => flags[flag] !== undefined);
   if (given && !folder) throw invalid(name, `a folder with ${given}`, folder);
 }
@@ -81,7 +85,10 @@ export function planPictures(flags: PictureFlags, labelsKeypoints: boolean): Pic
   };
 }
 
-export function checkPicturesSuit({ colors, cutOut }: PictureFlags, { task, labels }: ModelInfo): void {
+export function checkPicturesSuit(
+  { colors, cutOut }: PictureFlags,
+  { task, labels }: ModelInfo,
+): void {
   if (cutOut && (task as string) !== 'segment')
     throw invalid("the model's task", "'segment' with --cut-out", task);
   const named = typeof colors === 'object' && !Array.isArray(colors) ? Object.keys(colors) : [];

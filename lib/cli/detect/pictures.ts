@@ -51,9 +51,15 @@ export class Pictures {
     return file !== undefined && (this.protectedFiles.has(file) || !(await isOurs(path)));
   }
 
-  async #write(folder: string, name: string, extension: string, make: () => Promise<Uint8Array> | Uint8Array): Promise<string> {
+  async #write(
+    folder: string,
+    name: string,
+    extension: string,
+    make: () => Promise<Uint8Array> | Uint8Array,
+  ): Promise<string> {
     let path = join(folder, name + extension);
-    for (let n = 2; await this.#isProtected(path); n++) path = join(folder, `${name}-${n}${extension}`);
+    for (let n = 2; await this.#isProtected(path); n++)
+      path = join(folder, `${name}-${n}${extension}`);
     await replaceFile(path, await writing(path, Promise.resolve(make())));
     this.protectedFiles.add(await identityOf(path));
     return path;

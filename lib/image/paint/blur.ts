@@ -81,7 +81,11 @@ export function blur(canvas: Canvas, spans: Spans): void {
     const [first, second, share] = between(columns, x);
     lines.forEach((line, row) => {
       for (let i = 0, at = 3 * row * columns.cells; i < 3; i++, at++)
-        line[3 * (x - left) + i] = mix(averages[at + 3 * first]!, averages[at + 3 * second]!, share);
+        line[3 * (x - left) + i] = mix(
+          averages[at + 3 * first]!,
+          averages[at + 3 * second]!,
+          share,
+        );
     });
   }
   const { data, width } = canvas;

@@ -6,7 +6,13 @@ import type { Canvas, Rgb } from '../canvas';
 export const OPAQUE = 256;
 
 /** Lays a colour over the pixels from byte `start` to byte `end`. `alpha` is a whole number. */
-export function blend(data: Uint8Array, start: number, end: number, colour: Rgb, alpha: number): void {
+export function blend(
+  data: Uint8Array,
+  start: number,
+  end: number,
+  colour: Rgb,
+  alpha: number,
+): void {
   const kept = OPAQUE - alpha;
   const red = colour[0] * alpha + OPAQUE / 2;
   const green = colour[1] * alpha + OPAQUE / 2;

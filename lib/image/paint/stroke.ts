@@ -41,7 +41,12 @@ function strokeSegment(canvas: Canvas, from: Point, to: Point, colour: Rgb, widt
   }
 }
 
-export function strokeLine(canvas: Canvas, points: readonly Point[], colour: Rgb, width: number): void {
+export function strokeLine(
+  canvas: Canvas,
+  points: readonly Point[],
+  colour: Rgb,
+  width: number,
+): void {
   if (points.length === 1) strokeSegment(canvas, points[0]!, points[0]!, colour, width);
   for (let i = 1; i < points.length; i++)
     strokeSegment(canvas, points[i - 1]!, points[i]!, colour, width);
