@@ -48,10 +48,11 @@ export const shuffle: Rule = (graph, node) => {
   const evaluator = new Evaluator(new Map([...graph.shapes(), [name, byChannel]]));
   const results = node.outputs.map((output) =>
     attempt((): Shuffled | undefined => {
-      const { dims, at } = evaluator.value(graph.scope, output);
+      const moved = evaluator.value(graph.scope, output);
+      const { dims } = moved;
       const count = elementCount(dims) / pixels;
       if (firstPixelAxis(dims, sides) < 0 || !(count > 0)) return undefined;
-      return { ...input, dims, channels: range(0, count).map((i) => at(i * pixels)) };
+      return { ...input, dims, channels: range(0, count).map((i) => moved.at(i * pixels)) };
     }),
   );
   results.forEach((result, i) => result && graph.shuffled.set(node.outputs[i], result));
