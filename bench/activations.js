@@ -3,7 +3,7 @@
 const { basename } = require('node:path');
 const { InferenceSession, Tensor } = require('onnxruntime-node');
 const { prepareModel } = require('../dist');
-const { seededRandom } = require('../dist/cli/bench/random');
+const { seededRandom } = require('../dist/base/random');
 
 const RUNS = 100;
 const DYNAMIC_DIMS = [1, 3, 480, 640];

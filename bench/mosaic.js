@@ -2,7 +2,7 @@
 const { readFileSync } = require('node:fs');
 const { join } = require('node:path');
 const sharp = require('sharp');
-const { seededRandom } = require('../dist/cli/bench/random');
+const { seededRandom } = require('../dist/base/random');
 const { iou } = require('../dist/geometry/boxes');
 
 const [WIDTH, HEIGHT] = [6000, 4000];

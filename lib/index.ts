@@ -5,6 +5,7 @@ export { draw } from './api/draw';
 export { HalfboxError } from './base/errors';
 export { evaluate } from './eval/on-demand';
 export { prepareModel } from './api/prepare-model';
+export { quantize } from './api/quantize-on-demand';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
 export { hardSigmoid, nms, resize } from './api/kernels';

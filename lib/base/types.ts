@@ -98,6 +98,23 @@ export interface DetectOptions extends SelectionOptions {
   tile?: boolean | { size?: number; overlap?: number };
 }
 
+export interface QuantizeOptions extends DetectorOptions {
+  signal?: AbortSignal;
+  /** Called after each image. `total` is known if the images are an array. */
+  onProgress?: (progress: { done: number; total: number | undefined }) => void;
+}
+
+export interface Quantized {
+  /** Standard QDQ ONNX, with the original's inputs, outputs and metadata. */
+  model: Uint8Array;
+  changes: Change[];
+  /** How many images it was calibrated on. */
+  images: number;
+  /** Those that could not be read, by their place in the source. */
+  skipped: { index: number; error: HalfboxError }[];
+  warnings: string[];
+}
+
 export interface Box {
   x1: number;
   y1: number;

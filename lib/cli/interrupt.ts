@@ -9,7 +9,7 @@ const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
 const ECHO_MS = 1000;
 
 /** A signal aborts the work, which can then close its output. A later one ends the process. */
-export async function interruptibly(work: (signal: AbortSignal) => Promise<void>): Promise<void> {
+export async function interruptibly<T>(work: (signal: AbortSignal) => Promise<T>): Promise<T> {
   const controller = new AbortController();
   const stopListening = (): void => SIGNALS.forEach((name) => process.off(name, interrupt));
   function interrupt(name: NodeJS.Signals): void {
@@ -18,8 +18,9 @@ export async function interruptibly(work: (signal: AbortSignal) => Promise<void>
   }
   for (const name of SIGNALS) process.on(name, interrupt);
   const { signal } = controller;
+  let result!: T;
   try {
-    await work(signal);
+    result = await work(signal);
   } catch (error) {
     if (!signal.aborted) throw error;
     // Closing the output may fail too, which must not pass for the interruption.
@@ -29,4 +30,5 @@ export async function interruptibly(work: (signal: AbortSignal) => Promise<void>
   if (signal.reason === 'SIGHUP') [0, 1, 2].forEach((descriptor) => closeSync(descriptor));
   if (signal.aborted) process.exit(128 + constants.signals[signal.reason as NodeJS.Signals]);
   stopListening();
+  return result;
 }

@@ -1,7 +1,7 @@
 import { Command } from 'commander';
 import { codeOf, HalfboxError, messageOf } from '../base/errors';
 import type * as Bench from './bench/command';
-import type * as Convert from './convert';
+import type * as Convert from './convert/command';
 import type * as Detect from './detect/command';
 import type * as Eval from './eval';
 import type * as Inspect from './inspect/command';
@@ -12,7 +12,7 @@ const COMMANDS: Record<string, () => Command> = {
   detect: () => (require('./detect/command') as typeof Detect).detectCommand(),
   eval: () => (require('./eval') as typeof Eval).evalCommand(),
   inspect: () => (require('./inspect/command') as typeof Inspect).inspectCommand(),
-  convert: () => (require('./convert') as typeof Convert).convertCommand(),
+  convert: () => (require('./convert/command') as typeof Convert).convertCommand(),
   bench: () => (require('./bench/command') as typeof Bench).benchCommand(),
 };
 /* eslint-enable @typescript-eslint/no-require-imports */

@@ -2,17 +2,17 @@ import { Presets, SingleBar } from 'cli-progress';
 
 /** A line on stderr with the rate and the time left. The library draws it on a terminal only. */
 export class Progress {
-  readonly #bar = new SingleBar(
-    {
-      format: '{bar} {value}/{total}, {rate} a second, {left} left',
-      barsize: 20,
-      clearOnComplete: true,
-      linewrap: true,
-    },
-    Presets.legacy,
-  );
+  readonly #bar: SingleBar;
   readonly #start = performance.now();
   #state: Parameters<SingleBar['start']> | undefined;
+
+  constructor(title = '') {
+    const format = `${title} {bar} {value}/{total}, {rate} a second, {left} left`.trimStart();
+    this.#bar = new SingleBar(
+      { format, barsize: 20, clearOnComplete: true, linewrap: true },
+      Presets.legacy,
+    );
+  }
 
   update(done: number, expected: number): void {
     const total = Math.max(done, expected);

@@ -1,12 +1,11 @@
 import type { Device } from '../base/types';
-import type { PreparedModel } from '../loader/jobs';
 import { providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
 
 /** Throws if the runtime refuses the model. It can save the graph that it would run. */
 export async function tryLoading(
-  model: PreparedModel,
+  model: Parameters<typeof Session.load>[0],
   device?: Device,
   optimizedModelFilePath?: string,
 ): Promise<void> {

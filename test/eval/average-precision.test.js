@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { inSlices, orderByScore, STEPS } = require('../../dist/eval/in-slices');
 const { scratchFolder } = require('../helpers/data');
 const { randomCoco, scoreResults } = require('../helpers/random-coco');

@@ -1,5 +1,5 @@
 const { Detector } = require('../..');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 
 async function withDetector(model, options, use) {
   const detector = new Detector(await model, options);

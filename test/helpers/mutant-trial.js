@@ -4,7 +4,7 @@ require('./small-models');
 const assert = require('node:assert/strict');
 const { readFileSync, writeSync } = require('node:fs');
 const { HalfboxError, instructionSets, prepareModel, setInstructionSet } = require('../..');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { decodeModel } = require('../../dist/onnx/io/decode');
 const { encodeModel } = require('../../dist/onnx/io/encode');
 const { noisyImage, withDetector } = require('./detect');

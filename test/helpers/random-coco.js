@@ -1,6 +1,6 @@
 // Annotations and results with all that makes scoring hard: crowds, ties, edge sizes and over 100 boxes.
 const { writeFileSync } = require('node:fs');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { Scorer } = require('../../dist/eval/average-precision');
 const { readCocoFile } = require('../../dist/eval/coco-file');
 

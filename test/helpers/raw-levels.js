@@ -1,5 +1,5 @@
 // Models whose levels are 1 × 1 convolutions of the pooled image, so that a test can compute them too.
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { Sketch } = require('./graph');
 
 const SIZE = { width: 192, height: 128 };

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { Tensor } = require('../..');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { fromHalves, toHalves } = require('../../dist/base/half');
 
 function tensor(type, values, dims = [values.length]) {

@@ -1,5 +1,5 @@
 // Generated inputs for NMS, so that the benchmark needs no model.
-import { seededRandom } from './random';
+import { seededRandom } from '../../base/random';
 
 export interface Scene {
   boxes: Float32Array;

@@ -1,5 +1,5 @@
 import type { Pixels } from '../../image/pixels';
-import { seededRandom } from './random';
+import { seededRandom } from '../../base/random';
 
 /** A 1080p frame of gradients and grain, for when no image is given. It shows no objects. */
 export function generatedFrame(): Pixels {

@@ -2,7 +2,7 @@ import { type Attributes, float, text } from '../../onnx/build';
 import { DataType, elementCount, type StoredTensor } from '../../onnx/ir';
 import { storedTensor } from '../../onnx/stored-tensor';
 import { crowdScene, detectorScene, type Scene } from './boxes';
-import { seededRandom } from './random';
+import { seededRandom } from '../../base/random';
 
 const { float32, int64 } = DataType;
 

@@ -9,6 +9,7 @@ import {
   isHalfOrSingle,
   isStandard,
   type Model,
+  nameOf,
   type Node,
 } from '../../onnx/ir';
 import { rewriteNodes } from '../../onnx/rewrite';
@@ -95,6 +96,20 @@ function describeMeaning(meaning: Meaning): string {
     ? "Kept the file's meaning of Upsample and Resize 10. If PyTorch exported it, PyTorch computed " +
         "other numbers: set legacyResize to 'pytorch'."
     : `Upsample and Resize 10 give PyTorch's numbers, as legacyResize is '${meaning}'.`;
+}
+
+/** Brings a standard graph to opset 11, which has neither of the old forms. Returns the nodes' names. */
+export function raiseWithResizes(model: Model, meaning: Meaning): string[] {
+  const flow = flowOf(model);
+  const opset = model.opsets.get('') ?? 0;
+  const found = flow.nodes.flatMap((node) => read(flow.scopeOf(node), node, opset) ?? []);
+  const raised = raiseToOpset11(model).flatMap(({ nodes }) => nodes);
+  const updated = rewriteNodes(model, (node, scope, builder) => {
+    const legacy = found.find((each) => each.node === node);
+    if (legacy) toResize11(legacy, meaning, builder, scope);
+    return !!legacy;
+  });
+  return [...raised, ...updated.map(nameOf)];
 }
 
 export function legacyResize(
