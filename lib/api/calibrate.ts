@@ -71,7 +71,10 @@ export async function calibrate(
   const { plan, taps } = probe;
   const observers = taps.map((tap) => new Observer(tap));
   const fetches = taps.map(({ output }) => output);
-  const options = { intraOpNumThreads: settings.threads, logSeverityLevel: LOG_ONLY_FATAL } as const;
+  const options = {
+    intraOpNumThreads: settings.threads,
+    logSeverityLevel: LOG_ONLY_FATAL,
+  } as const;
   const session = await Session.load(probe, toSessionSetup(options, 'detector'));
 
   const skipped: Quantized['skipped'] = [];

@@ -9,7 +9,12 @@ import type { ModelSource, Quantized, QuantizeOptions } from '../base/types';
 import { warnerOfUnknown } from '../base/unknown-options';
 import { inWorker } from '../loader/client';
 import { calibrate, type Images } from './calibrate';
-import { checkDetectorOptions, DETECTOR_KEYS, detectorOptionsIn, toCompileOptions } from './options';
+import {
+  checkDetectorOptions,
+  DETECTOR_KEYS,
+  detectorOptionsIn,
+  toCompileOptions,
+} from './options';
 
 const warnOfUnknown = warnerOfUnknown([...DETECTOR_KEYS, 'signal', 'onProgress']);
 
@@ -39,7 +44,8 @@ export async function quantizeFile(
   check('onProgress', v.optional(callback()), onProgress);
   checkImages(images);
   if (settings.precision === 'fp16' || settings.kernels === 'all') {
-    const option = settings.kernels === 'all' ? "kernels cannot be 'all'" : "precision cannot be 'fp16'";
+    const option =
+      settings.kernels === 'all' ? "kernels cannot be 'all'" : "precision cannot be 'fp16'";
     const message = `${option}: a quantised model is standard ONNX in int8 and fp32. Leave it out.`;
     throw new HalfboxError('UNSUPPORTED_OPTION', message);
   }
@@ -56,7 +62,12 @@ export async function quantizeFile(
   const probe = await inWorker('probe', float.bytes, inFolder, { signal });
   const { statistics, ...used } = await calibrate(probe, images, settings, { signal, onImage });
   const { plan, sideFiles } = probe;
-  const made = await inWorker('quantise', float.bytes, { ...inFolder, statistics, plan }, { signal });
+  const made = await inWorker(
+    'quantise',
+    float.bytes,
+    { ...inFolder, statistics, plan },
+    { signal },
+  );
 
   const beside = sideFiles.map(
     (file) => `Keep a copy of ${basename(file)} beside the quantised model, which needs it too.`,

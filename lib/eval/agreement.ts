@@ -2,8 +2,8 @@
 import type { Detection } from '../base/types';
 import { iou } from '../geometry/boxes';
 
-/** A detection counts from the first score, and its partner from the second, so that a small change at a threshold is no disagreement. */
-export const COUNTED_SCORE = 0.3;
+/** A detection's partner may score less, so that a small change at a threshold is no disagreement. */
+const COUNTED_SCORE = 0.3;
 export const PARTNER_SCORE = 0.15;
 const SAME_OBJECT_IOU = 0.5;
 

@@ -104,7 +104,12 @@ export const jobs = {
 
   async quantise(
     source: Source,
-    { statistics, plan, folder, ...options }: InFolder & { statistics: Statistics; plan: DetectorPlan },
+    {
+      statistics,
+      plan,
+      folder,
+      ...options
+    }: InFolder & { statistics: Statistics; plan: DetectorPlan },
   ): Promise<{ bytes: Uint8Array; changes: Change[]; warnings: string[] }> {
     const { model } = await readModel(source);
     const changes = quantiser().quantiseModel(model, statistics);

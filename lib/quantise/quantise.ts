@@ -25,12 +25,11 @@ function isCalibrated({ input, sources }: Layer, statistics: Statistics): boolea
 
 function ownRanges(layers: readonly Layer[], statistics: Statistics): Map<string, Range> {
   const ranges = new Map<string, Range>();
-  for (const [index, { input, sources, isFirst }] of layers.entries()) {
+  for (const { input, sources, isFirst } of layers) {
     for (const name of [input, ...sources]) {
       if (ranges.has(name)) continue;
       const { distribution } = statistics.get(name)!;
-      const depth = index / layers.length;
-      ranges.set(name, isFirst ? imageRange(distribution) : bestRange(distribution, depth));
+      ranges.set(name, isFirst ? imageRange(distribution) : bestRange(distribution));
     }
   }
   return ranges;

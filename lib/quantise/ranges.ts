@@ -5,11 +5,8 @@ import type { Distribution } from './histogram';
 const STEPS = 255;
 const SMALLEST_SCALE = 1e-8;
 
-/**
- * What clipping costs, against rounding by as much. Early on, the large values are sharp edges and
- * the small ones matter more. Near the head, the large values are what marks an object.
- */
-const CLIPPING_WEIGHT = { first: 0.3, last: 6 };
+/** Large values are rare, but they are what marks an object. */
+const CLIPPING_WEIGHT = 2;
 
 /** The shares of the whole range that are tried at each end, down to a sixteenth. */
 const SHARES = Array.from({ length: 48 }, (_, i) => 2 ** (-i / 12));
@@ -38,27 +35,26 @@ const wholeRange = ({ values }: Distribution): Range => ({
   high: values.reduce((most, value) => Math.max(most, value), 0),
 });
 
-function squaredError({ values, counts }: Distribution, range: Range, clipping: number): number {
+function squaredError({ values, counts }: Distribution, range: Range): number {
   const { scale, zero } = toQuantisation(range);
   let sum = 0;
   for (let i = 0; i < values.length; i++) {
     const level = values[i]! / scale;
     const rounding = Math.abs(level) < RESOLVED_STEPS ? (level - Math.round(level)) ** 2 : 1 / 12;
     const past = Math.max(level + zero - STEPS, -zero - level);
-    sum += counts[i]! * (past > 0.5 ? clipping * past * past : rounding);
+    sum += counts[i]! * (past > 0.5 ? CLIPPING_WEIGHT * past * past : rounding);
   }
   return sum * scale * scale;
 }
 
-/** The range with the least squared error. `depth` runs from 0 at the first layer to 1 at the last. */
-export function bestRange(distribution: Distribution, depth: number): Range {
-  const clipping = CLIPPING_WEIGHT.first ** (1 - depth) * CLIPPING_WEIGHT.last ** depth;
+/** The range with the least squared error. Each end is searched in turn. */
+export function bestRange(distribution: Distribution): Range {
   const whole = wholeRange(distribution);
-  let [best, least] = [whole, squaredError(distribution, whole, clipping)];
+  let [best, least] = [whole, squaredError(distribution, whole)];
   for (const end of ['high', 'low', 'high'] as const) {
     for (const share of SHARES) {
       const range = { ...best, [end]: whole[end] * share };
-      const error = squaredError(distribution, range, clipping);
+      const error = squaredError(distribution, range);
       if (error < least) [best, least] = [range, error];
     }
   }

@@ -96,7 +96,10 @@ describe('quantize', () => {
     await assert.rejects(quantize(made.model, copies(8)), { code, message: /already quantised/ });
     const g = new Sketch();
     g.output('y', 'float32', g.op('Relu', [g.input('x', 'float32', [1, 3, 8, 8])]));
-    await assert.rejects(quantize(await g.bytes(), copies(8)), { code, message: /no convolutions/ });
+    await assert.rejects(quantize(await g.bytes(), copies(8)), {
+      code,
+      message: /no convolutions/,
+    });
     await assert.rejects(quantize(SAMPLE_MODEL, copies(8), { precision: 'fp16' }), {
       code: 'UNSUPPORTED_OPTION',
     });

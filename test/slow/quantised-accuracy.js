@@ -4,7 +4,7 @@ const { readdirSync } = require('node:fs');
 const { evaluate, quantize } = require('../..');
 const { modelPath, photoPath } = require('../helpers/corpus');
 const { corpus } = require('../helpers/data');
-const { withDetector } = require('../helpers/detect');
+const { infoOf, withDetector } = require('../helpers/detect');
 const { operatorsOf, ortSession } = require('../helpers/graph');
 
 const annotations = corpus('coco/instances.json');
@@ -33,7 +33,7 @@ describe('quantised models of the corpus', function () {
       const [before, after] = [await measure(modelPath(name)), await measure(model)];
       const { message } = changes.find(({ code }) => code === 'QUANTISE');
       console.log(name, before.toFixed(4), after.toFixed(4), message);
-      assert.deepEqual(warnings, []);
+      assert.deepEqual(warnings, (await infoOf(modelPath(name), {})).warnings);
       assert.ok(before - after <= most);
     });
   }

@@ -158,7 +158,11 @@ export function convertCommand(): Command {
     .option('--calibrate <images>', 'for int8, a folder or a pattern of typical images')
     .option('--annotations <path>', 'for int8, their labels, to report mAP')
     .option(INPUT_SIZE_FLAG[0], "for int8, a dynamic model's size, such as 416", INPUT_SIZE_FLAG[2])
-    .option('--threads <count>', 'for int8, threads for inference (default: one per core)', parseNumber)
+    .option(
+      '--threads <count>',
+      'for int8, threads for inference (default: one per core)',
+      parseNumber,
+    )
     .option(FAMILY_FLAG[0], "a family's name or a JSON description, to store in the model")
     .option('--json', 'print JSON')
     .action(run);

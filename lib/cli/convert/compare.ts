@@ -37,7 +37,8 @@ export async function compare(
     for (const [index, file] of files.entries()) {
       try {
         // The first run of each model is slow.
-        if (times.original.length === 0) for (const each of detectors) await each.detect(file, call);
+        if (times.original.length === 0)
+          for (const each of detectors) await each.detect(file, call);
         const original = await detectors[0]!.detect(file, call);
         const int8 = await detectors[1]!.detect(file, call);
         counter.add(original.detections, int8.detections);

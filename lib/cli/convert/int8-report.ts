@@ -46,10 +46,11 @@ function formatAgreement({ objects, share, meanIou, meanScoreChange }: Agreement
 
 export function formatInt8Report(report: Int8Report): string[] {
   const { calibrationImages, heldOutImages, agreement, inferenceMs, mAP } = report;
-  const row = (title: string, { original, int8 }: Both<number | null>, digits: number): string[] => [
-    title,
-    ...[original, int8].map((value) => value?.toFixed(digits) ?? '-'),
-  ];
+  const row = (
+    title: string,
+    { original, int8 }: Both<number | null>,
+    digits: number,
+  ): string[] => [title, ...[original, int8].map((value) => value?.toFixed(digits) ?? '-')];
   const rows = [
     ['', 'original', 'int8'],
     ...(mAP ? [row(`mAP on ${counted(mAP.images, 'image')}`, mAP, 4)] : []),
