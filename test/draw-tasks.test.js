@@ -198,6 +198,19 @@ describe("draw's blur", () => {
 });
 
 describe('painting on raw pixels', () => {
+  it('sets more different labels than one SVG has room for', async () => {
+    const canvas = { data: new Uint8Array(3 * 40 * 40), width: 40, height: 40 };
+    const captions = Array.from({ length: 700 }, (_, i) => ({
+      text: `${i}x`,
+      left: 0,
+      top: 0,
+      fontSize: 36,
+      colour: BLUE,
+    }));
+    await paint(canvas, { shapes: [], captions });
+    assert.ok(canvas.data.some((value, i) => i % 3 === 0 && value === 255));
+  });
+
   it('gives the same caption from kept letters as from new ones, whatever was set with them', async () => {
     const captionOf = (text, top) => ({ text, left: -3, top, fontSize: 19, colour: BLUE });
     const painted = async (...captions) => {

@@ -17,13 +17,16 @@ const MOST_KEPT_BYTES = 8 * 2 ** 20;
 /** Further stencils go on another sheet, which bounds the memory for a huge image's captions. */
 const SHEET_PIXELS = 2 ** 22;
 
+/** librsvg's limit. */
+const MAX_SIDE = 32767;
+
 const kept = new Map<string, Stencil>();
 let keptBytes = 0;
 
 const keyOf = ({ text, fontSize }: Lettering): string => `${fontSize} ${text}`;
 
 const sizeOf = ({ text, fontSize }: Lettering): Size => ({
-  width: Math.ceil(captionWidth(text) * fontSize),
+  width: Math.min(MAX_SIDE, Math.ceil(captionWidth(text) * fontSize)),
   height: Math.ceil(CAPTION_HEIGHT * fontSize),
 });
 
@@ -66,7 +69,8 @@ function fillSheet(wanted: readonly Lettering[]): { letterings: Lettering[]; she
     if (kept.has(key) || chosen.has(key)) continue;
     const size = sizeOf(lettering);
     const [wider, taller] = [Math.max(width, size.width), Math.max(pitch, size.height)];
-    if (chosen.size > 0 && wider * taller * (chosen.size + 1) > SHEET_PIXELS) break;
+    const height = taller * (chosen.size + 1);
+    if (chosen.size > 0 && (height > MAX_SIDE || wider * height > SHEET_PIXELS)) break;
     chosen.set(key, lettering);
     [width, pitch] = [wider, taller];
   }
