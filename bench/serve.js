@@ -1,4 +1,4 @@
-// halfbox's side of bench/peers.py and bench/models.py. Each line of input is a request, and gets one line of answer.
+// halfbox's side of bench/peers.py, models.py and tasks.py. Each line of input is a request, and gets one line of answer.
 const { readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { createInterface } = require('node:readline');

@@ -7,7 +7,7 @@ export { evaluate } from './eval/on-demand';
 export { prepareModel } from './api/prepare-model';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
-export { hardSigmoid, nms, resize } from './api/kernels';
+export { hardSigmoid, nms, resize, rotatedNms } from './api/kernels';
 export type * from './base/types';
 export type * from './eval/types';
 export type * from './base/known-names';

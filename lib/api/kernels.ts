@@ -54,24 +54,26 @@ function allocateLike<T extends AnyFloats>(values: T, length: number): T {
   return callNative(() => new constructor(length));
 }
 
-/** Boxes are x1, y1, x2, y2. Returns the indices kept, best first. */
-export function nms(
+interface NmsOptions {
+  iouThreshold: number;
+  scoreThreshold?: number;
+  maxDetections?: number;
+  /** Boxes with different ids never suppress each other. */
+  classIds?: Int32Array;
+}
+
+function suppress(
+  kernel: 'nms' | 'rotatedNms',
   boxes: AnyFloats,
   scores: AnyFloats,
-  options: {
-    iouThreshold: number;
-    scoreThreshold?: number;
-    maxDetections?: number;
-    /** Boxes with different ids never suppress each other. */
-    classIds?: Int32Array;
-  },
+  options: NmsOptions,
 ): Int32Array {
   const { classIds, maxDetections, iouThreshold, scoreThreshold } = checkOptions(
     NMS_OPTIONS,
     options,
   );
   return callNative((native) =>
-    native.nms(
+    native[kernel](
       toNative('boxes', boxes),
       toNative('scores', scores),
       classIds,
@@ -80,6 +82,19 @@ export function nms(
       scoreThreshold,
     ),
   );
+}
+
+/** Boxes are x1, y1, x2, y2. Returns the indices kept, best first. */
+export function nms(boxes: AnyFloats, scores: AnyFloats, options: NmsOptions): Int32Array {
+  return suppress('nms', boxes, scores, options);
+}
+
+/**
+ * Boxes are cx, cy, width, height and an angle in radians. As in Ultralytics, a box goes if its
+ * ProbIoU with any better one is above the threshold. Returns the indices kept, best first.
+ */
+export function rotatedNms(boxes: AnyFloats, scores: AnyFloats, options: NmsOptions): Int32Array {
+  return suppress('rotatedNms', boxes, scores, options);
 }
 
 /** Resizes the last two axes. Defaults: linear, half_pixel, round_prefer_floor. */

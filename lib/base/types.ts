@@ -168,7 +168,7 @@ export interface DrawOptions {
   maxPixels?: number;
 }
 
-export type TaskName = 'detect' | 'pose';
+export type TaskName = 'detect' | 'segment' | 'pose' | 'obb';
 
 export type Arithmetic = 'fp32' | 'fp16' | 'int16' | 'int8';
 

@@ -1,7 +1,7 @@
 // Ends a graph in a Detect node that takes its thresholds from the Detector's feeds.
 import { type Mapping, UNCHANGED } from '../geometry/mapping';
 import { type Attributes, type Builder, floats, int, text } from '../onnx/build';
-import { type DetectInputs, readDetect } from '../onnx/detect-node';
+import { type DetectInputs, extrasAttributes, readDetect } from '../onnx/detect-node';
 import { DataType } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import type { DenseHead, FusedHead, Head, RawHead, SuppressedHead } from '../tasks/head';
@@ -35,9 +35,10 @@ function attachDense(
   head: DenseHead,
   networkInput: string,
 ): Attachment {
-  const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates } = head;
+  const { layout, boxFormat, objectness, strides, inclusiveEdges, maxCandidates, extras } = head;
   const name = head.build(new HeadNodes(scope, builder));
   return {
+    op: extras && 'DetectExtras',
     heads: [name],
     attributes: {
       layout: text(layout),
@@ -46,6 +47,7 @@ function attachDense(
       max_candidates: int(maxCandidates ?? 0),
       ...(boxFormat && { box_format: text(boxFormat) }),
       ...(strides && { strides: floats(strides) }),
+      ...(extras && extrasAttributes(extras)),
     },
     inputs: boxFormat === 'cells' ? { inputShape: builder.value('Shape', [networkInput]) } : {},
     // Such a head has chosen each box's class already.

@@ -23,6 +23,7 @@ import { examine } from './examine';
 import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
+import { checkFitsTask } from './task-fit';
 import { chooseRectStride } from './rect';
 import { suitToInput } from './suit-recipe';
 import { overrideDefaults, overrideInput, refuseResizing } from './variant';
@@ -85,6 +86,7 @@ export function compileDetector(
   const { fit, inputSize } = chooseFit(scope, input, ownPreprocessing, wantedSize);
   if (fit === 'own') refuseResizing(variant?.input);
   const preprocessing = suitToInput(scope, input, { ...ownPreprocessing, fit }, givenInput(chosen));
+  checkFitsTask(head.task, preprocessing);
   const ownResizing = fit === 'own' && {
     longestSide: ownLongestSide(scope, input),
     followsAnyShape: followsAnyShape(scope, input),
@@ -110,6 +112,8 @@ export function compileDetector(
       inputs: { ...item.feeds, ...attached.inputs },
       heads: attached.heads,
       attributes: { ...attached.attributes, ...(i > 0 && { batch_index: int(i) }) },
+      placement: item.feeds.placement,
+      prototypes: head.prototypes,
     };
     task.attach(builder, selector, item.fetches);
   }

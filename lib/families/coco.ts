@@ -18,3 +18,11 @@ export const COCO_CATEGORY_LABELS: readonly string[] = UNUSED_CATEGORIES.reduce(
   (labels, id) => labels.toSpliced(id, 0, 'N/A'),
   COCO_LABELS,
 );
+
+const SIDED = ['eye', 'ear', 'shoulder', 'elbow', 'wrist', 'hip', 'knee', 'ankle'];
+
+/** Left and right are the person's own. */
+export const COCO_KEYPOINTS = [
+  'nose',
+  ...SIDED.flatMap((part) => [`left_${part}`, `right_${part}`]),
+];

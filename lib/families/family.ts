@@ -1,5 +1,6 @@
 import type { Size } from '../base/types';
 import type { Preprocessing } from '../geometry/preprocessing';
+import type { Extras } from '../onnx/detect-node';
 import type { Scope } from '../onnx/scope';
 import type { Head } from '../tasks/head';
 import type { Selection } from '../tasks/selection';
@@ -18,6 +19,11 @@ export interface Evidence {
   folder: string | undefined;
   /** The user named this family, so a head only has to have a possible shape. */
   trusted: boolean;
+  /**
+   * What each proposal is thought to end in. Only a family that `readsExtras` gets it. Where nothing
+   * but a layer's size suggests it, it `isGuess`, and must be confirmed by evaluating the head.
+   */
+  extras?: Extras & { isGuess?: boolean };
 }
 
 /** What vouches for a match, the strongest first. `'option'` is the user's word alone. */
@@ -63,6 +69,8 @@ export interface Family {
   hasOneRecipe?: boolean;
   /** Inputs beside the image are masks or scale factors, for which ones change nothing. */
   takesOnes?: boolean;
+  /** Its heads may end in mask coefficients, keypoints or an angle. */
+  readsExtras?: boolean;
   defaults: Selection;
   match(evidence: Evidence): Match | undefined;
 }

@@ -11,3 +11,9 @@ export function parseStride(text: string | undefined): number | undefined {
   const stride = Math.floor(Number(text));
   return stride >= 1 ? stride : undefined;
 }
+
+/** "[17, 3]" is 17 keypoints, each with a score after its x and y. */
+export function parseKeypointShape(text: string | undefined): [number, number] | undefined {
+  const [, count, values] = /^[[(]([1-9]\d{0,4}), ?([23])[\])]$/.exec(text ?? '') ?? [];
+  return count && values ? [Number(count), Number(values)] : undefined;
+}

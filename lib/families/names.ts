@@ -34,3 +34,15 @@ export function parseNames(text: string | undefined): string[] | undefined {
   }
   return names.length > 0 ? Array.from(names, (name, id) => name ?? String(id)) : undefined;
 }
+
+/** For "{0: ['nose', 'tail']}". A class whose list cannot be read has none. */
+export function parseNameLists(text = ''): (string[] | undefined)[] {
+  const entry = new RegExp(
+    String.raw`['"]?(\d{1,4})['"]?\s*:\s*(\[(?:\s*(?:${STRING})\s*,?){0,4096}\s*\])\s*,?\s*`,
+    'sy',
+  );
+  const lists: (string[] | undefined)[] = [];
+  entry.lastIndex = text.indexOf('{') + 1;
+  for (let found; (found = entry.exec(text));) lists[Number(found[1])] = parseNames(found[2]);
+  return Array.from(lists);
+}

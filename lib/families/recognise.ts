@@ -7,6 +7,7 @@ import { COCO_LABELS } from './coco';
 import { describedFamily } from './described';
 import { detr } from './detr';
 import { explainNoMatch } from './explain';
+import { hypothesesAbout } from './extras';
 import { BASES, type Evidence, type Family, type Match } from './family';
 import { fitLevels } from './levels/fit';
 import { detectsMoreThanBoxes } from './other-tasks';
@@ -72,14 +73,44 @@ export function possibleFamilies(
     .sort((a, b) => misfit(a) - misfit(b));
 }
 
-function otherTaskError({ scope }: Omit<Evidence, 'trusted'>): HalfboxError | undefined {
+/** As a YOLO whose proposals end in mask coefficients, keypoints or an angle. */
+function matchWithExtras(
+  families: readonly Family[],
+  found: Omit<Evidence, 'trusted'>,
+  trusted: boolean,
+): Recognised[] {
+  const able = families.filter(({ readsExtras }) => readsExtras);
+  for (const hypothesis of able.length > 0 ? hypothesesAbout(found) : []) {
+    const matches = match(able, { ...hypothesis.evidence, trusted });
+    if (matches.length > 0)
+      return matches.map((each) => ({ ...each, head: hypothesis.complete(each.head) }));
+  }
+  return [];
+}
+
+function otherTaskRemedy(found: Omit<Evidence, 'trusted'>, families: readonly Family[]): string {
+  const possible = matchWithExtras(families, found, true).filter(({ isUnlikely }) => !isUnlikely);
+  if (possible.length > 0)
+    return `Set the family option (--family) to the name of one that fits: ${listNames(possible.map(({ family }) => family))}.`;
+  return (
+    'Detector reads those of YOLOv5-seg and of Ultralytics. Export such a model again with its ' +
+    "project's own exporter, which decodes the head and writes its task, names and kpt_shape into " +
+    'the metadata. For raw levels with keypoints, set the family option (--family) to a description.'
+  );
+}
+
+function otherTaskError(
+  found: Omit<Evidence, 'trusted'>,
+  families: readonly Family[],
+): (() => HalfboxError) | undefined {
+  const { scope } = found;
   const task = scope.model.metadata.get('task') ?? 'detect';
   const named = task === 'detect' ? '' : ` Its task is ${describe(task)}.`;
   if (detectsMoreThanBoxes(scope)) {
-    const reason = 'The model has a segmentation, pose or oriented-box head.';
-    return unknownFamily(`${reason}${named} Detector only detects upright boxes.`);
+    const reason = `The model has a segmentation, pose or oriented-box head, which cannot be read this way.${named}`;
+    return () => unknownFamily(reason, otherTaskRemedy(found, families));
   }
-  return named ? unknownFamily(`The model is not a detector.${named}`) : undefined;
+  return named ? () => unknownFamily(`The model is not a detector.${named}`) : undefined;
 }
 
 export const isVariant = (family: string | object | undefined): family is FamilyVariant =>
@@ -141,21 +172,21 @@ export function recognise(
   if (typeof chosen === 'object') {
     const { head } = chosen;
     const countsClasses = (head.layout === 'rows' || head.layout === 'columns') && !head.scores;
-    const refusal = countsClasses && otherTaskError(found);
-    if (refusal) throw refusal;
+    const refusal = countsClasses && otherTaskError(found, families);
+    if (refusal) throw refusal();
     return match([describedFamily(chosen)], { ...found, trusted: true })[0]!;
   }
   const candidates = families.filter(({ name }) => chosen === undefined || name === chosen);
   if (candidates.length === 0) throw invalid('family', `one of ${listNames(families)}`, chosen);
 
-  const refusal = otherTaskError(found);
+  const refusal = otherTaskError(found, families);
+  const trusted = chosen !== undefined;
   // A head of levels accounts for every channel, so nothing in it can pass for a class.
-  const matches = strongest(
-    match(candidates, { ...found, trusted: chosen !== undefined }).filter(
-      ({ head }) => !refusal || head.kind === 'levels',
-    ),
+  const plain = match(candidates, { ...found, trusted }).filter(
+    ({ head }) => !refusal || head.kind === 'levels',
   );
-  if (refusal && matches.length === 0) throw refusal;
+  const matches = strongest(plain.length > 0 ? plain : matchWithExtras(candidates, found, trusted));
+  if (refusal && matches.length === 0) throw refusal();
   const [only, ...tied] = matches;
   if (!only || tied.length > 0) throw noFamily(found, chosen, matches, families);
   if (takesInputs(only.family, found)) return only;

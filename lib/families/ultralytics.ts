@@ -25,6 +25,16 @@ export function startsWithDetections(scope: Scope, node: Node | undefined): node
   return !!isScaled && !!producer(scope, scores, 'Sigmoid');
 }
 
+/** The Concat of boxes and scores, which may be the first part of one that adds extras. */
+export function innerJoin(scope: Scope, node: Node | undefined): Node | undefined {
+  if (startsWithDetections(scope, node)) return node;
+  const outer = node as Node | undefined;
+  const first = producer(scope, outer?.inputs[0], 'Concat');
+  const isAlongValues =
+    outer && isStandard(outer, 'Concat') && attribute(outer, 'axis', 'int') === 1;
+  return isAlongValues && startsWithDetections(scope, first) ? first : undefined;
+}
+
 /** For a head that cannot be evaluated: whether its boxes are scaled once, and not down. */
 export function scalesByStrides(scope: Scope, join: Node): boolean {
   const factors = producer(scope, join.inputs[0], 'Mul')?.inputs;
@@ -48,17 +58,20 @@ export function countClasses(scope: Scope, join: Node | undefined): number | und
   return convChannels(scope, conv?.outputs[0]);
 }
 
-/** The head behind an output of selected boxes, [batch, limit, 6], with the nodes that select. */
+/** The head behind an output of selected boxes, [batch, limit, 6 + extras], with the nodes that select. */
 export function findSelectedHead(
   evidence: Evidence,
 ): { head: Head; postprocessing: Node[] } | undefined {
-  const { scope, namedClasses } = evidence;
+  const { scope, namedClasses, extras } = evidence;
   const output = soleOutput(scope);
-  if (!mayBeRows(output, 6)) return undefined;
+  if (!mayBeRows(output, 6 + (extras?.count ?? 0))) return undefined;
   const postprocessing = postprocessingOf(scope, output.name);
   const [join, ...more] = postprocessing.filter((node) => startsWithDetections(scope, node));
-  if (join?.inputs.length !== 2 || more.length > 0) return undefined;
-  const name = join.outputs[0]!;
+  if (!join || more.length > 0) return undefined;
+  const outer = extras && postprocessing.find((node) => node !== join && innerJoin(scope, node));
+  if (join.inputs.length + (outer ? outer.inputs.length - 1 : 0) !== (extras ? 3 : 2))
+    return undefined;
+  const name = (outer ?? join).outputs[0]!;
   const defaults = { maxDetections: output.dims?.[1] };
   const reading = readHead(evidence, name);
   if (reading.kind === 'read')

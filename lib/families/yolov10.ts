@@ -1,14 +1,16 @@
 // The NMS-free exports of YOLOv10 and YOLO26, which keep the best scores of any box and class.
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
+import { hasRotatedNms } from './rotated-nms';
 import { hasOp, mayBeRows, soleOutput } from './structure';
 import { findSelectedHead, ULTRALYTICS_INPUT } from './ultralytics';
 import { YOLO_DEFAULTS } from './yolo';
 
 function match(evidence: Evidence): Match | undefined {
-  const { scope, namedClasses } = evidence;
+  const { scope, namedClasses, extras } = evidence;
   if (scope.findNodes(({ op }) => op === 'NonMaxSuppression').length > 0) return undefined;
   const found = findSelectedHead(evidence);
   if (found) {
+    if (hasRotatedNms(found.postprocessing)) return undefined;
     const defaults = { ...found.head.defaults, multiLabel: !hasOp(found.postprocessing, 'ArgMax') };
     if (!hasOp(found.postprocessing, 'TopK')) return undefined;
     return matchBy(
@@ -18,11 +20,12 @@ function match(evidence: Evidence): Match | undefined {
     );
   }
   const output = soleOutput(scope);
-  if (!mayBeRows(output, 6)) return undefined;
+  if (!mayBeRows(output, 6 + (extras?.count ?? 0)) || extras?.isGuess) return undefined;
   return ifTrusted(evidence, {
     kind: 'dense',
     build: () => output.name,
     layout: 'boxes',
+    boxFormat: extras?.kind === 'angle' ? 'centres' : undefined,
     classes: namedClasses,
   });
 }
@@ -30,6 +33,7 @@ function match(evidence: Evidence): Match | undefined {
 export const yolov10: Family = {
   name: 'yolov10',
   input: ULTRALYTICS_INPUT,
+  readsExtras: true,
   defaults: { ...YOLO_DEFAULTS, iouThreshold: 1, multiLabel: true },
   match,
 };

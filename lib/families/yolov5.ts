@@ -39,7 +39,8 @@ function matchUnread(evidence: Evidence, raw: RawOutput): Match | undefined {
   const { scope, namedClasses } = evidence;
   const { output, postprocessing } = raw;
   const [, proposals, values] = output.dims ?? [];
-  const classes = values === undefined ? countAnchorClasses(scope, output.name) : values - 5;
+  const afterBox = values === undefined ? countAnchorClasses(scope, output.name) : values - 5;
+  const classes = afterBox && afterBox - (evidence.extras?.count ?? 0);
   if (classes !== undefined && classes < 1) return undefined;
   const head: Head = {
     kind: 'dense',
@@ -66,7 +67,7 @@ function matchUnread(evidence: Evidence, raw: RawOutput): Match | undefined {
 
 function match(evidence: Evidence): Match | undefined {
   const raw = findRawOutput(evidence.scope);
-  if (!raw) return undefined;
+  if (!raw || evidence.extras?.kind === 'angle') return undefined;
   const reading = readHead(evidence, raw.output.name);
   if (reading.kind === 'read') return matchRead(evidence, raw, reading);
   return reading.kind === 'unreadable' ? matchUnread(evidence, raw) : undefined;
@@ -75,6 +76,7 @@ function match(evidence: Evidence): Match | undefined {
 export const yolov5: Family = {
   name: 'yolov5',
   input: YOLO_INPUT,
+  readsExtras: true,
   defaults: YOLO_DEFAULTS,
   match,
 };

@@ -8,6 +8,7 @@ import { hasOp, producer } from './structure';
 import {
   boxFormatOf,
   countClasses,
+  innerJoin,
   scalesByStrides,
   startsWithDetections,
   ULTRALYTICS_INPUT,
@@ -49,16 +50,18 @@ function matchRead(evidence: Evidence, raw: RawOutput, reading: DecodedHead): Ma
 }
 
 function matchUnread(evidence: Evidence, raw: RawOutput, reading: HeadReading): Match | undefined {
-  const { scope, namedClasses, trusted } = evidence;
+  const { scope, namedClasses, trusted, extras } = evidence;
   const { output, postprocessing } = raw;
   const transpose = producer(scope, output.name, 'Transpose');
   const concat = producer(scope, transpose?.inputs[0] ?? output.name, 'Concat');
-  const join = startsWithDetections(scope, concat) ? concat : undefined;
+  const whole = startsWithDetections(scope, concat) ? concat : undefined;
+  const join = extras ? innerJoin(scope, concat) : whole;
 
   const [, first, second] = output.dims ?? [];
   const turned = join ? !!transpose : trusted && (first ?? 0) > (second ?? Infinity);
   const [values, proposals] = turned ? [second, first] : [first, second];
-  const classes = values === undefined ? countClasses(scope, concat) : values - 4;
+  const classes =
+    values === undefined ? countClasses(scope, join ?? concat) : values - 4 - (extras?.count ?? 0);
   if (classes !== undefined && classes < 1) return undefined;
 
   const head: Head = {
@@ -111,6 +114,7 @@ function match(evidence: Evidence): Match | undefined {
 export const yolov8: Family = {
   name: 'yolov8',
   input: ULTRALYTICS_INPUT,
+  readsExtras: true,
   defaults: { ...YOLO_DEFAULTS, iouThreshold: 0.7 },
   match,
 };

@@ -1,4 +1,4 @@
-// YuNet: class scores, objectness, boxes and landmarks, each at three strides. Landmarks are unused.
+// YuNet: class scores, objectness, boxes and landmarks, each at three strides.
 import { findRawLevels } from '../graph/analysis/raw-outputs';
 import type { Value } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
@@ -6,6 +6,7 @@ import type { DenseHead, Head } from '../tasks/head';
 import type { HeadNodes } from '../tasks/head-nodes';
 import { NO_LIMIT } from '../tasks/selection';
 import { type Evidence, type Family, ifTrusted, type Match, matchBy } from './family';
+import { FACE_LABELS, FIVE_LANDMARKS } from './levels/faces';
 import { branchesOf, hasStrides, withChannels } from './levels/family';
 import { mayBeRows, producer } from './structure';
 import { YOLO_DEFAULTS, YOLO_INPUT } from './yolo';
@@ -31,13 +32,16 @@ function findOutputs({ scope }: Evidence): string[] | undefined {
   return fits ? outputs.map(({ name }) => name) : undefined;
 }
 
-/** `scoring` gives the values that follow each box. */
+/** `scoring` gives the values between each box and its landmarks. */
 function headOf(
   names: string[],
   scoring: (nodes: HeadNodes, objectness: string, score: string) => string[],
 ): DenseHead & Head {
   const joinLevel = (nodes: HeadNodes, level: number): string =>
-    nodes.concat([names[6 + level]!, ...scoring(nodes, names[3 + level]!, names[level]!)], 2);
+    nodes.concat(
+      [names[6 + level]!, ...scoring(nodes, names[3 + level]!, names[level]!), names[9 + level]!],
+      2,
+    );
   return {
     kind: 'dense',
     build: (nodes) =>
@@ -49,7 +53,10 @@ function headOf(
     boxFormat: 'cells',
     strides: STRIDES,
     classes: 1,
-    labels: ['face'],
+    labels: FACE_LABELS,
+    task: 'pose',
+    extras: { kind: 'keypoints', count: 2 * FIVE_LANDMARKS.count },
+    keypoints: FIVE_LANDMARKS,
   };
 }
 

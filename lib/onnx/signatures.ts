@@ -17,6 +17,8 @@ const OURS: Table = {
   HardSwish: { 1: 'A>A' },
   Detect: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10' },
   DetectLevels: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10 1' },
+  DetectExtras: { 1: '1 1 7 7 7 7 7 1 1 A*>7 1 1 10 10 1' },
+  Masks: { 1: '7 1 1 1 A>2' },
   Letterbox: { 1: '2 7 7>1 10' },
   Preprocess: { 1: '2 7 7>1 10' },
 };

@@ -118,6 +118,7 @@ export interface Addon {
     iouThreshold: number,
     scoreThreshold: number | undefined,
   ): Int32Array;
+  rotatedNms: Addon['nms'];
   resize(
     input: Floats,
     inputDims: readonly number[],

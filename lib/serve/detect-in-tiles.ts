@@ -1,5 +1,6 @@
 import { mapInOrder } from '../base/map-in-order';
 import type { Box, SelectionOptions } from '../base/types';
+import { checkMaskBytes } from '../geometry/masks';
 import { networkScale } from '../geometry/placement';
 import { layTiles, type Tiling } from '../geometry/tiles';
 import type { Decoded } from '../image/pixels';
@@ -39,13 +40,15 @@ export async function detectInTiles(
   // A lower limit would change the votes, and the result would no longer be the best of the whole.
   const usual = runner.plan.defaults.maxDetections;
   const maxDetections = selection.maxDetections > usual ? NO_LIMIT : usual;
-  let milliseconds = 0;
+  let [milliseconds, maskBytes] = [0, 0];
   const look = async (region: Box, _: number, stop: AbortSignal): Promise<View> => {
     const found = await runner.run(
       { pixels: crop(pixels, region), selection: { ...selection, scoreThreshold, maxDetections } },
       stop,
     );
     milliseconds += found.milliseconds;
+    for (const { mask } of found.detections) maskBytes += mask?.data.length ?? 0;
+    checkMaskBytes(maskBytes);
     const detections = found.detections.map((each) => task.shift(each, region.x1, region.y1));
     return { region, detections };
   };
@@ -61,7 +64,7 @@ export async function detectInTiles(
     scoreThreshold: selection.scoreThreshold || 0,
     iouThreshold: given.iouThreshold ?? Math.min(selection.iouThreshold || 1, HIGHEST_DEFAULT_IOU),
     classAgnostic: selection.classAgnostic,
-    overlap: (a, b) => task.overlap(a, b),
+    task,
     wholeScale: networkScale(pixels, geometry),
     signal,
   });

@@ -54,7 +54,8 @@ function itemFeeds(plan: DetectorPlan, names: FeedNames, { pixels, selection }: 
 
 /** The jobs must have one size of network input. The first also fills any batch items that are left. */
 export function toFeeds(plan: DetectorPlan, jobs: readonly Job[]): Feed[] {
-  return plan.batchItems.flatMap(({ feeds }, i) => itemFeeds(plan, feeds, jobs[i] ?? jobs[0]!));
+  const filler = { ...jobs[0]!, selection: { ...jobs[0]!.selection, maxDetections: 0 } };
+  return plan.batchItems.flatMap(({ feeds }, i) => itemFeeds(plan, feeds, jobs[i] ?? filler));
 }
 
 export const fetchesOf = ({ batchItems }: DetectorPlan): string[] =>

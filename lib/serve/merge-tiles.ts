@@ -26,7 +26,7 @@ export interface MergeOptions {
   classAgnostic: boolean;
   /** By how much the whole image was scaled on its way into the network. */
   wholeScale: number;
-  overlap: Task['overlap'];
+  task: Pick<Task, 'overlap' | 'hasLooseBoxes' | 'join'>;
   signal?: AbortSignal;
 }
 
@@ -39,7 +39,7 @@ interface TileDetection extends Detection {
   reach: Box;
 }
 
-/** The detections of one object. The first gives whatever it carries beside its box and score. */
+/** The detections of one object. An uncut first one gives whatever it carries beside its score. */
 interface Cluster extends Pick<Detection, 'classId' | 'score' | 'box'> {
   isCut: boolean;
   members: TileDetection[];
@@ -60,7 +60,8 @@ function toTileDetections(view: View, image: Box): TileDetection[] {
 }
 
 /** Two views can only be compared where both of them look. */
-function agreement(a: TileDetection, b: TileDetection): number {
+function agreement(a: TileDetection, b: TileDetection, task: MergeOptions['task']): number {
+  if (task.hasLooseBoxes && !a.isCut && !b.isCut) return task.overlap(a, b);
   const shared = intersection(a.field, b.field);
   return iou(intersection(a.reach, shared), intersection(b.reach, shared));
 }
@@ -86,7 +87,7 @@ class Neighbours {
 async function gather(
   members: TileDetection[],
   views: readonly View[],
-  signal: AbortSignal | undefined,
+  { task, signal }: MergeOptions,
 ): Promise<Cluster[]> {
   const clusters: Cluster[] = [];
   const neighbours = new Neighbours(views);
@@ -98,7 +99,7 @@ async function gather(
       if (cluster.classId !== classId || !touches(cluster.box, reach)) continue;
       // What one view tells apart is two objects.
       if (cluster.members.some((other) => other.view === view)) continue;
-      const agreed = Math.max(...cluster.members.map((other) => agreement(member, other)));
+      const agreed = Math.max(...cluster.members.map((other) => agreement(member, other, task)));
       if (agreed > best) [match, best] = [cluster, agreed];
     }
     if (!match) clusters.push((match = { classId, score, box, isCut, members: [] }));
@@ -133,15 +134,17 @@ function vote(
   return Math.sqrt(sum / weights);
 }
 
-const toDetection = ({ members, score, box }: Cluster): Detection => ({
-  ...members[0]!.detection,
-  score,
-  box,
-});
+function toDetection(cluster: Cluster, image: Box, { task }: MergeOptions): Detection {
+  const { members, score, box, isCut } = cluster;
+  const pieces = members.map(({ detection }) => detection);
+  const joined = isCut && pieces.length > 1 && task.join?.(pieces, image);
+  return { ...pieces[0]!, score, box, ...joined };
+}
 
 async function suppress(
   clusters: Cluster[],
   tiles: readonly View[],
+  image: Box,
   options: MergeOptions,
 ): Promise<Detection[]> {
   const kept = new Map<Cluster, Detection>();
@@ -149,11 +152,11 @@ async function suppress(
   clusters.sort((a, b) => b.score - a.score);
   await inTurns(clusters, options.signal, (cluster) => {
     const { classId, box, isCut } = cluster;
-    const detection = toDetection(cluster);
+    const detection = toDetection(cluster, image, options);
     for (const tile of tiles.filter(({ region }) => touches(region, box))) {
       for (const better of neighbours.in(tile)) {
         if (better.classId !== classId && !options.classAgnostic) continue;
-        if (options.overlap(detection, kept.get(better)!) > options.iouThreshold) return;
+        if (options.task.overlap(detection, kept.get(better)!) > options.iouThreshold) return;
         if (isCut && shareInside(box, better.box) > PIECE_SHARE) return;
       }
     }
@@ -176,7 +179,7 @@ export async function merge(
     for (const member of toTileDetections(view, whole.region))
       if (view !== whole || isLarge(member)) members.push(member);
   });
-  const clusters = await gather(members, [...tiles, whole], options.signal);
+  const clusters = await gather(members, [...tiles, whole], options);
   await inTurns(
     clusters,
     options.signal,
@@ -185,6 +188,7 @@ export async function merge(
   return suppress(
     clusters.filter(({ score }) => score > options.scoreThreshold),
     tiles,
+    whole.region,
     options,
   );
 }

@@ -17,6 +17,9 @@ export interface Engine {
   plan: DetectorPlan;
 }
 
+/** Reads one image's detections, which may fail where the others of its batch do not. */
+type Read = () => Found;
+
 interface Waiting {
   job: Job;
   signal: AbortSignal | undefined;
@@ -75,7 +78,7 @@ export class Runner {
         this.#free++;
         this.#startRuns();
       });
-      batch.forEach((waiting, i) => waiting.resolve(results.then((all) => all[i]!)));
+      batch.forEach((waiting, i) => waiting.resolve(results.then((all) => all[i]!())));
     }
   }
 
@@ -93,7 +96,7 @@ export class Runner {
     return batch;
   }
 
-  async #runBatch(batch: readonly Waiting[]): Promise<Found[]> {
+  async #runBatch(batch: readonly Waiting[]): Promise<Read[]> {
     try {
       return await this.#runOn(this.#inFp32 ? await this.#inFp32 : this, batch);
     } catch (error) {
@@ -105,7 +108,7 @@ export class Runner {
     }
   }
 
-  async #runOn({ session, plan }: Engine, batch: readonly Waiting[]): Promise<Found[]> {
+  async #runOn({ session, plan }: Engine, batch: readonly Waiting[]): Promise<Read[]> {
     const abandoned = new AbortController();
     const listeners = batch.map(({ signal }) =>
       onAbort(signal, () => {
@@ -119,7 +122,7 @@ export class Runner {
       );
       const run = await session.run(feeds, fetchesOf(plan), undefined, abandoned.signal);
       const milliseconds = run.milliseconds / batch.length;
-      return batch.map((_, item) => ({
+      return batch.map((_, item) => () => ({
         detections: toDetections(plan, run.outputs, item),
         milliseconds,
       }));

@@ -1,6 +1,7 @@
 // A head is the part of a model that holds its proposals, in one of the forms that Detect can read.
 import type { HeadFormat, LevelsHead, TaskName } from '../base/types';
 import type { Preprocessing } from '../geometry/preprocessing';
+import type { Extras } from '../onnx/detect-node';
 import type { Node } from '../onnx/ir';
 import type { DetectionsHead } from './detections-head';
 import type { HeadNodes } from './head-nodes';
@@ -16,6 +17,8 @@ export interface DenseHead extends HeadFormat {
   inclusiveEdges?: boolean;
   /** The authors' NMS looks at no more than these. */
   maxCandidates?: number;
+  /** Keypoints are in the units of the boxes. */
+  extras?: Extras;
 }
 
 /** Grids of values that DetectLevels decodes. */
@@ -50,6 +53,8 @@ export type Head = (DenseHead | RawHead | FusedHead | SuppressedHead | Detection
   defaults?: Partial<Selection>;
   labels?: readonly string[];
   keypoints?: Legend['keypoints'];
+  /** The planes that masks are made of, as [batch, coefficients, height, width]. */
+  prototypes?: string;
   /** What the file lacks and had to be assumed, each with the option that sets it. */
   warnings?: readonly string[];
 };

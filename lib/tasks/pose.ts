@@ -4,27 +4,39 @@ import { DataType } from '../onnx/ir';
 import { detectTask } from './detect';
 import type { Task } from './task';
 
-export const poseTask: Task<keyof typeof detectTask.outputs | 'keypoints'> = {
+export const poseTask: Task<keyof typeof detectTask.outputs | 'extras'> = {
   ...detectTask,
   outputs: {
     ...detectTask.outputs,
-    keypoints: { type: DataType.float32, dims: [undefined, undefined, 3] },
+    extras: { type: DataType.float32, dims: [undefined, undefined] },
   },
 
   read(outputs, legend) {
-    const { count, hasScores, names } = legend.keypoints!;
-    const values = new Float32Array(outputs.keypoints);
-    return detectTask.read(outputs, legend).map((detection, i) => ({
-      ...detection,
-      keypoints: Array.from({ length: count }, (_, index): Keypoint => {
-        const [x = 0, y = 0, score] = values.subarray(3 * (i * count + index));
-        return { x, y, ...(hasScores && { score }), ...(names && { name: names[index] }) };
-      }),
-    }));
+    const { count, hasScores, names: usual, namesByClass } = legend.keypoints!;
+    const values = new Float32Array(outputs.extras);
+    return detectTask.read(outputs, legend).map((detection, i) => {
+      const names = namesByClass?.[detection.classId] ?? usual;
+      const keypoints = Array.from({ length: count }, (_, index) => {
+        const at = 3 * (i * count + index);
+        const point: Keypoint = { x: values[at]!, y: values[at + 1]! };
+        if (hasScores) point.score = values[at + 2];
+        if (names) point.name = names[index];
+        return point;
+      });
+      return { ...detection, keypoints };
+    });
   },
 
   shift: (detection, x, y) => ({
     ...detectTask.shift(detection, x, y),
     keypoints: detection.keypoints?.map((point) => ({ ...point, x: point.x + x, y: point.y + y })),
+  }),
+
+  join: (pieces) => ({
+    keypoints: pieces[0]!.keypoints!.map((_, i) =>
+      pieces
+        .map(({ keypoints }) => keypoints![i]!)
+        .reduce((best, point) => ((point.score ?? 0) > (best.score ?? 0) ? point : best)),
+    ),
   }),
 };

@@ -7,6 +7,7 @@
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/nms/nms.h"
 #include "kernels/resize/resize.h"
+#include "kernels/rotated/rotated.h"
 
 namespace halfbox::addon {
 namespace {
@@ -38,6 +39,45 @@ Napi::Value call_nms(Arguments args) {
   const std::vector<NmsRow> rows = nms(calling_thread(), input, options);
   auto kept = Napi::Int32Array::New(args.Env(), rows.size());
   for (size_t i = 0; i < rows.size(); ++i) kept[i] = static_cast<int32_t>(rows[i][2]);
+  return kept;
+}
+
+// The same arguments, with five values for each box.
+Napi::Value call_rotated_nms(Arguments args) {
+  const int64_t limit = to_int64(args[3]);
+  const float iou_threshold = to_float32(args[4]);
+  const bool keeps_all = args[5].IsUndefined();
+  const float score_threshold = keeps_all ? 0 : to_float32(args[5]);
+  const ArrayView boxes(args[0]);
+  const ArrayView scores(args[1]);
+  require(boxes.length == RotatedBox::kValues * scores.length,
+          "boxes must hold 5 values for each of the ", scores.length, " scores; received ",
+          boxes.length);
+  require(scores.length <= kMaxAxisLength, "there are too many boxes");
+  const int32_t* class_ids = nullptr;
+  if (!args[2].IsUndefined()) {
+    const ArrayView ids(args[2]);
+    require(ids.type == napi_int32_array && ids.length == scores.length,
+            "classIds must be an Int32Array with one id for each of the ", scores.length,
+            " scores");
+    class_ids = static_cast<const int32_t*>(ids.data);
+  }
+
+  const Floats all_boxes = boxes.floats();
+  const Floats all_scores = scores.floats();
+  std::vector<RotatedCandidate> candidates;
+  std::vector<int32_t> indices;
+  for (size_t i = 0; i < scores.length; ++i) {
+    if (!keeps_all && !(all_scores[i] > score_threshold)) continue;
+    const Floats box = all_boxes + RotatedBox::kValues * i;
+    candidates.push_back(
+        {{box[0], box[1], box[2], box[3], box[4]}, all_scores[i], class_ids ? class_ids[i] : 0});
+    indices.push_back(static_cast<int32_t>(i));
+  }
+  const std::vector<uint32_t> places =
+      suppress_rotated(calling_thread().loops, candidates, iou_threshold, limit);
+  auto kept = Napi::Int32Array::New(args.Env(), places.size());
+  for (size_t i = 0; i < places.size(); ++i) kept[i] = indices[places[i]];
   return kept;
 }
 
@@ -103,6 +143,7 @@ void export_kernels(Napi::Env env, Napi::Object exports) {
     exports.Set(name, Napi::Function::New(env, call, name));
   };
   add("nms", call_nms);
+  add("rotatedNms", call_rotated_nms);
   add("resize", call_resize);
   add("hardSigmoid", call_hard_sigmoid);
   add("instructionSets", list_instruction_sets);

@@ -39,6 +39,10 @@ class CpuKernels : public Kernels {
     halfbox::detect(context_, request, allocate);
   }
 
+  void draw_masks(const MaskPlan& plan, uint8_t* output) const override {
+    halfbox::draw_masks(context_, plan, output);
+  }
+
  private:
   Context context_;
 };

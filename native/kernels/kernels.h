@@ -6,6 +6,7 @@
 #include "kernels/detect/detect.h"
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/letterbox/letterbox.h"
+#include "kernels/masks/masks.h"
 #include "kernels/nms/nms.h"
 #include "kernels/resize/resize.h"
 
@@ -26,6 +27,7 @@ class Kernels {
   virtual void nms(const NmsInput& input, const NmsOptions& options,
                    const AllocateRows& allocate) const = 0;
   virtual void detect(const DetectRequest& request, const AllocateDetections& allocate) const = 0;
+  virtual void draw_masks(const MaskPlan& plan, uint8_t* output) const = 0;
 };
 
 }  // namespace halfbox

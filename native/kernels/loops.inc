@@ -75,8 +75,10 @@ void transform(Operation operation, size_t count, MutableFloats output, Floats f
 }
 
 #include "kernels/hard_sigmoid/loops.inc"
+#include "kernels/masks/loops.inc"
 #include "kernels/nms/loops.inc"
 #include "kernels/resize/loops.inc"
+#include "kernels/rotated/loops.inc"
 #include "kernels/scan/loops.inc"
 #include "kernels/tail/loops.inc"
 
@@ -90,6 +92,7 @@ constexpr VectorLoops kLoops{kLanes,
                              raise,
                              overlaps_any,
                              remove_overlapping,
+                             find_near,
                              convert,
                              blend,
                              blend_band,
@@ -104,5 +107,6 @@ constexpr VectorLoops kLoops{kLanes,
                              add_pixel_bytes,
                              add_weighted_row,
                              round_pixel_row,
+                             kMaskLoops,
                              kTailLoops,
                              kConvLoops};

@@ -11,8 +11,10 @@
 #include "kernels/hard_sigmoid/hard_sigmoid.h"
 #include "kernels/letterbox/area.h"
 #include "kernels/letterbox/taps.h"
+#include "kernels/masks/mask_loops.h"
 #include "kernels/nms/box.h"
 #include "kernels/resize/taps.h"
+#include "kernels/rotated/box.h"
 #include "kernels/tail/tail_loops.h"
 
 #ifdef _MSC_VER
@@ -58,6 +60,8 @@ struct VectorLoops {
   // score left, or the position past the last block. No score may be NaN.
   size_t (*remove_overlapping)(const BoxBlock* blocks, float* scores, size_t count, const Box& box,
                                float iou_threshold);
+  // The first disc from `begin` on that is not far from `disc`, or their count.
+  size_t (*find_near)(const DiscColumns& discs, size_t begin, const Disc& disc, float reach);
 
   void (*convert)(Floats input, size_t count, MutableFloats output);
   // Both inputs have one type.
@@ -85,6 +89,7 @@ struct VectorLoops {
   void (*add_weighted_row)(const float* row, float weight, size_t count, float* sums);
   void (*round_pixel_row)(const PixelRowSums& row, size_t count, MutableFloats output);
 
+  MaskLoops masks;
   TailLoops tail;
   ConvLoops conv;
 };

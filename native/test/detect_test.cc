@@ -49,6 +49,13 @@ std::vector<Shape> random_levels(Random& random, HeadFormat& format, int64_t bat
   return shapes;
 }
 
+ExtrasFormat random_extras(Random& random) {
+  using Kind = ExtrasFormat::Kind;
+  const auto kind = random.one_in(3) ? Kind::kNone : static_cast<Kind>(random.integer(1, 3));
+  const int64_t count = kind == Kind::kNone ? 0 : kind == Kind::kAngle ? 1 : 6;
+  return {kind, count, random.one_in(2), random.one_in(2), random.real(1, 3), random.real(-1, 1)};
+}
+
 std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   const int64_t batch = random.integer(1, 2);
   const int64_t classes = random.pick({1, 2, 19, 80});
@@ -56,10 +63,14 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   format.layout = static_cast<Layout>(std::min<int64_t>(random.integer(0, 7), 5));
   if (format.layout == Layout::kLevels) return random_levels(random, format, batch, classes);
   format.objectness = random.one_in(2);
-  int64_t count = random.integer(0, 150);
-  const int64_t values = (format.objectness ? 5 : 4) + classes;
+  format.extras = random_extras(random);
+  if (format.layout == Layout::kAnchors && format.is_rotated()) format.extras = {};
+  const int64_t extras = format.extras.count;
+  // A GPU takes several turns over more than 512 candidates.
+  int64_t count = random.integer(0, format.is_rotated() && classes < 19 ? 1200 : 150);
+  const int64_t values = (format.objectness ? 5 : 4) + classes + extras;
   if (format.layout != Layout::kAnchors && format.layout != Layout::kDistances) {
-    format.box_format = static_cast<BoxFormat>(random.integer(0, 2));
+    format.box_format = static_cast<BoxFormat>(random.integer(0, format.is_rotated() ? 0 : 2));
     // The grids at these two strides have 120 and 30 cells.
     format.strides = {8, 16};
     format.network_input = {80, 96};
@@ -67,31 +78,33 @@ std::vector<Shape> random_heads(Random& random, HeadFormat& format) {
   }
   if (format.layout == Layout::kRows) return {{batch, count, values}};
   if (format.layout == Layout::kColumns) return {{batch, values, count}};
-  if (format.layout == Layout::kBoxes) return {{batch, count, 6}};
+  if (format.layout == Layout::kBoxes) return {{batch, count, 6 + extras}};
 
   if (format.layout == Layout::kDistances) {
     format.strides = {8};
     const int64_t width = random.integer(1, 30);
-    return {{batch, random.pick({4, 64}), 3, width}, {batch, classes, 3, width}};
+    std::vector<Shape> shapes{{batch, random.pick({4, 64}), 3, width}, {batch, classes, 3, width}};
+    if (extras > 0) shapes.push_back({batch, extras, 3, width});
+    return shapes;
   }
 
   // Seven make more views than one CUDA launch takes.
   const int64_t anchors = random.pick({1, 2, 3, 7});
   std::vector<Shape> shapes(random.integer(1, 3));
   for (Shape& shape : shapes) {
-    shape = {batch, anchors * (5 + classes), random.integer(1, 5), random.integer(1, 9)};
+    shape = {batch, anchors * (5 + classes + extras), random.integer(1, 5), random.integer(1, 9)};
     format.strides.push_back(random.real(4, 32));
     for (int64_t i = 0; i < 2 * anchors; ++i) format.anchors.push_back(random.real(5, 90));
   }
   return shapes;
 }
 
-// Class ids, scores, boxes and keypoints.
+// Class ids, scores, boxes and extras.
 struct Found {
   Found(const Kernels& kernels, const DetectRequest& request) {
     kernels.detect(request, [&](size_t count) {
       class_ids.resize(count);
-      values = {FloatType::kFloat32, (5 + 3 * request.format.keypoint_count()) * count};
+      values = {FloatType::kFloat32, (5 + request.format.extras_written()) * count};
       return DetectionArrays{class_ids.data(),
                              values.write(),
                              {},
@@ -130,7 +143,7 @@ size_t compare_random_case(const Kernels& kernels, Random& random, int round) {
 
   if (random.one_in(4)) selection.max_candidates = random.pick({1, 40});
   if (random.one_in(4)) selection.growth = {1, 0.5F};
-  if (!selection.multi_label && selection.max_candidates == 0)
+  if (!selection.multi_label && selection.max_candidates == 0 && format.extras.count == 0)
     selection.blend = static_cast<Blend>(random.integer(0, 2));
   const ToImage to_image{{{{3, 0, 0.5F, 0.5F}, {0, -2, 1, 1.7F}}}, random.one_in(2), {90, 120}};
 
@@ -172,6 +185,19 @@ void test_detect() {
     expect_invalid("an empty batch", call({{0, 3, 6}}, rows));
     expect_invalid("short rows", call({{1, 3, 5}}, rows));
     expect_invalid("long boxes", call({{1, 3, 7}}, {Layout::kBoxes, false, {}, {}, 0}));
+
+    using Kind = ExtrasFormat::Kind;
+    const auto with = [](HeadFormat format, const ExtrasFormat& extras) {
+      format.extras = extras;
+      return format;
+    };
+    const HeadFormat distances{Layout::kDistances, false, {8}, {}, 0};
+    expect_invalid("only extras", call({{1, 3, 9}}, with(rows, {Kind::kCoefficients, 4})));
+    expect_invalid("half a keypoint", call({{1, 3, 9}}, with(rows, {Kind::kKeypoints, 3})));
+    expect_invalid("two angles", call({{1, 3, 9}}, with(rows, {Kind::kAngle, 2})));
+    expect_invalid("turned anchors", call({{1, 14, 2, 2}}, with(anchors, {Kind::kAngle, 1})));
+    expect_invalid("extras on another grid", call({{1, 4, 2, 2}, {1, 1, 2, 2}, {1, 1, 2, 1}},
+                                                  with(distances, {Kind::kAngle, 1})));
   });
 }
 

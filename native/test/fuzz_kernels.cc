@@ -129,12 +129,18 @@ void fuzz_detect(const Context& context, Inputs& in) {
     request.format.box_format = static_cast<BoxFormat>(in.below(9));
     request.format.levels = fuzz_levels(in);
   }
+  request.format.extras = {static_cast<ExtrasFormat::Kind>(in.below(4)),
+                           in.flag() ? in.integer() : 0,
+                           in.flag(),
+                           in.flag(),
+                           in.number(),
+                           in.number()};
   std::vector<int64_t> class_ids;
-  std::vector<float> keypoints;
+  std::vector<float> extras;
   detect(context, request, [&](size_t count) {
     class_ids.resize(count);
-    keypoints.resize(count * 3 * request.format.keypoint_count());
-    return DetectionArrays{class_ids.data(), {}, {}, {}, {}, keypoints.data()};
+    extras.resize(count * request.format.extras_written());
+    return DetectionArrays{class_ids.data(), {}, {}, {}, {}, extras.data()};
   });
 }
 

@@ -103,6 +103,7 @@ void test_kernels() {
   test_resize();
   test_letterbox();
   test_detect();
+  test_masks();
 }
 
 }  // namespace halfbox::test

@@ -94,9 +94,11 @@ void test_nms();
 void test_resize();
 void test_letterbox();
 void test_detect();
-// The five above, which every device takes.
+void test_masks();
+// The six above, which every device takes.
 void test_kernels();
 void test_arithmetic();
+void test_rotated();
 void test_conv();
 void test_between();
 void test_int8();

@@ -22,6 +22,7 @@ int main() {
   using namespace halfbox::test;
   test_arithmetic();
   test_kernels();
+  test_rotated();
   test_conv();
   test_between();
   test_int8();

@@ -79,7 +79,7 @@ describe('tiles', () => {
     }));
     const controller = new AbortController();
     setImmediate(() => controller.abort());
-    const options = { scoreThreshold: 0, overlap: TASKS.detect.overlap, signal: controller.signal };
+    const options = { scoreThreshold: 0, task: TASKS.detect, signal: controller.signal };
     await assert.rejects(merge([{ region, detections }], { region, detections: [] }, options), {
       code: 'ABORTED',
     });
@@ -124,7 +124,7 @@ describe('tiles', () => {
       iouThreshold: 0.6,
       classAgnostic: false,
       wholeScale: 0.1,
-      overlap: TASKS.detect.overlap,
+      task: TASKS.detect,
     };
     assert.deepEqual(
       (await merge(tiles, view(box(0, 160), [120, 130, 0.9]), options)).map(

@@ -249,4 +249,19 @@ describe('blocked convolutions', () => {
       numRuns: 40,
     });
   });
+
+  it('runs a ConvTranspose whose windows do not overlap, and leaves any other', async () => {
+    const enlarging = (outputs, side, hasBias) => (n, image) => {
+      const [x, inputs] = n.conv(image, 19, { stride: 2 });
+      const weights = n.constant([inputs, outputs, side, side], [-0.3, 0.3]);
+      const bias = hasBias ? [n.constant([outputs], [-1, 1])] : [];
+      const y = n.g.op('ConvTranspose', [x, weights, ...bias], { strides: [2, 2] });
+      return n.conv([y, outputs], 5);
+    };
+    await assertAllBlocked(enlarging(32, 2, true));
+    await assertAllBlocked(enlarging(21, 2, false));
+    const x = noise('float32', [1, 3, 8, 8]);
+    const left = await compare(network('float32', enlarging(4, 3, true)), x, 2e-5);
+    assert.ok(left.includes('ConvTranspose'));
+  });
 });

@@ -115,7 +115,48 @@ function detectLevels(heads, attributes) {
   return { ...made, outputs: [...made.outputs, 'float32'] };
 }
 
+function withExtras(heads, extras, count, attributes) {
+  const made = detect(heads, { ...attributes, extras, extras_count: count });
+  return { ...made, outputs: [...made.outputs, 'float32'] };
+}
+
 const PRIVATE_NODES = {
+  DetectExtras: [
+    withExtras([fed('float32', [1, 9, 20])], 'coefficients', 3, { layout: 'columns' }),
+    withExtras([fed('float16', [1, 9, 7])], 'angle', 1, { layout: 'boxes', box_format: 'centres' }),
+    withExtras([fed('float32', [1, 18, 2, 2])], 'coefficients', 2, {
+      layout: 'anchors',
+      strides: floats([8]),
+      anchors: floats([1, 2, 3, 4]),
+    }),
+    withExtras(
+      [8, 3, 6].map((channels) => fed('float16', [1, channels, 2, 2])),
+      'keypoints',
+      6,
+      {
+        layout: 'distances',
+        strides: floats([8]),
+        extras_have_scores: 1,
+        extras_logits: 1,
+        extras_scale: float(2),
+        extras_shift: 0.5,
+      },
+    ),
+  ],
+  Masks: inEachType((type) =>
+    node(
+      [
+        list('int64', 16, 16, 2, 0, 11, 16),
+        list('float32', 20, 30),
+        stored('float32', [2, 4], [1, 2, 25.5, 9, 0, 0, 30, 20]),
+        fed('float32', [2, 5]),
+        fed(type, [2, 5, 4, 4]),
+      ],
+      { batch_index: 1, most_bytes: 4096 },
+      ['uint8'],
+    ),
+  ),
+  BlockedInterleave: inEachType((type) => node([blocks(5, type)], { segments: [1, 64] }, [type])),
   SoftmaxMean: inEachType((type) =>
     node([fed(type, [2, 4, 3, 19])], { axis: 2, values: floats([0, 1, 2]) }, [type]),
   ),
@@ -211,6 +252,17 @@ const PRIVATE_NODES = {
         batch_index: 1,
         ...steps(2),
       }),
+      withExtras(
+        Array.from({ length: 3 }, () => blocks(1, type)),
+        'angle',
+        1,
+        {
+          layout: 'distances',
+          strides: floats([8]),
+          channels: [8, 3, 1],
+          ...steps(3),
+        },
+      ),
     ];
   }),
   ByteLetterbox: [{ ...letterbox(rounding('output')), outputs: ['uint8'] }],

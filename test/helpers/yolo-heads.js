@@ -146,4 +146,16 @@ function yolox({ decodes = true } = {}) {
   return g.output('output', 'float32', head, [1, CELLS, 8]).bytes();
 }
 
-module.exports = { YoloSketch, HEIGHT, WIDTH, yolov6, yolov7, yolov8, yolox };
+module.exports = {
+  YoloSketch,
+  ALL_CELLS,
+  CLASSES,
+  STRIDES,
+  cellsOf,
+  HEIGHT,
+  WIDTH,
+  yolov6,
+  yolov7,
+  yolov8,
+  yolox,
+};

@@ -39,14 +39,14 @@ def calibrate(model, images, size):
 
 
 def record(family, classes, images, find, count=30, **options):
-    """`find` gives rows of x1, y1, x2, y2, score and class. About `count` of them are kept."""
-    rows = {path.name: np.asarray(find(path), dtype=float).reshape(-1, 6) for path in images}
+    """`find` gives rows of x1, y1, x2, y2, score, class and any extras. About `count` of them are kept."""
+    rows = {path.name: np.asarray(find(path), dtype=float) for path in images}
     scores = np.sort(np.concatenate([found[:, 4] for found in rows.values()]))[::-1]
     gaps = scores[count : 2 * count - 1] - scores[count + 1 : 2 * count]
     options.setdefault("scoreThreshold", scores[count + gaps.argmax()] - gaps.max() / 2)
     images = {
         name: [
-            {"box": list(row[:4]), "score": row[4], "classId": int(row[5])}
+            {"box": list(row[:4]), "score": row[4], "classId": int(row[5]), "extras": list(row[6:])}
             for row in found
             if row[4] > options["scoreThreshold"]
         ]
@@ -54,6 +54,18 @@ def record(family, classes, images, find, count=30, **options):
     }
     assert sum(map(len, images.values())) >= 10, "the scores are saturated"
     return {"family": family, "classes": classes, "options": options, "images": images}
+
+
+def ultralytics_rows(result):
+    """The extras are a rotated box, the values of the keypoints, or the area of a mask."""
+    if (turned := result.obb) is not None:
+        limits = torch.tensor(result.orig_shape[::-1] * 2)
+        return torch.column_stack([turned.xyxy.clamp(min=0).minimum(limits), turned.conf, turned.cls, turned.xywhr])
+    if result.keypoints is not None:
+        return torch.column_stack([result.boxes.data, result.keypoints.data.flatten(1)])
+    if result.masks is not None:
+        return torch.column_stack([result.boxes.data, torch.tensor([m.count_nonzero() for m in result.masks.data])])
+    return result.boxes.data
 
 
 def ultralytics_model(config, classes, size, family, folder, images, **export):
@@ -67,8 +79,6 @@ def ultralytics_model(config, classes, size, family, folder, images, **export):
     calibrate(model.model, images, size[::-1])
     torch.save({"model": model.model, "train_args": {"task": model.task}}, folder / "model.pt")
     kind(folder / "model.pt").export(format="onnx", imgsz=size, conf=1e-7, **export)
-    if family is None:
-        return {"refused": "segmentation, pose or oriented"}
 
     model = kind(folder / "model.pt")
     choice = {"nms": False} if export.get("nms") is False else {}
@@ -76,10 +86,10 @@ def ultralytics_model(config, classes, size, family, folder, images, **export):
     rect = bool(export.get("dynamic"))
 
     def find(path):
-        (result,) = model(path, imgsz=size, conf=1e-7, rect=rect, verbose=False, **choice)
-        return result.boxes.data
+        (result,) = model(path, imgsz=size, conf=1e-7, rect=rect, retina_masks=True, verbose=False, **choice)
+        return ultralytics_rows(result)
 
-    return record(family, classes, images, find)
+    return record(family, classes, images, find) | {"task": model.task}
 
 
 def torchvision_model(name, classes, folder, images, **settings):
@@ -226,11 +236,14 @@ MODELS = {
     "yolo26-1-dynamic": yolo("yolo26n.yaml", 1, (320, 192), "yolov10", nms=False, dynamic=True),
     "yolo26-1000": yolo("yolo26n.yaml", 1000, (160, 256), "yolov10", nms=False, simplify=False),
     "ultralytics-rtdetr-2": yolo("rtdetr-l.yaml", 2, (256, 256), "ultralytics-rt-detr"),
-    "yolov8-seg": yolo("yolov8n-seg.yaml", 2, (96, 96), None),
-    "yolov8-pose": yolo("yolov8n-pose.yaml", 1, (96, 96), None),
-    "yolov8-obb": yolo("yolov8n-obb.yaml", 1, (96, 96), None),
-    "yolov8-pose-nms": yolo("yolov8n-pose.yaml", 1, (96, 96), None, nms=True),
-    "yolo26-obb": yolo("yolo26n-obb.yaml", 1, (160, 160), None, nms=False),
+    "yolov8-seg-dynamic": yolo("yolov8n-seg.yaml", 2, (160, 128), "yolov8", dynamic=True, simplify=False),
+    "yolo11-seg-nms": yolo("yolo11n-seg.yaml", 3, (128, 160), "yolov8-nms", nms=True),
+    "yolo26-seg": yolo("yolo26n-seg.yaml", 2, (128, 160), "yolov10", nms=False),
+    "yolov8-pose-nms": yolo("yolov8n-pose.yaml", 1, (128, 160), "yolov8-nms", nms=True, simplify=False),
+    "yolo26-pose-dynamic": yolo("yolo26n-pose.yaml", 1, (160, 128), "yolov10", nms=False, dynamic=True),
+    "yolov8-obb-batch2": yolo("yolov8n-obb.yaml", 1, (128, 160), "yolov8", batch=2),
+    "yolo11-obb-nms": yolo("yolo11n-obb.yaml", 3, (128, 160), "yolov8-nms", nms=True),
+    "yolo26-obb": yolo("yolo26n-obb.yaml", 2, (128, 160), "yolov10", nms=False),
     "ssdlite-2": vision("ssdlite320_mobilenet_v3_large", 2),
     "faster-rcnn-91": vision("fasterrcnn_mobilenet_v3_large_320_fpn", 91, box_score_thresh=0.012),
     "retinanet-3": vision("retinanet_resnet50_fpn", 3, score_thresh=0.005, **SMALL),

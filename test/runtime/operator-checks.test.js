@@ -96,6 +96,13 @@ describe('the operators', () => {
     await assert.rejects(letterbox, failsRun(/too large/));
   });
 
+  it('Masks gives no bytes where they would pass its limit', async () => {
+    const lengthWithin = async (most) =>
+      (await runChanged('Masks', 0, ({ attributes }) => (attributes.most_bytes = most)))[0].dims[0];
+    const bytes = 25 * 7 + 30 * 20;
+    assert.deepEqual([await lengthWithin(bytes), await lengthWithin(bytes - 1)], [bytes, 0]);
+  });
+
   it('Detect finds nothing in an empty head, however many classes it claims', async () => {
     const [ids] = await runChanged('Detect', 3, ({ inputs }) => (inputs[9].dims = [1, 2 ** 40, 0]));
     assert.deepEqual(ids.dims, [0]);

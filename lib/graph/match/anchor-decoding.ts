@@ -39,6 +39,8 @@ export class HeadGeometry {
     readonly anchorsPerLevel: number,
     readonly classes: number,
     readonly logits: (level: number, index: number) => number,
+    /** How many values follow the classes. */
+    readonly extras = 0,
   ) {
     for (const [level, grid] of grids.entries()) {
       for (let anchor = 0; anchor < anchorsPerLevel; anchor++) {
@@ -52,10 +54,15 @@ export class HeadGeometry {
     return this.planes.findLast(({ firstRow }) => firstRow <= row)!;
   }
 
-  #activated(row: number, value: number, batchIndex: number): number {
+  logit(row: number, value: number, batchIndex: number): number {
     const { level, anchor, firstRow, height, width } = this.#planeOf(row);
-    const channel = (batchIndex * this.anchorsPerLevel + anchor) * (5 + this.classes) + value;
-    return sigmoid(this.logits(level, channel * height * width + row - firstRow));
+    const values = 5 + this.classes + this.extras;
+    const channel = (batchIndex * this.anchorsPerLevel + anchor) * values + value;
+    return this.logits(level, channel * height * width + row - firstRow);
+  }
+
+  #activated(row: number, value: number, batchIndex: number): number {
+    return sigmoid(this.logit(row, value, batchIndex));
   }
 
   score(row: number, classId: number, batchIndex: number): number {

@@ -17,6 +17,8 @@ export function matchAnchorHead(raw: RawHead): LogitHead {
   expectHeads(raw, heads);
   const { channels } = heads[0]!;
   expect(heads.every((head) => head.channels === channels));
+  const { kind = 'coefficients', count: extras = 0 } = raw.extras ?? {};
+  expect(kind === 'coefficients');
 
   const testRun = (round: number, logits: Logits): [Table, HeadGeometry] => {
     const grids = heads.map(
@@ -24,8 +26,9 @@ export function matchAnchorHead(raw: RawHead): LogitHead {
         fixedGrid ?? { height: 2 + 3 * round + level, width: 9 - 2 * round },
     );
     const geometry = (values: number): HeadGeometry => {
-      expect(values > 5 && channels % values === 0 && channels / values <= 64);
-      return new HeadGeometry(grids, channels / values, values - 5, logits);
+      const anchors = channels / (values + extras);
+      expect(values > 5 && Number.isInteger(anchors) && anchors <= 64);
+      return new HeadGeometry(grids, anchors, values - 5, logits, extras);
     };
     const table = evaluate(raw, heads, grids, logits, (values) => geometry(values).rows);
     return [table, geometry(table.values)];
@@ -43,13 +46,20 @@ export function matchAnchorHead(raw: RawHead): LogitHead {
           table.score(first + row, 4, 5 + classId),
           geometry.score(row, classId, batchIndex),
         );
+      const expectCoefficient = (row: number, index: number): void =>
+        expectClose(
+          table.score(first + row, table.values + index),
+          geometry.logit(row, table.values + index, batchIndex),
+        );
       const ofImage = { ...decoding, batchIndex };
       for (let row = 0; row < rows; row++) {
         expectBox(table.box(first + row), geometry.box(row, ofImage));
         expectScore(row, row % classes);
+        if (extras > 0) expectCoefficient(row, row % extras);
       }
       for (const { firstRow } of geometry.planes) {
         for (let classId = 0; classId < classes; classId++) expectScore(firstRow, classId);
+        for (let index = 0; index < extras; index++) expectCoefficient(firstRow, index);
       }
     }
     table.expectCovered();

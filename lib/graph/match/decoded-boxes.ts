@@ -77,6 +77,22 @@ export function readBoxes(
   return undefined;
 }
 
+/** Whether a keypoint with no offset lies on its cell, in the units of the boxes. */
+export function liesOnCell(
+  point: readonly number[],
+  cell: Logit,
+  { units }: BoxReading,
+  size: Size,
+): boolean {
+  const unit = units === 'pixels' ? { width: 1, height: 1 } : units === 'shares' ? size : units;
+  return [strideOf, stretchedStride].some((stride) =>
+    SIDES.every((side, axis) => {
+      const inCells = (point[axis]! * unit[side]) / stride(size[side], cell.map.grid[side]);
+      return Math.abs(inCells - (axis === 0 ? cell.x : cell.y) - 0.5) <= MAX_DRIFT;
+    }),
+  );
+}
+
 /** Whether a box's numbers say nothing of its cell. */
 export function ignoresGrid(samples: readonly Sample[]): boolean {
   return samples.every((sample) => {

@@ -1,21 +1,20 @@
 // Reads what a tensor of proposals holds: which way round it is, its boxes, and its scores.
 import type { Size } from '../../base/types';
+import type { Extras } from '../../onnx/detect-node';
 import { attempt, expect } from '../symbolic/lazy-tensor';
 import { type BoxReading, ignoresGrid, readBoxes, type Sample, strideOf } from './decoded-boxes';
+import { type Element, endsIn, isScore, NEUTRAL, SLACK, spreadOver } from './decoded-values';
 import type { HeadMap, HeadProbe, Logit } from './head-probe';
 
-/** Small enough to keep a box near its cell, and changed by any arithmetic. */
-const NEUTRAL = 0.9;
-const SATURATING = 1e6;
-const SLACK = 0.01;
 const SAMPLED_ROWS = 13;
 const SAMPLED_SCORES = 8;
 
 export interface DecodedHead extends BoxReading {
   kind: 'read';
   layout: 'rows' | 'columns';
-  /** How many numbers a proposal has. */
+  /** How many numbers a proposal has ahead of any extras. */
   values: number;
+  extras: Extras | undefined;
   /** What the number after the box is. `'mixed'` scores are of no one layer, or out of order. */
   firstScore: 'class' | 'objectness' | 'ones' | 'mixed';
   proposalsPerCell: number;
@@ -30,26 +29,6 @@ export type HeadReading =
   DecodedHead | { kind: 'refused'; reason: string } | { kind: 'gridless' | 'unreadable' };
 
 const refused = (reason: string): HeadReading => ({ kind: 'refused', reason });
-
-/** Both ends, and indices between them at uneven steps, which no grid's width divides. */
-function spreadOver(count: number, samples: number): number[] {
-  const between = Array.from({ length: samples }, (_, i) => ((i * 0.618034) % 1) * count);
-  const indices = [1, count - 2, count - 1, ...between].map(Math.floor);
-  return [...new Set(indices)].filter((i) => i >= 0 && i < count).sort((a, b) => a - b);
-}
-
-type Element = ReturnType<HeadProbe['at']>;
-
-/** A class may be weighted, so it need not reach 1. */
-function isScore(at: (logit: number) => Element): boolean {
-  const isUpTo = (most: number, logit: number): boolean => {
-    const { value } = at(logit);
-    return value > -SLACK && value < most + SLACK;
-  };
-  // A masked class stays 0, and a softmax of equal logits gives each class the same share.
-  if (Math.abs(at(NEUTRAL).value - at(0).value) < 1e-9) return isUpTo(1 / 2, 0);
-  return isUpTo(0, -SATURATING) && isUpTo(1, SATURATING);
-}
 
 function kindOfFirst(scores: Logit[][], boxMap: HeadMap | undefined): DecodedHead['firstScore'] {
   if (scores.some((reads, i) => reads.length !== 1 && (i > 0 || reads.length > 0))) return 'mixed';
@@ -84,11 +63,13 @@ function readAs(
   layout: DecodedHead['layout'],
   size: Size,
   exported: Size,
+  extras: Extras | undefined,
 ): HeadReading {
-  const [rows = 0, values = 0] = layout === 'rows' ? probe.dims.slice(1) : probe.dims.toReversed();
+  const [rows = 0, all = 0] = layout === 'rows' ? probe.dims.slice(1) : probe.dims.toReversed();
+  const values = all - (extras?.count ?? 0);
   if (values < 5 || rows < 1) return refused('It has too few values for a box and a score.');
   const at = (row: number, value: number, logit: number): Element =>
-    probe.at(layout === 'rows' ? row * values + value : value * rows + row, logit);
+    probe.at(layout === 'rows' ? row * all + value : value * rows + row, logit);
 
   const scores: Logit[][] = [];
   for (const score of spreadOver(values - 4, SAMPLED_SCORES)) {
@@ -112,12 +93,16 @@ function readAs(
     kind: 'read',
     layout,
     values,
+    extras,
     firstScore: kindOfFirst(scores, boxMap),
     proposalsPerCell: rows / [...areas].reduce((a, b) => a + b),
     boxChannels: boxMap?.channels,
   } as const;
 
-  if (edges.every(({ value, reads }, i) => value === NEUTRAL && reads[0]?.channel === i)) {
+  if (
+    !extras &&
+    edges.every(({ value, reads }, i) => value === NEUTRAL && reads[0]?.channel === i)
+  ) {
     const grids = levelsInOrder(rows, cellOf);
     const strides = grids?.map(({ width }) => strideOf(size.width, width));
     if (strides) return { ...common, boxFormat: 'cells', units: 'pixels', strides };
@@ -128,6 +113,8 @@ function readAs(
     box: edgesOf(row).map(({ value }) => value),
   }));
   const boxes = readBoxes(samples, size, exported);
+  if (extras && !(boxes && endsIn({ at, rows, firstExtra: values, boxes, size }, extras)))
+    return refused(`Its proposals are not boxes and scores, followed by ${extras.kind}.`);
   if (boxes) return { ...common, ...boxes, strides: undefined };
   if (!ignoresGrid(samples))
     return refused('Its boxes are not centres or corners, in pixels or from 0 to 1.');
@@ -135,12 +122,19 @@ function readAs(
   return isRegressed ? { kind: 'gridless' } : refused('Its boxes are not decoded.');
 }
 
-export function readDecodedHead(probe: HeadProbe, size: Size, exported: Size): HeadReading {
+export function readDecodedHead(
+  probe: HeadProbe,
+  size: Size,
+  exported: Size,
+  extras?: Extras,
+): HeadReading {
   const layouts = ['rows', 'columns'] as const;
   const likelyFirst = probe.dims[1]! > probe.dims[2]! ? layouts : layouts.toReversed();
   let first: HeadReading | undefined;
   for (const layout of likelyFirst) {
-    const reading = attempt(() => readAs(probe, layout, size, exported)) ?? { kind: 'unreadable' };
+    const reading = attempt(() => readAs(probe, layout, size, exported, extras)) ?? {
+      kind: 'unreadable',
+    };
     if (reading.kind === 'read' || reading.kind === 'gridless') return reading;
     first ??= reading;
   }

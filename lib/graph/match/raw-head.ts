@@ -2,6 +2,7 @@
 // does from logits, Detect can read the last Convs instead, and decode only what passes.
 import type { Size } from '../../base/types';
 import type { Attributes } from '../../onnx/build';
+import type { Extras } from '../../onnx/detect-node';
 import { isHalfOrSingle } from '../../onnx/ir';
 import type { Scope } from '../../onnx/scope';
 import { Audit } from '../symbolic/audit';
@@ -10,7 +11,7 @@ import { expect, expectDims } from '../symbolic/lazy-tensor';
 import { bindHeads, type Grid, type HeadConv } from './head-convs';
 
 const MAX_ROWS = 2 ** 20;
-const MAX_HEADS = 16;
+const MAX_HEADS = 24;
 
 export interface RawHead {
   scope: Scope;
@@ -18,6 +19,7 @@ export interface RawHead {
   name: string;
   layout: 'rows' | 'columns';
   corners: boolean;
+  extras: Extras | undefined;
   batch: number;
   /** The network input to try, and a second one if the graph leaves its size dynamic. */
   sizes: Size[];
@@ -31,7 +33,9 @@ export interface LogitHead {
 export type Logits = (head: number, index: number) => number;
 
 export interface Table {
+  /** How many a row has ahead of its extras. */
   values: number;
+  at(row: number, value: number): number;
   /** The product of some of a row's values. Rows run on from one image of the batch to the next. */
   score(row: number, ...values: number[]): number;
   /** x1, y1, x2, y2. */
@@ -58,7 +62,8 @@ export function evaluate(
   const tensor = new Evaluator(bindings, audit).value(raw.scope, raw.name);
   const byRow = raw.layout === 'rows';
   const values = tensor.dims[byRow ? 2 : 1] ?? 0;
-  const count = rows(values);
+  const ahead = values - (raw.extras?.count ?? 0);
+  const count = rows(ahead);
   expect(raw.batch * count <= MAX_ROWS && values <= MAX_ROWS);
   expectDims(tensor, byRow ? [raw.batch, count, values] : [raw.batch, values, count]);
   const at = (row: number, value: number): number =>
@@ -73,5 +78,5 @@ export function evaluate(
   };
   const score: Table['score'] = (row, ...parts) =>
     audit.score(() => parts.reduce((product, value) => product * at(row, value), 1));
-  return { values, score, box, expectCovered: () => audit.expectEveryPartRead() };
+  return { values: ahead, at, score, box, expectCovered: () => audit.expectEveryPartRead() };
 }

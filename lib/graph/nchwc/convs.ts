@@ -35,7 +35,7 @@ import type { Rule } from './rule';
 export const MOST_NCHW_CHANNELS = 4;
 
 /** `input` is the name of an image in NCHW, or else features. */
-function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): string {
+export function addConv(graph: BlockedGraph, fused: Fused, input: string | Features): string {
   const { layer, residual } = fused;
   const constants = [layer.weights, layer.bias].map((each) => (each ? graph.nameOf(each) : ''));
   const mayUseInt16 = graph.hasFastInt16 && graph.flow.type(resultOf(fused)) === DataType.float16;

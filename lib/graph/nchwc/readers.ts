@@ -1,7 +1,7 @@
 // Nodes that stay outside the blocked layout, but can read from it.
 import { floats, ints } from '../../onnx/build';
-import { readDetect } from '../../onnx/detect-node';
-import { attribute, DataType, DOMAIN, isOurs, isStandard, type Node } from '../../onnx/ir';
+import { isDetect, readDetect } from '../../onnx/detect-node';
+import { attribute, DataType, DOMAIN, isStandard, type Node } from '../../onnx/ir';
 import { type BlockedGraph, dimsOf } from './blocked-graph';
 import { type Features, tensorsOf } from './features';
 
@@ -22,7 +22,7 @@ function readShape({ builder, features, bytes }: BlockedGraph, node: Node): bool
 /** Only the cells that may pass the threshold are then converted, or dequantised. */
 function readHeads(graph: BlockedGraph, node: Node): boolean {
   const layout = attribute(node, 'layout', 'string') ?? '';
-  if (!isOurs(node, 'Detect') || !['anchors', 'distances'].includes(layout)) return false;
+  if (!isDetect(node) || !['anchors', 'distances'].includes(layout)) return false;
   const { heads } = readDetect(node);
   const isOneTensor = (each: Features | undefined): each is Features =>
     each?.segments.length === 1 && each.segments[0]!.firstBlock === 0;

@@ -13,6 +13,7 @@ import { isByte } from './int8/rounding';
 import { readsBlocks } from './readers';
 import type { Rule } from './rule';
 import { shuffle } from './shuffle';
+import { transposed } from './transposed';
 import { cast, concat, identity, slice, split } from './views';
 
 const MOVES = [identity, concat, slice, split, pool, double];
@@ -27,6 +28,7 @@ const ON_BYTES: readonly Rule[] = [
 ];
 const ON_FLOATS: readonly Rule[] = [
   conv,
+  transposed,
   ...MOVES.map((rule) => rule('features')),
   cast,
   shuffle,

@@ -1,8 +1,8 @@
 // Before: head Convs ─▶ sigmoid ▸ decode every proposal ─▶ Detect
 // After:  head Convs ─▶ Detect, which decodes only what passes the threshold
 import type { Change } from '../../base/types';
-import { readDetect } from '../../onnx/detect-node';
-import { attribute, isOurs, type Model, type Node } from '../../onnx/ir';
+import { isDetect, readDetect, readExtras } from '../../onnx/detect-node';
+import { attribute, type Model, type Node } from '../../onnx/ir';
 import { Scope } from '../../onnx/scope';
 import { report } from '../edit/change';
 import { matchAnchorHead } from '../match/anchor-head';
@@ -26,19 +26,20 @@ function matchLogits(
   const [name, ...more] = readDetect(detect).heads;
   if ((layout !== 'rows' && layout !== 'columns') || !isPlain || !name || more.length > 0)
     return undefined;
-  const raw = { scope, name, layout, corners: boxFormat === 'corners', batch, sizes } as const;
+  const [corners, extras] = [boxFormat === 'corners', readExtras(detect)];
+  const raw = { scope, name, layout, corners, extras, batch, sizes } as const;
   return attempt(() => (isSet('objectness') ? matchAnchorHead : matchDistanceHead)(raw));
 }
 
 export function fuseHead(model: Model, { pipeline }: PassOptions): Change[] {
   const scope = new Scope(model);
   // There is one for each image of a batch, and all read the same head.
-  const last = model.graph.nodes.findLast((node) => isOurs(node, 'Detect'));
+  const last = model.graph.nodes.findLast(isDetect);
   const found = last && matchLogits(scope, last, pipeline!);
   if (!found) return [];
   const [decoded] = readDetect(last).heads;
   for (const node of model.graph.nodes) {
-    if (!isOurs(node, 'Detect') || readDetect(node).heads[0] !== decoded) continue;
+    if (!isDetect(node) || readDetect(node).heads[0] !== decoded) continue;
     node.inputs = [...node.inputs.slice(0, -1), ...found.heads];
     for (const name of DECODED_FORMAT) node.attributes.delete(name);
     for (const entry of Object.entries(found.attributes)) node.attributes.set(...entry);

@@ -75,6 +75,8 @@ export const ARITHMETIC: Record<string, Operator> = {
   Neg: smooth((x) => -x),
   Reciprocal: smooth((x) => 1 / x),
   Sigmoid: smooth(sigmoid),
+  Sin: smooth(Math.sin),
+  Cos: smooth(Math.cos),
   Cast: cast,
   Range: range,
   Floor: onSizes(1, Math.floor),

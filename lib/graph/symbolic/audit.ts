@@ -4,7 +4,7 @@ import { elementCount, type Node } from '../../onnx/ir';
 import { expect, type LazyTensor, valuesOf } from './lazy-tensor';
 
 interface Facts {
-  /** As a polynomial in the logits, or in their sigmoids and softmaxes. */
+  /** As a polynomial in the logits, their sigmoids and softmaxes, and the sines of those. */
   degree: number;
   /** Whether arithmetic has touched the values that vary. */
   isComputed: boolean;
@@ -16,7 +16,7 @@ type Operands = (LazyTensor | undefined)[];
 
 /** Polynomials of so low a degree that agree at random points are equal. A box's size has degree 2. */
 const MAX_DEGREE = 4;
-const COMPUTING = 'Add Sub Mul Div Pow Neg Reciprocal Sigmoid Softmax Conv'.split(' ');
+const COMPUTING = 'Add Sub Mul Div Pow Neg Reciprocal Sigmoid Softmax Conv Sin Cos'.split(' ');
 
 function watched(tensor: LazyTensor, onRead: () => void): LazyTensor {
   return { ...tensor, at: (index) => (onRead(), tensor.at(index)) };
@@ -90,6 +90,7 @@ export class Audit {
         ? 2 * first
         : Infinity;
     if (op === 'Reciprocal' || (op === 'Div' && second > 0)) return Infinity;
+    if ((op === 'Sin' || op === 'Cos') && first > 1) return Infinity;
     // The sigmoid of a steep line is a step, which may lie beyond the values that are tried.
     if (op === 'Sigmoid' || op === 'Softmax')
       return this.#factsOf(operands[0]).isComputed ? Infinity : 1;

@@ -65,6 +65,15 @@ void for_each_block(const Context& context, const NchwcView& input, const Work& 
   });
 }
 
+template <size_t kPixelBytes>
+void weave_row(const void* even, const void* odd, size_t pixels, void* output) {
+  auto* to = static_cast<char*>(output);
+  for (size_t at = 0; at < pixels * kPixelBytes; at += kPixelBytes) {
+    std::memcpy(to + 2 * at, static_cast<const char*>(even) + at, kPixelBytes);
+    std::memcpy(to + 2 * at + kPixelBytes, static_cast<const char*>(odd) + at, kPixelBytes);
+  }
+}
+
 }  // namespace
 
 void pool(const Context& context, const NchwcView& input, const Window& window, Pooling pooling,
@@ -159,6 +168,23 @@ void double_size(const Context& context, const NchwcView& input, size_t value_si
     for (size_t y = 0; y < from.height; ++y)
       repeat(input.bytes(block) + y * row_size, from.width,
              static_cast<char*>(output) + 4 * (block * from.height + y) * row_size);
+  });
+}
+
+void interleave(const Context& context, const NchwcView& input, MutableFloats output) {
+  require(input.blocks.size() % 4 == 0, "the blocks must come in four equal parts");
+  const size_t blocks = input.blocks.size() / 4;
+  const size_t height = input.extent.height;
+  const size_t width = input.extent.width;
+  const auto weave =
+      input.type == FloatType::kFloat16 ? weave_row<2 * kBlock> : weave_row<4 * kBlock>;
+  context.split(blocks * 2 * height, 2 * width * kBlock, [&](size_t begin, size_t end) {
+    for (size_t row = begin; row < end; ++row) {
+      const size_t left = row % 2 * 2 * blocks + row / (2 * height);
+      const size_t start = row / 2 % height * width * kBlock;
+      weave((input.block(left) + start).data, (input.block(left + blocks) + start).data, width,
+            (output + row * 2 * width * kBlock).data);
+    }
   });
 }
 

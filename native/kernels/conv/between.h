@@ -59,5 +59,7 @@ void gather_channels(const Context& context, const NchwcView& input,
                      const std::vector<int64_t>& positions, MutableFloats output);
 // Repeats each pixel twice along both axes. A value has 1, 2 or 4 bytes.
 void double_size(const Context& context, const NchwcView& input, size_t value_size, void* output);
+// Makes each pixel 2 by 2. The four quarters of the input's blocks give its parts, row by row.
+void interleave(const Context& context, const NchwcView& input, MutableFloats output);
 
 }  // namespace halfbox

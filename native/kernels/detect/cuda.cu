@@ -3,6 +3,7 @@
 #include "kernels/detect/score.h"
 #include "kernels/detect/writer.h"
 #include "kernels/nms/suppress.cuh"
+#include "kernels/rotated/suppress.cuh"
 
 namespace halfbox::cuda {
 namespace {
@@ -16,9 +17,11 @@ struct Candidates {
   __device__ int64_t class_id(uint32_t index) const {
     return slots == 1 ? class_ids[index] : index % slots;
   }
+  __device__ int64_t group(uint32_t index) const { return class_agnostic ? 0 : class_id(index); }
+  __device__ const Gaussian& shape(uint32_t index) const { return shapes[index / slots]; }
 
   __device__ GroupedBox operator()(size_t /*list*/, uint32_t index) const {
-    return {grown(box(index), growth), class_agnostic ? 0 : class_id(index)};
+    return {grown(box(index), growth), group(index)};
   }
 
   // How many classes one proposal can be listed under.
@@ -26,6 +29,8 @@ struct Candidates {
   // By proposal, and written only where one passes.
   Box* boxes;
   uint32_t* class_ids;
+  // The same, and only for rotated boxes.
+  Gaussian* shapes;
   // By proposal, and zero where none passes. Only blending has them.
   float* scores;
   Size growth;
@@ -115,7 +120,9 @@ __global__ void list_candidates(const __grid_constant__ Scoring scoring, Candida
     });
     list(best_class, best);
   }
-  if (listed) candidates.boxes[proposal] = view.box(i);
+  if (!listed) return;
+  candidates.boxes[proposal] = view.box(i);
+  if (candidates.shapes) candidates.shapes[proposal] = Gaussian::of(view.rotated_box(i));
 }
 
 struct Pool {
@@ -193,18 +200,25 @@ void CudaKernels::detect(const DetectRequest& request, const AllocateDetections&
       static_cast<uint32_t>(slots),
       stream_.workspace<Box>(proposals),
       stream_.workspace<uint32_t>(proposals),
+      stream_.workspace<Gaussian>(request.format.is_rotated() ? proposals : 0),
       selection.blend == Blend::kNone ? nullptr : stream_.zeroed<float>(proposals),
       selection.growth,
       selection.class_agnostic};
   score_views(stream_, views, request, candidates, lists);
-  suppress(stream_, lists, candidates,
-           {selection.iou_threshold,
-            to_limit(selection.max_candidates > 0 ? selection.max_candidates : INT64_MAX),
-            to_limit(selection.max_detections)});
+  const Suppression rule{
+      selection.iou_threshold,
+      to_limit(selection.max_candidates > 0 ? selection.max_candidates : INT64_MAX),
+      to_limit(selection.max_detections)};
+  const uint64_t* kept = lists.keys;
+  if (request.format.is_rotated()) {
+    kept = suppress_rotated(stream_, lists, candidates, rule);
+  } else {
+    suppress(stream_, lists, candidates, rule);
+  }
   const size_t count = stream_.wait_for(lists.lengths);
-  const Proposals* uploaded = request.format.keypoint_count() > 0 ? stream_.upload(views) : nullptr;
-  launch(stream_, threads_for(count), write_detections, Pool{candidates, proposals, lists.keys},
-         count, DetectionWriter(request, uploaded, allocate(count)));
+  const Proposals* uploaded = request.format.extras_written() > 0 ? stream_.upload(views) : nullptr;
+  launch(stream_, threads_for(count), write_detections, Pool{candidates, proposals, kept}, count,
+         DetectionWriter(request, uploaded, allocate(count)));
 }
 
 }  // namespace halfbox::cuda

@@ -5,6 +5,7 @@
 #include "kernels/detect/score.h"
 #include "kernels/detect/writer.h"
 #include "kernels/nms/suppress.h"
+#include "kernels/rotated/rotated.h"
 
 namespace halfbox {
 namespace {
@@ -33,6 +34,32 @@ void keep_best(size_t count, std::vector<Detection>& found) {
   std::stable_sort(found.begin(), found.end(),
                    [](const Detection& a, const Detection& b) { return a.score > b.score; });
   found.resize(count);
+}
+
+int64_t group_of(const Detection& detection, const Selection& selection) {
+  return selection.class_agnostic ? 0 : detection.class_id;
+}
+
+std::vector<uint32_t> keep_upright(const Context& context, const std::vector<Detection>& found,
+                                   const Selection& selection) {
+  std::vector<Candidate> candidates(found.size());
+  for (size_t i = 0; i < found.size(); ++i) {
+    candidates[i] = {grown(found[i].box, selection.growth), found[i].score,
+                     group_of(found[i], selection)};
+  }
+  return suppress(context.loops, candidates, selection.iou_threshold, selection.max_detections);
+}
+
+std::vector<uint32_t> keep_rotated(const Context& context, const std::vector<Detection>& found,
+                                   const Selection& selection, const Proposals* views) {
+  std::vector<RotatedCandidate> candidates(found.size());
+  for (size_t i = 0; i < found.size(); ++i) {
+    const Proposals& view = view_with(views, found[i].proposal);
+    candidates[i] = {view.rotated_box(found[i].proposal - view.first), found[i].score,
+                     group_of(found[i], selection)};
+  }
+  return suppress_rotated(context.loops, candidates, selection.iou_threshold,
+                          selection.max_detections);
 }
 
 struct Pool {
@@ -79,13 +106,8 @@ void detect(const Context& context, const DetectRequest& request,
   if (!selection.classes.empty()) keep_classes(selection.classes, found);
   if (selection.max_candidates > 0) keep_best(static_cast<size_t>(selection.max_candidates), found);
 
-  std::vector<Candidate> candidates(found.size());
-  for (size_t i = 0; i < found.size(); ++i) {
-    candidates[i] = {grown(found[i].box, selection.growth), found[i].score,
-                     selection.class_agnostic ? 0 : found[i].class_id};
-  }
-  const Pool pool{found, suppress(context.loops, candidates, selection.iou_threshold,
-                                  selection.max_detections)};
+  const Pool pool{found, format.is_rotated() ? keep_rotated(context, found, selection, views.data())
+                                             : keep_upright(context, found, selection)};
   const DetectionWriter writer(request, views.data(), allocate(pool.places.size()));
   for (size_t rank = 0; rank < pool.places.size(); ++rank) writer.write(pool, rank);
 }

@@ -62,8 +62,8 @@ struct DetectRequest {
 struct DetectionArrays {
   int64_t* class_ids;
   MutableFloats scores, half_scores, boxes, half_boxes;
-  // x, y and score of each keypoint of each detection.
-  float* keypoints = nullptr;
+  // HeadFormat::extras_written values for each detection.
+  float* extras = nullptr;
 
   HALFBOX_SHARED void set(size_t i, const Detection& detection) const {
     class_ids[i] = detection.class_id;

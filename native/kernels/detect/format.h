@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "kernels/detect/mapping.h"
+#include "kernels/rotated/box.h"
 
 namespace halfbox {
 
@@ -84,6 +85,27 @@ struct LevelsFormat {
   int64_t batch = 1;
 };
 
+// What follows a proposal's scores, in any layout but the levels. The distances layout has them in
+// a third tensor for each stride.
+struct ExtrasFormat {
+  enum class Kind : uint8_t {
+    kNone,
+    kCoefficients,  // Of a mask. They go out as they are.
+    // x and y, and perhaps a score. On a grid, x lies at (cell + shift + x * scale) strides.
+    kKeypoints,
+    kAngle,  // The box is turned by (value + shift) * scale. It must be centres or distances.
+  };
+
+  Kind kind = Kind::kNone;
+  int64_t count = 0;
+  bool has_scores = false;
+  // Of a keypoint's score, or of the angle's value.
+  bool logits = false;
+  float scale = 1, shift = 0;
+
+  int64_t values_each() const { return has_scores ? 3 : 2; }
+};
+
 struct HeadFormat {
   Layout layout = Layout::kAnchors;
   // For rows and columns. Anchors always have one.
@@ -96,8 +118,22 @@ struct HeadFormat {
   // For cells and levels. The proposals cover it row by row, once for each stride.
   Size network_input{};
   LevelsFormat levels{};
+  ExtrasFormat extras{};
 
-  size_t keypoint_count() const { return levels.keypoints ? levels.keypoints->count() : 0; }
+  ExtrasFormat::Kind extras_kind() const {
+    return levels.keypoints ? ExtrasFormat::Kind::kKeypoints : extras.kind;
+  }
+  bool is_rotated() const { return extras.kind == ExtrasFormat::Kind::kAngle; }
+
+  // How many extras go out with each detection: its coefficients, the x, y and score of each of its
+  // keypoints, or its RotatedBox.
+  size_t extras_written() const {
+    if (levels.keypoints) return 3 * levels.keypoints->count();
+    if (is_rotated()) return RotatedBox::kValues;
+    const bool has_keypoints = extras.kind == ExtrasFormat::Kind::kKeypoints;
+    return static_cast<size_t>(has_keypoints ? extras.count / extras.values_each() * 3
+                                             : extras.count);
+  }
 };
 
 }  // namespace halfbox

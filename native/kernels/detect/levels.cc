@@ -143,8 +143,8 @@ std::vector<Proposals> view_levels(const std::vector<FloatTensor>& heads,
       view.has_objectness = given.objectness.has_value();
       if (given.objectness) view.objectnesses = locator.find(*given.objectness, index, anchor);
       if (const auto& keypoints = given.keypoints) {
-        view.keypoints = {locator.find(keypoints->part, index, anchor), keypoints->has_scores,
-                          unit_of(*keypoints, view.grid), keypoints->cell_offset};
+        view.extras = {locator.find(keypoints->part, index, anchor), keypoints->has_scores,
+                       unit_of(*keypoints, view.grid), keypoints->cell_offset};
       }
     }
   }

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/nms/box.h"
+#include "kernels/rotated/box.h"
 
 namespace halfbox {
 
@@ -36,6 +36,12 @@ struct Mapping {
     return {(box.x1 - left) / x_scale, (box.y1 - top) / y_scale, (box.x2 - left) / x_scale,
             (box.y2 - top) / y_scale};
   }
+
+  // The two scales must be alike, or the result would be no rectangle.
+  HALFBOX_SHARED RotatedBox apply_rotated(const RotatedBox& box) const {
+    return {(box.x - left) / x_scale, (box.y - top) / y_scale, box.width / x_scale,
+            box.height / y_scale, box.angle};
+  }
 };
 
 struct ToImage {
@@ -49,8 +55,15 @@ struct ToImage {
     return {mappings[0].y_scale * mappings[1].y_scale, mappings[0].x_scale * mappings[1].x_scale};
   }
 
+  HALFBOX_SHARED RotatedBox apply_rotated(const RotatedBox& in_network_input) const {
+    return mappings[1].apply_rotated(mappings[0].apply_rotated(in_network_input));
+  }
+
   HALFBOX_SHARED Box apply(const Box& in_network_input) const {
-    const Box box = mappings[1].apply(mappings[0].apply(in_network_input));
+    return clipped(mappings[1].apply(mappings[0].apply(in_network_input)));
+  }
+
+  HALFBOX_SHARED Box clipped(const Box& box) const {
     if (!clips) return box;
     const auto within = [](float value, float end) { return std::max(0.0F, std::min(value, end)); };
     return {within(box.x1, image.width), within(box.y1, image.height), within(box.x2, image.width),

@@ -20,6 +20,28 @@ Field planes(Floats values, size_t cells) {
   return {values, 1, static_cast<uint32_t>(cells), true};
 }
 
+// `stride` is 1 where the values are decoded already.
+Extras extras_at(Field field, const ExtrasFormat& format, float stride) {
+  field.logits = format.logits;
+  const float scale = format.scale * (format.kind == ExtrasFormat::Kind::kKeypoints ? stride : 1);
+  return {field, format.has_scores, {scale, scale}, format.shift};
+}
+
+void check_extras(const HeadFormat& format) {
+  using Kind = ExtrasFormat::Kind;
+  const auto& [kind, count, has_scores, logits, scale, shift] = format.extras;
+  const bool fits = kind == Kind::kNone    ? count == 0
+                    : kind == Kind::kAngle ? count == 1
+                    : kind == Kind::kKeypoints
+                        ? count > 0 && count % format.extras.values_each() == 0
+                        : count > 0;
+  require(fits && count <= kMaxAxisLength, "such extras cannot have ", count, " values");
+  require(kind == Kind::kNone || format.layout != Layout::kLevels, "levels have only keypoints");
+  require(kind != Kind::kAngle || format.layout == Layout::kDistances ||
+              (format.layout != Layout::kAnchors && format.box_format == BoxFormat::kCentres),
+          "only centres and distances can have an angle");
+}
+
 std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
                                     const HeadFormat& format) {
   require(format.strides.size() == heads.size(), "expected a stride for each of the ", heads.size(),
@@ -35,20 +57,23 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
     const Shape& shape = heads[level].shape;
     const auto channels = static_cast<size_t>(shape[1]);
     const size_t per_anchor = channels / anchors;
-    require(channels % anchors == 0 && per_anchor > 5 && shape[1] == heads[0].shape[1],
+    const auto extras = static_cast<size_t>(format.extras.count);
+    require(channels % anchors == 0 && per_anchor > 5 + extras && shape[1] == heads[0].shape[1],
             "every head must have ", anchors, " * (5 + classes) channels; received ", shape);
     const size_t cells = element_count({shape[2], shape[3]});
     for (size_t anchor = 0; anchor < anchors; ++anchor) {
       const float* size = &format.anchors[2 * (level * anchors + anchor)];
       Proposals& view = views.emplace_back();
       view.count = cells;
-      view.classes = per_anchor - 5;
+      view.classes = per_anchor - 5 - extras;
       view.has_objectness = true;
       view.box_format = BoxFormat::kAnchors;
       view.boxes = planes(values, cells).from(0, anchor * per_anchor);
       view.objectnesses = view.boxes.from(0, 4);
       view.scores = view.boxes.from(0, 5);
       view.grid = {static_cast<uint32_t>(shape[3]), format.strides[level], 0, {size[1], size[0]}};
+      if (extras > 0)
+        view.extras = extras_at(view.scores.from(0, view.classes), format.extras, view.grid.stride);
     }
   }
   return views;
@@ -56,14 +81,15 @@ std::vector<Proposals> view_anchors(const std::vector<FloatTensor>& heads,
 
 std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
                                       const HeadFormat& format) {
-  require(heads.size() == 2 * format.strides.size(), "expected two heads for each of the ",
-          format.strides.size(), " strides; received ", heads.size());
+  const size_t each = format.extras.count > 0 ? 3 : 2;
+  require(heads.size() == each * format.strides.size(), "expected ", each == 2 ? "two" : "three",
+          " heads for each of the ", format.strides.size(), " strides; received ", heads.size());
   std::vector<Proposals> views;
   for (size_t level = 0; level < format.strides.size(); ++level) {
-    const Floats distances = image_values(heads[2 * level], 4, format.batch_index);
-    const Floats scores = image_values(heads[2 * level + 1], 4, format.batch_index);
-    const Shape& boxes = heads[2 * level].shape;
-    const Shape& shape = heads[2 * level + 1].shape;
+    const Floats distances = image_values(heads[each * level], 4, format.batch_index);
+    const Floats scores = image_values(heads[each * level + 1], 4, format.batch_index);
+    const Shape& boxes = heads[each * level].shape;
+    const Shape& shape = heads[each * level + 1].shape;
     require(boxes[1] > 0 && boxes[1] % 4 == 0 && boxes[2] == shape[2] && boxes[3] == shape[3] &&
                 shape[1] > 0,
             "the distances ", boxes, " do not fit the classes ", shape);
@@ -75,6 +101,12 @@ std::vector<Proposals> view_distances(const std::vector<FloatTensor>& heads,
     view.boxes = planes(distances, view.count);
     view.scores = planes(scores, view.count);
     view.grid = {static_cast<uint32_t>(shape[3]), format.strides[level], 0.5F};
+    if (each == 2) continue;
+    const FloatTensor& extras = heads[each * level + 2];
+    const Floats values = image_values(extras, 4, format.batch_index);
+    require(extras.shape == Shape{extras.shape[0], format.extras.count, shape[2], shape[3]},
+            "the extras ", extras.shape, " do not fit the classes ", shape);
+    view.extras = extras_at(planes(values, view.count), format.extras, view.grid.stride);
   }
   return views;
 }
@@ -85,17 +117,19 @@ Proposals view_matrix(const FloatTensor& head, const HeadFormat& format) {
   const auto count = static_cast<size_t>(head.shape[columns ? 2 : 1]);
   const auto size = static_cast<size_t>(head.shape[columns ? 1 : 2]);
   const size_t before_classes = format.objectness ? 5 : 4;
-  require(format.layout == Layout::kBoxes ? size == 6 : size > before_classes, "a head of shape ",
-          head.shape, " has the wrong number of values per box for its layout");
+  const auto extras = static_cast<size_t>(format.extras.count);
+  require(format.layout == Layout::kBoxes ? size == 6 + extras : size > before_classes + extras,
+          "a head of shape ", head.shape, " has the wrong number of values per box for its layout");
   Proposals view;
   view.count = count;
-  view.classes = size - before_classes;
+  view.classes = size - before_classes - extras;
   view.has_objectness = format.objectness;
   view.box_format = format.box_format;
   view.boxes = {values, static_cast<uint32_t>(columns ? 1 : size),
                 static_cast<uint32_t>(columns ? count : 1)};
   view.objectnesses = view.boxes.from(0, 4);
   view.scores = view.boxes.from(0, format.layout == Layout::kBoxes ? 4 : before_classes);
+  if (extras > 0) view.extras = extras_at(view.boxes.from(0, size - extras), format.extras, 1);
   return view;
 }
 
@@ -112,6 +146,7 @@ std::vector<Proposals> split_by_stride(const Proposals& all, const HeadFormat& f
       *field = field->from(first, 0);
     view.count = static_cast<size_t>(columns * rows);
     view.grid = {static_cast<uint32_t>(columns), stride};
+    view.extras = extras_at(all.extras.field.from(first, 0), format.extras, stride);
     first += view.count;
   }
   require(first == all.count, "the strides give ", first, " cells, and the head has ", all.count);
@@ -133,6 +168,7 @@ std::vector<Proposals> view_layout(const std::vector<FloatTensor>& heads,
 std::vector<Proposals> view_proposals(const std::vector<FloatTensor>& heads,
                                       const HeadFormat& format) {
   require(!heads.empty(), "there must be at least one head");
+  check_extras(format);
   std::vector<Proposals> views = view_layout(heads, format);
   for (size_t i = 1; i < views.size(); ++i)
     views[i].first = views[i - 1].first + views[i - 1].count;

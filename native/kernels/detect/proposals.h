@@ -50,12 +50,13 @@ struct Keypoint {
   float x, y, score;
 };
 
-struct Keypoints {
+// Coefficients, keypoints or an angle.
+struct Extras {
   Field field;
   bool has_scores = false;
-  // In pixels of the network input.
-  Size unit{};
-  float cell_offset = 0;
+  // A keypoint's is in pixels of the network input. An angle's is the width.
+  Size scale{};
+  float shift = 0;
 };
 
 struct Proposals {
@@ -70,7 +71,7 @@ struct Proposals {
   float centre_variance = 1, size_variance = 1;
   Field boxes, scores, objectnesses;
   Grid grid;
-  Keypoints keypoints;
+  Extras extras;
 
   HALFBOX_SHARED float objectness(size_t i) const {
     return has_objectness ? objectnesses.activated(i, 0) : 1;
@@ -93,11 +94,27 @@ struct Proposals {
   }
 
   HALFBOX_SHARED Keypoint keypoint(size_t i, size_t index) const {
-    const auto& [field, has_scores, unit, cell_offset] = keypoints;
+    const auto& [field, has_scores, unit, cell_offset] = extras;
     const size_t x = index * (has_scores ? 3 : 2);
     return {(column(i) + cell_offset) * grid.stride + field.raw(i, x) * unit.width,
             (row(i) + cell_offset) * grid.stride + field.raw(i, x + 1) * unit.height,
             has_scores ? field.activated(i, x + 2) : 1};
+  }
+
+  HALFBOX_SHARED RotatedBox rotated_box(size_t i) const {
+    const float angle = (extras.field.activated(i, 0) + extras.shift) * extras.scale.width;
+    if (box_format != BoxFormat::kDistances)
+      return {boxes.raw(i, 0), boxes.raw(i, 1), boxes.raw(i, 2), boxes.raw(i, 3), angle};
+    // The distances run along the box's own axes.
+    const Box edges{distance(i, 0), distance(i, 1), distance(i, 2), distance(i, 3)};
+    const float along = (edges.x2 - edges.x1) / 2;
+    const float across = (edges.y2 - edges.y1) / 2;
+    const Direction turn = direction_of(angle);
+    const auto cos = static_cast<float>(turn.cos);
+    const auto sin = static_cast<float>(turn.sin);
+    return {(along * cos - across * sin + (column(i) + grid.cell_offset)) * grid.stride,
+            (along * sin + across * cos + (row(i) + grid.cell_offset)) * grid.stride,
+            (edges.x1 + edges.x2) * grid.stride, (edges.y1 + edges.y2) * grid.stride, angle};
   }
 
  private:
@@ -172,6 +189,12 @@ struct Proposals {
             (x + distance(i, 2)) * grid.stride, (y + distance(i, 3)) * grid.stride};
   }
 };
+
+// The view that has a proposal, which is counted through all of them.
+HALFBOX_SHARED inline const Proposals& view_with(const Proposals* views, size_t proposal) {
+  while (proposal >= views->first + views->count) ++views;
+  return *views;
+}
 
 // Checks the heads against the format, and returns one image's proposals in the order in which
 // the exported graphs concatenate them, which decides ties.

@@ -53,21 +53,21 @@ std::vector<std::vector<float>> screen_heads(const Context& context,
                                              DetectRequest& request) {
   const HeadFormat& format = request.format;
   const bool has_anchors = format.layout == Layout::kAnchors;
-  const size_t per_level = has_anchors ? 1 : 2;
+  const size_t per_level = has_anchors ? 1 : format.extras.count > 0 ? 3 : 2;
   require((has_anchors || format.layout == Layout::kDistances) && !heads.empty() &&
               heads.size() == per_level * format.strides.size(),
           "the heads do not fit the layout and the strides");
   const size_t anchors = std::max<size_t>(format.anchors.size() / (2 * heads.size()), 1);
   std::vector<std::vector<float>> memory;
   for (size_t first = 0; first < heads.size(); first += per_level) {
-    const BlockedHead& scores = heads[first + per_level - 1];
+    const BlockedHead& scores = heads[has_anchors ? first : first + 1];
     const size_t step = has_anchors ? std::max<size_t>(scores.channels / anchors, 1) : 1;
     const std::vector<uint32_t> cells = promising_cells(context, scores, has_anchors ? 4 : 0, step,
                                                         request.selection.score_threshold);
     for (size_t i = first; i < first + per_level; ++i) {
       require(heads[i].extent.height == scores.extent.height &&
                   heads[i].extent.width == scores.extent.width,
-              "a level's distances do not fit its classes");
+              "a level's heads do not fit its classes");
       const Shape shape{1, static_cast<int64_t>(heads[i].channels), 1,
                         static_cast<int64_t>(cells.size())};
       request.heads.push_back({{memory.emplace_back(gather_cells(heads[i], cells)).data()}, shape});

@@ -81,14 +81,15 @@ class Operator : public OrtCustomOp {
 };
 
 std::vector<Signature> public_signatures() {
-  // Preprocess and DetectLevels are private, but take the places of Letterbox and Detect on every
-  // provider, and check what they are given as those do.
+  // Preprocess, DetectLevels, DetectExtras and Masks are private, but stand in for Letterbox and
+  // Detect or follow them on every provider, and check what they are given as those do.
   std::vector<Signature> signatures{letterbox_signature(), preprocess_signature()};
   for (const ElementType type : {kFloat32, kFloat16}) {
-    signatures.insert(signatures.end(), {nms_signature(type, kFloat32),
-                                         nms_signature(type, kFloat16), resize_signature(type),
-                                         hard_sigmoid_signature(type), hard_swish_signature(type),
-                                         detect_signature(type), detect_levels_signature(type)});
+    signatures.insert(
+        signatures.end(),
+        {nms_signature(type, kFloat32), nms_signature(type, kFloat16), resize_signature(type),
+         hard_sigmoid_signature(type), hard_swish_signature(type), detect_signature(type),
+         detect_levels_signature(type), detect_extras_signature(type), masks_signature(type)});
   }
   return signatures;
 }

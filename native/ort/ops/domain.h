@@ -50,6 +50,8 @@ Signature sigmoid_rows_signature(ElementType type);
 // Private too, but on every provider.
 Signature preprocess_signature();
 Signature detect_levels_signature(ElementType heads);
+Signature detect_extras_signature(ElementType heads);
+Signature masks_signature(ElementType prototypes);
 
 extern const Provider kCpuProvider;
 

@@ -85,9 +85,19 @@ void CopyingKernels::detect(const DetectRequest& request,
         device.out(host.boxes, 4 * count),
         device.out(host.half_boxes, 4 * count),
         static_cast<float*>(
-            device.out(MutableFloats{host.keypoints}, 3 * request.format.keypoint_count() * count)
-                .data)};
+            device.out(MutableFloats{host.extras}, request.format.extras_written() * count).data)};
   });
+  device.finish();
+}
+
+void CopyingKernels::draw_masks(const MaskPlan& plan, uint8_t* output) const {
+  Staging device(misaligned_);
+  MaskPlan staged = plan;
+  MaskSource& source = staged.source;
+  source.prototypes = device.in(source.prototypes, source.channels * source.plane());
+  source.coefficients = device.in(source.coefficients, source.channels * plan.windows.size());
+  device.kernels().draw_masks(staged,
+                              static_cast<uint8_t*>(device.copy_out_later(output, plan.bytes)));
   device.finish();
 }
 

@@ -18,6 +18,7 @@ class CopyingKernels : public Kernels {
   void nms(const NmsInput& input, const NmsOptions& options,
            const AllocateRows& allocate) const override;
   void detect(const DetectRequest& request, const AllocateDetections& allocate) const override;
+  void draw_masks(const MaskPlan& plan, uint8_t* output) const override;
 
  private:
   bool misaligned_;

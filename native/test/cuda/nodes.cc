@@ -35,6 +35,25 @@ Node letterbox_node(FloatType type, const char* filter) {
           {type == FloatType::kFloat32, type == FloatType::kFloat16}};
 }
 
+Node rotated_node(FloatType type) {
+  Node node = detect_node(type, 1);
+  node.op = "DetectExtras";
+  node.attributes = {{"layout", "rows"}, {"extras", "angle"}, {"extras_count", int64_t{1}}};
+  node.inputs.pop_back();
+  node.inputs.back() = noise(type, {1, 40, 8}, 0, 3);
+  node.outputs.push_back(true);
+  return node;
+}
+
+Node masks_node(FloatType type) {
+  HostTensor boxes = numbers({1, 2, 25.5F, 9, 4, 4, 4, 8, 0, 0, 30, 20});
+  boxes.shape = {3, 4};
+  return {"Masks",
+          {{"most_bytes", int64_t{1000}}},
+          {integers({16, 16, 2, 0, 11, 16}), numbers({20, 30}), boxes,
+           noise(FloatType::kFloat32, {3, 5}, -1, 1), noise(type, {1, 5, 4, 4}, -1, 1)}};
+}
+
 }  // namespace
 
 Node nms_node(FloatType type, int64_t batches, int64_t classes, int64_t boxes) {
@@ -72,6 +91,8 @@ std::vector<Example> examples(FloatType type) {
           {by_id, "ddhh-d"},
           {detect_node(type, 4), "hhhhhhhhhdd"},
           {half_boxes, "hhhhhhhhhdd"},
+          {rotated_node(type), "hhhhhhhhhd"},
+          {masks_node(type), "hhhdd"},
           {letterbox_node(type, "batch_axis"), "dhh"},
           {letterbox_node(type, "antialias"), "dhh"},
           {letterbox_node(type, "unrounded"), "dhh"}};

@@ -56,6 +56,17 @@ Kernel create_double(const Attributes& attributes) {
                         });
 }
 
+Kernel create_interleave(const Attributes& attributes) {
+  return [features = required_features(attributes)](const Call& call) {
+    const std::vector<NchwcView> images = features.read(call);
+    const Extent from = images[0].extent;
+    const NchwcOutput output(call, images.size(), (images[0].blocks.size() + 3) / 4,
+                             {2 * from.height, 2 * from.width});
+    for (size_t i = 0; i < images.size(); ++i)
+      interleave(call.kernel_context(), images[i], output.of(i));
+  };
+}
+
 Kernel create_gather(const Attributes& attributes) {
   const std::vector<int64_t> positions = attributes.integers("positions");
   require(!positions.empty(), "positions must not be empty");
@@ -97,6 +108,7 @@ std::vector<Signature> between_signatures(ElementType type) {
       {"BlockedPool", inputs, {{type}}, create_pool},
       {"BlockedMean", inputs, {{type}}, create_mean},
       {"BlockedDouble", inputs, {{type}}, type == kFloat16 ? create_double<2> : create_double<4>},
+      {"BlockedInterleave", inputs, {{type}}, create_interleave},
       {"BlockedGather", inputs, {{type}}, create_gather},
       {"BlockedCombine", inputs, {{type}}, create_combine}};
 }

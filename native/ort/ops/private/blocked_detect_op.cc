@@ -1,6 +1,6 @@
-// Detect, for heads that are in NCHWc and perhaps quantised.
+// Detect or DetectExtras, for heads that are in NCHWc and perhaps quantised.
 #include "kernels/detect/screen.h"
-#include "ort/ops/public/detect_op.h"
+#include "ort/ops/private/detect_extras_op.h"
 
 namespace halfbox::ort {
 namespace {
@@ -37,13 +37,13 @@ Kernel create_kernel(const Attributes& attributes) {
     }
     return screen_heads(call.kernel_context(), heads, request);
   };
-  return detect_kernel(attributes, read_head_format(attributes), Blend::kNone, read_heads);
+  return detect_kernel(attributes, read_format_with_extras(attributes), Blend::kNone, read_heads);
 }
 
 }  // namespace
 
 Signature blocked_detect_signature(ElementType heads) {
-  Signature signature = detect_signature(heads);
+  Signature signature = detect_extras_signature(heads);
   signature.name = "BlockedDetect";
   signature.create_kernel = create_kernel;
   return signature;

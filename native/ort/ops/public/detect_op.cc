@@ -22,7 +22,7 @@ enum Input : size_t {
 };
 static_assert(kFirstHeadInput == kClip + 1);
 
-enum Output : size_t { kClassIds, kScores, kBoxes, kHalfScores, kHalfBoxes, kKeypoints };
+enum Output : size_t { kClassIds, kScores, kBoxes, kHalfScores, kHalfBoxes, kExtras };
 
 Selection read_selection(const Call& call) {
   const auto modes = call.values<int64_t>(kModes, 2, "modes");
@@ -62,7 +62,7 @@ ToImage read_to_image(const Call& call, Fit fit) {
   return to_image;
 }
 
-DetectionArrays allocate_outputs(const Call& call, int64_t count, int64_t keypoints) {
+DetectionArrays allocate_outputs(const Call& call, int64_t count, int64_t extras) {
   const auto floats = [&](Output index, const Shape& shape) {
     const auto output = call.optional_output(index, shape);
     return output ? output->floats() : MutableFloats{};
@@ -72,7 +72,7 @@ DetectionArrays allocate_outputs(const Call& call, int64_t count, int64_t keypoi
           floats(kHalfScores, {count}),
           floats(kBoxes, {count, 4}),
           floats(kHalfBoxes, {count, 4}),
-          static_cast<float*>(floats(kKeypoints, {count, keypoints, 3}).data)};
+          static_cast<float*>(floats(kExtras, {count, extras}).data)};
 }
 
 Layout parse_layout(const std::string& name) {
@@ -137,7 +137,7 @@ Kernel detect_kernel(const Attributes& attributes, const HeadFormat& format, Ble
     if (inclusive) request.selection.growth = request.to_image.pixel();
     call.kernels()->detect(request, [&](size_t count) {
       return allocate_outputs(call, static_cast<int64_t>(count),
-                              static_cast<int64_t>(format.keypoint_count()));
+                              static_cast<int64_t>(format.extras_written()));
     });
   };
 }

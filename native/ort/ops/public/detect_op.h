@@ -1,4 +1,5 @@
-// What Detect shares with the private DetectLevels and BlockedDetect, which have the same inputs.
+// What Detect shares with the private DetectLevels, DetectExtras and BlockedDetect, which have the
+// same inputs.
 #pragma once
 
 #include "ort/ops/domain.h"
