@@ -11,7 +11,7 @@ export { prepareModel } from './api/prepare-model';
 export { quantize } from './api/quantize-on-demand';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
-export { hardSigmoid, nms, resize } from './api/kernels';
+export { hardSigmoid, nms, resize, rotatedNms } from './api/kernels';
 export type * from './base/types';
 export type * from './eval/types';
 export type * from './base/known-names';
