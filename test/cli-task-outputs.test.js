@@ -2,13 +2,14 @@ const assert = require('node:assert/strict');
 const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { basename } = require('node:path');
 const sharp = require('sharp');
-const { crop, draw } = require('..');
+const { crop, draw, fromRle } = require('..');
 const { ownIds } = require('../dist/cli/detect/coco-ids');
 const { FORMATS } = require('../dist/cli/detect/formats');
 const { scratchFolder } = require('./helpers/data');
 const { detectionOf, sketchedMask } = require('./helpers/masks');
 const { runCli } = require('./helpers/process');
 const { rawHeadModel } = require('./helpers/raw-heads');
+const { segment } = require('./helpers/task-heads');
 
 const EXTRAS = {
   segment: { mask: sketchedMask(2, 1, '##', '##') },
@@ -130,6 +131,19 @@ describe("halfbox detect's drawings and crops", () => {
       [readFileSync(crops[0])],
       await crop(scratch('a.png'), detections, { format: 'png', padding: 2 }),
     );
+  });
+
+  it("cut out the masks that a model's results have", async () => {
+    writeFileSync(scratch('segment.onnx'), await segment());
+    const { stdout } = runCli(
+      ...['detect', scratch('segment.onnx'), scratch('a.png'), '--json', '--max-detections', '1'],
+      ...['--crop', scratch('cut'), '--cut-out'],
+    );
+    const [{ detections, crops }] = JSON.parse(stdout);
+    const alpha = await sharp(crops[0]).extractChannel('alpha').raw().toBuffer();
+    const count = (bytes) => bytes.filter((byte) => byte > 0).length;
+    assert.ok(count(alpha) > 0);
+    assert.equal(count(alpha), count(fromRle(detections[0].mask).data));
   });
 
   it('refuse a flag that could do nothing', () => {

@@ -1,4 +1,4 @@
-import type { Box } from '../base/types';
+import type { Box, Point } from '../base/types';
 
 /** Of an inverted box, which stands for none, it is 0. */
 export const area = ({ x1, y1, x2, y2 }: Box): number =>
@@ -38,6 +38,13 @@ export const shifted = ({ x1, y1, x2, y2 }: Box, x: number, y: number): Box => (
 
 export const touches = (a: Box, b: Box): boolean =>
   a.x1 <= b.x2 && b.x1 <= a.x2 && a.y1 <= b.y2 && b.y1 <= a.y2;
+
+export const cornersOfBox = ({ x1, y1, x2, y2 }: Box): Point[] => [
+  { x: x1, y: y1 },
+  { x: x2, y: y1 },
+  { x: x2, y: y2 },
+  { x: x1, y: y2 },
+];
 
 /** Left, top, width and height, as COCO has them. */
 export type Rectangle = [x: number, y: number, width: number, height: number];

@@ -2,7 +2,7 @@
 import { HalfboxError } from '../base/errors';
 import { invalid } from '../base/invalid';
 import type { Crop, ImageFormat, RotatedBox, Size } from '../base/types';
-import { pointOfRotated } from '../geometry/corners';
+import { cornersOf } from '../geometry/rotated';
 import { eachSpan, type Spans } from '../geometry/spans';
 import type { Budget } from './budget';
 import { type Canvas, toCanvas } from './canvas';
@@ -27,7 +27,8 @@ type Window = Omit<Crop, 'data' | 'channels'> & { angle?: number };
 function rotatedWindow(box: RotatedBox, padding: number): Window {
   const side = (length: number): number => Math.max(1, Math.round(length + 2 * padding));
   const [width, height] = [side(box.width), side(box.height)];
-  return { ...pointOfRotated(box, -width / 2, -height / 2), width, height, angle: box.angle };
+  const [topLeft] = cornersOf({ ...box, width, height });
+  return { ...topLeft!, width, height, angle: box.angle };
 }
 
 /** A box that has been clipped to nothing at the image's edge still gets a pixel. */

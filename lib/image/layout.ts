@@ -1,7 +1,8 @@
 // Decides what shows each detection, and where.
 import { printable } from '../base/printable';
 import type { Point, Size } from '../base/types';
-import { cornersOfBox, cornersOfRotated } from '../geometry/corners';
+import { cornersOfBox } from '../geometry/boxes';
+import { cornersOf } from '../geometry/rotated';
 import { areaOfSpans, enlargedSpans, type Spans, spansOfConvex } from '../geometry/spans';
 import type { Rgb } from './canvas';
 import { colourOfClass } from './colours';
@@ -64,7 +65,7 @@ function chosenColour({ label, classId }: Mark, { colors }: Style): Rgb | undefi
 /** An empty mask must not leave its object in view. */
 function regionOf({ spans, rotated, box }: Mark, image: Size): Spans {
   if (spans && areaOfSpans(spans, image) > 0) return spans;
-  return spansOfConvex(rotated ? cornersOfRotated(rotated) : cornersOfBox(box), image);
+  return spansOfConvex(rotated ? cornersOf(rotated) : cornersOfBox(box), image);
 }
 
 function layOutMark(
@@ -80,7 +81,7 @@ function layOutMark(
   const colour = chosen ?? colourOfClass(classId, 'dark');
   const bright = chosen ?? colourOfClass(classId, 'bright');
 
-  const corners = mark.rotated && cornersOfRotated(mark.rotated);
+  const corners = mark.rotated && cornersOf(mark.rotated);
   const outline: Shape = corners
     ? { kind: 'line', points: [...corners, corners[0]!], colour: bright, width }
     : { kind: 'box', box, colour, width };

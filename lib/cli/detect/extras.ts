@@ -1,13 +1,19 @@
 // Masks, keypoints and rotated boxes, as each output format defines them.
 import { toRle } from '../../api/masks';
-import type { Detection, Keypoint, Point, Size } from '../../base/types';
+import type { Detection, Keypoint, Point, RotatedBox, Size, TaskName } from '../../base/types';
 import { toRectangle } from '../../geometry/boxes';
-import { cornersOfRotated } from '../../geometry/corners';
 import { joinPolygons, polygonsOf } from '../../geometry/polygons';
+import { cornersOf } from '../../geometry/rotated';
 import { areaOfSpans, spansOfMask } from '../../geometry/spans';
 import { KEYPOINT_THRESHOLD } from '../../image/marks';
 
 export const rounded = (value: number, digits: number): number => Number(value.toFixed(digits));
+
+/** Ultralytics starts at the bottom right of an unturned box, and goes up. */
+function ultralyticsCorners(box: RotatedBox): Point[] {
+  const corners = cornersOf(box);
+  return [2, 1, 0, 3].map((i) => corners[i]!);
+}
 
 /** JSON has no bytes, so a mask takes COCO's compressed form. */
 export const forJson = (detection: Detection, image: Size): object =>
@@ -19,7 +25,7 @@ export function cocoExtras({ mask, keypoints, rotated }: Detection, image: Size)
     segmentation: mask && toRle(mask, image),
     keypoints: keypoints?.flatMap(({ x, y, score = 1 }) => [x, y, score]),
     rbox: rotated && [rotated.cx, rotated.cy, rotated.width, rotated.height, rotated.angle],
-    poly: rotated && cornersOfRotated(rotated).flatMap(({ x, y }) => [x, y]),
+    poly: rotated && ultralyticsCorners(rotated).flatMap(({ x, y }) => [x, y]),
   };
 }
 
@@ -32,7 +38,7 @@ const csvKeypoint = ({ x, y, score }: Keypoint): number[] => [
 ];
 
 /** The columns that follow a box's, for each task. A cell with several numbers holds JSON. */
-export const CSV_EXTRAS: Record<string, Record<string, Column>> = {
+export const CSV_EXTRAS: Record<TaskName, Record<string, Column>> = {
   detect: {},
   segment: {
     maskArea: ({ mask }, image) => mask && areaOfSpans(spansOfMask(mask), image),
@@ -64,7 +70,7 @@ export function yoloGeometry(
   const sharesOf = ({ x, y }: Point): string[] =>
     [x / width, y / height].map((share) => Math.min(1, Math.max(0, share)).toFixed(6));
   if (mask) return joinPolygons(polygonsOf(mask)).flatMap(sharesOf);
-  if (rotated) return cornersOfRotated(rotated).flatMap(sharesOf);
+  if (rotated) return ultralyticsCorners(rotated).flatMap(sharesOf);
   // Training takes any number but 0 for visible, so labels cannot hold the score.
   const visibility = (score: number): string =>
     withScores ? score.toFixed(6) : score >= keypointThreshold ? VISIBLE : HIDDEN;

@@ -77,7 +77,7 @@ function toCsv(found: Found, task: TaskName): string {
       rounded(score, 5),
       ...[box.x1, box.y1, box.x2, box.y2].map((edge) => rounded(edge, 2)),
       ...[width, height, frame, Number.isNaN(time) ? undefined : time],
-      ...Object.values(CSV_EXTRAS[task]!).map((column) => column(detection, found)),
+      ...Object.values(CSV_EXTRAS[task]).map((column) => column(detection, found)),
     ];
   });
   // Quotes keep a spreadsheet that splits at semicolons from finding a formula further on.
@@ -110,7 +110,7 @@ export const FORMATS = {
   json: () => jsonArray((entry) => [entryJson(entry, 2)]),
   jsonl: () => ({ text: (entry) => `${entryJson(entry)}\n` }),
   csv: ({ task }) => ({
-    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!)].join()]),
+    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task])].join()]),
     text: ofFound((found) => toCsv(found, task)),
   }),
   coco: ({ cocoIds }) =>

@@ -89,7 +89,7 @@ export function checkPicturesSuit(
   { colors, cutOut }: PictureFlags,
   { task, labels }: ModelInfo,
 ): void {
-  if (cutOut && (task as string) !== 'segment')
+  if (cutOut && task !== 'segment')
     throw invalid("the model's task", "'segment' with --cut-out", task);
   const named = typeof colors === 'object' && !Array.isArray(colors) ? Object.keys(colors) : [];
   const unknown = named.find((label) => labels.length > 0 && !labels.includes(label));

@@ -1,6 +1,6 @@
 // Paints an overlay on raw pixels, in place. The work goes with the area painted, not the image's.
 import type { Point, Size } from '../../base/types';
-import { cornersOfBox } from '../../geometry/corners';
+import { cornersOfBox } from '../../geometry/boxes';
 import { areaOfSpans } from '../../geometry/spans';
 import type { Canvas } from '../canvas';
 import { blur } from './blur';
