@@ -36,7 +36,8 @@ function strokeSegment(canvas: Canvas, from: Point, to: Point, colour: Rgb, widt
       const offY = down - along * dy;
       const cover = reach - Math.sqrt(offX * offX + offY * offY);
       const at = 3 * (y * canvas.width + x);
-      if (cover > 0) blend(canvas.data, at, at + 3, colour, (Math.min(1, cover) * OPAQUE) | 0);
+      if (cover > 0)
+        blend(canvas.data, at, at + 3, colour, (Math.min(1, cover) * OPAQUE + 0.5) | 0);
     }
   }
 }
