@@ -19,6 +19,8 @@ const SHEET_PIXELS = 2 ** 22;
 
 /** librsvg's limit. */
 const MAX_SIDE = 32767;
+/** libvips renders a taller SVG in parts, and sets all of its text again for each. */
+const SHEET_HEIGHT = 2000;
 
 const kept = new Map<string, Stencil>();
 let keptBytes = 0;
@@ -70,7 +72,7 @@ function fillSheet(wanted: readonly Lettering[]): { letterings: Lettering[]; she
     const size = sizeOf(lettering);
     const [wider, taller] = [Math.max(width, size.width), Math.max(pitch, size.height)];
     const height = taller * (chosen.size + 1);
-    if (chosen.size > 0 && (height > MAX_SIDE || wider * height > SHEET_PIXELS)) break;
+    if (chosen.size > 0 && (height > SHEET_HEIGHT || wider * height > SHEET_PIXELS)) break;
     chosen.set(key, lettering);
     [width, pitch] = [wider, taller];
   }
