@@ -79,6 +79,7 @@ describe('Detector', () => {
         labels: ['cat', 'dog'],
         inputSize: { width: 128, height: 64 },
         precision: 'fp16',
+        arithmetic: 'fp32',
         device: 'cpu',
         batchSize: 1,
         fixedOptions: [],

@@ -110,8 +110,10 @@ describe('quantised models', () => {
 
   describe('from the corpus', () => {
     needs(CORPUS);
-    it("leaves ONNX Runtime's file alone", async () =>
-      assert.deepEqual((await infoOf(modelPath('yolov8n-int8-ort'))).changes, []));
+    it("keeps every rounding of ONNX Runtime's file", async () => {
+      const { changes } = await infoOf(modelPath('yolov8n-int8-ort'), { kernels: 'none' });
+      assert.deepEqual(changes, []);
+    });
 
     it("finds the original's boxes with NNCF's file", async () => {
       const find = async (name) =>
