@@ -69,7 +69,8 @@ describe("halfbox detect's inputs and outputs", () => {
   });
 
   it('refuses several images on stdin, without waiting for their end', async () => {
-    const child = spawn(process.execPath, command('- -o /dev/stdout --json'), { cwd: scratch() });
+    const output = process.platform === 'win32' ? '' : ' -o /dev/stdout';
+    const child = spawn(process.execPath, command(`-${output} --json`), { cwd: scratch() });
     child.stdin.write(Buffer.concat([png, png]));
     const [{ error }] = JSON.parse((await child.stdout.toArray()).join(''));
     assert.match(error.message, /several images on stdin/);

@@ -69,11 +69,13 @@ describe('videos', () => {
         bytes.indexOf('tkhd') + 44,
       );
       bytes.writeUInt32BE(0, bytes.indexOf('tkhd') + 60);
-      writeFileSync(scratch('a:b.MP4'), bytes);
+      // ffmpeg could take a colon for the end of a protocol. Windows allows none in a name.
+      const stem = process.platform === 'win32' ? 'a' : 'a:b';
+      writeFileSync(scratch(`${stem}.MP4`), bytes);
 
       const entries = detect(
         SAMPLE_IMAGE,
-        scratch('a:b.MP4'),
+        scratch(`${stem}.MP4`),
         SAMPLE_IMAGE,
         '--draw',
         scratch('out'),
@@ -84,7 +86,9 @@ describe('videos', () => {
       );
       for (const { detections } of entries) assertFindsCodes(detections);
       assert.equal(
-        readdirSync(scratch('out')).filter((name) => /^a:b_00000[012]\.jpg$/.test(name)).length,
+        readdirSync(scratch('out')).filter((name) =>
+          RegExp(`^${stem}_00000[012]\\.jpg$`).test(name),
+        ).length,
         3,
       );
     });

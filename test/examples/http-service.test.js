@@ -32,6 +32,8 @@ describe('the HTTP example', () => {
     assert.deepEqual([...outcomes].sort(), ['200 undefined', '503 QUEUE_FULL']);
     assert.deepEqual(await (await fetch(`${url}/health`)).json(), { pending: 0 });
 
+    // Windows has no signal that a process can catch from its parent.
+    if (process.platform === 'win32') return;
     service.kill('SIGTERM');
     assert.deepEqual(await once(service, 'exit'), [0, null]);
   });

@@ -9,7 +9,8 @@ const { children } = require('../helpers/children');
 const { needsProgram, scratchFolder } = require('../helpers/data');
 const { assertFindsCodes, SAMPLE_MODEL, SAMPLE_IMAGE } = require('../helpers/sample');
 
-describe('the BullMQ example', () => {
+// It needs a Unix socket, a named pipe and signals.
+(process.platform === 'win32' ? describe.skip : describe)('the BullMQ example', () => {
   const scratch = scratchFolder();
   const start = children();
   needsProgram('redis-server');

@@ -1,6 +1,6 @@
 // Data that is not in the repository. Without it a suite is skipped, except in CI, where it fails.
 const { spawnSync } = require('node:child_process');
-const { existsSync, mkdtempSync, rmSync } = require('node:fs');
+const { existsSync, mkdtempSync, realpathSync, rmSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { join, resolve } = require('node:path');
 
@@ -26,8 +26,16 @@ function needsProgram(name) {
 /** Returns a function that gives paths inside a folder that lasts for the enclosing suite. */
 function scratchFolder() {
   let folder;
-  before(() => (folder = mkdtempSync(join(tmpdir(), 'halfbox-'))));
-  after(() => rmSync(folder, { recursive: true, force: true }));
+  // The temporary folder is behind a link on macOS, and may have a short name on Windows.
+  before(() => (folder = realpathSync.native(mkdtempSync(join(tmpdir(), 'halfbox-')))));
+  after(() => {
+    try {
+      rmSync(folder, { recursive: true, force: true });
+    } catch (error) {
+      // Windows removes no file that is still open, as those in sharp's cache are.
+      if (process.platform !== 'win32') throw error;
+    }
+  });
   return (...parts) => join(folder, ...parts);
 }
 
