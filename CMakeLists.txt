@@ -21,7 +21,10 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-if(NOT MSVC)
+if(MSVC)
+  # As in binding.gyp.
+  add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:/utf-8;/permissive-;/Zc:lambda;/Zc:externConstexpr>")
+else()
   # Fused multiply-adds round differently, and would change which boxes NMS keeps.
   set(host_options -ffp-contract=off -Wall -Wextra)
   if(developing)

@@ -22,7 +22,12 @@
         'OTHER_CPLUSPLUSFLAGS': ['-ffp-contract=off'],
       },
       'msvs_settings': {
-        'VCCLCompilerTool': {'ExceptionHandling': 1, 'RuntimeTypeInfo': 'true', 'AdditionalOptions': ['/utf-8']},
+        'VCCLCompilerTool': {
+          'ExceptionHandling': 1,
+          'RuntimeTypeInfo': 'true',
+          # Standard name lookup and lambdas, and external linkage for the backends' constexpr tables.
+          'AdditionalOptions': ['/utf-8', '/permissive-', '/Zc:lambda', '/Zc:externConstexpr'],
+        },
       },
       'conditions': [
         # Node unloads an addon with the last worker that used it, but the runtime outlives that.
