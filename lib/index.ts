@@ -1,14 +1,17 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { Tensor } from 'onnxruntime-common';
+export { crop } from './api/crop';
 export { Detector } from './api/detector';
 export { draw } from './api/draw';
+export { fromRle, toPolygons, toRle } from './api/masks';
+export type { Rle } from './geometry/rle';
 export { HalfboxError } from './base/errors';
 export { evaluate } from './eval/on-demand';
 export { prepareModel } from './api/prepare-model';
 export { quantize } from './api/quantize-on-demand';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
-export { hardSigmoid, nms, resize } from './api/kernels';
+export { hardSigmoid, nms, resize, rotatedNms } from './api/kernels';
 export type * from './base/types';
 export type * from './eval/types';
 export type * from './base/known-names';
