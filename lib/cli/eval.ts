@@ -3,11 +3,11 @@ import { invalid } from '../base/invalid';
 import { printable } from '../base/printable';
 import { check, choice } from '../base/schemas';
 import { evaluateEach } from '../eval/evaluate';
-import type { Evaluation, Matched } from '../eval/types';
+import type { Accuracy, Evaluation, Matched } from '../eval/types';
 import { addDetectorFlags, type DetectorFlags, toOptions } from './detector-flags';
 import { interruptibly } from './interrupt';
 import { localModel } from './local-model';
-import { formatTable, printError, printJson, printWarning } from './output';
+import { formatTable, printError, printWarning, toJson } from './output';
 import { parseNumber } from './parse';
 import { Progress } from './progress';
 
@@ -15,17 +15,35 @@ interface Flags extends DetectorFlags {
   annotations?: string;
   precision?: string[];
   json?: boolean;
+  report?: string;
+  keypointSigmas?: number[];
 }
 
 const share = (value: number | null | undefined): string => value?.toFixed(4) ?? '-';
 
-const ROWS: [title: string, cell: (result: Evaluation) => string][] = [
-  ['mAP', ({ mAP }) => share(mAP)],
-  ['mAP50', ({ mAP50 }) => share(mAP50)],
-  ['mAP75', ({ mAP75 }) => share(mAP75)],
-  ['mAP, small', ({ bySize }) => share(bySize.small)],
-  ['mAP, medium', ({ bySize }) => share(bySize.medium)],
-  ['mAP, large', ({ bySize }) => share(bySize.large)],
+const ACCURACY_ROWS: [title: string, figure: (accuracy: Accuracy) => number | null][] = [
+  ['mAP', ({ mAP }) => mAP],
+  ['mAP50', ({ mAP50 }) => mAP50],
+  ['mAP75', ({ mAP75 }) => mAP75],
+  ['mAP, small', ({ bySize }) => bySize.small],
+  ['mAP, medium', ({ bySize }) => bySize.medium],
+  ['mAP, large', ({ bySize }) => bySize.large],
+];
+
+const SHAPE_WORDS = [
+  ['masks', 'mask'],
+  ['keypoints', 'keypoint'],
+  ['rotated', 'rotated'],
+] as const;
+
+type Row = [title: string, cell: (result: Evaluation) => string];
+
+const ANALYSIS_ROWS: Row[] = [
+  ['best F1', ({ analysis }) => share(analysis?.best.f1)],
+  ['at score threshold', ({ analysis }) => String(analysis?.best.scoreThreshold)],
+];
+
+const RUN_ROWS: Row[] = [
   ['images', (result) => String(result.pictures)],
   ['detections', ({ detections }) => String(detections)],
   ['score threshold', ({ scoreThreshold }) => String(scoreThreshold ?? "the model's")],
@@ -47,27 +65,61 @@ function formatMatched(matched: Matched): string[] {
     `annotations  ${format.toUpperCase()}, ${annotations}${names}`,
     `images       ${listed([images.withObjects, 'with objects'], [images.empty, 'labelled as empty'], [images.unlabelled, unlabelled], [images.notFound, 'not found'])}`,
     `classes      ${listed([known, `matched by ${classesBy}`], [classes.length - known, 'that the model lacks'])}`,
-    `objects      ${listed([objects.scored, 'scored'], [objects.crowds, 'left out as crowds'], [objects.repeated, 'left out as repeats'], [objects.inOtherClasses, 'left out by --classes'], [objects.inFailedImages, 'left out with unreadable images'])}`,
+    `objects      ${listed([objects.scored, 'scored'], [objects.crowds, 'left out as crowds'], [objects.difficult ?? 0, 'left out as difficult'], [objects.repeated, 'left out as repeats'], [objects.inOtherClasses, 'left out by --classes'], [objects.inFailedImages, 'left out with unreadable images'])}`,
   ].map(printable);
 }
 
-function formatReport(results: readonly Evaluation[], precisions: readonly string[]): string[] {
-  const classes = results[0]!.byClass.map(({ label, objects }, i) => [
-    printable(label),
-    String(objects),
-    ...results.map(({ byClass }) => share(byClass[i]?.mAP)),
-  ]);
+/** What was scored, each with the word that tells it from the other. */
+function measuresOf(
+  results: readonly Evaluation[],
+): [prefix: string, pick: (result: Evaluation) => Accuracy | null | undefined][] {
+  const shape = SHAPE_WORDS.find(([name]) => results.some((result) => result[name] !== undefined));
+  if (!shape) return [['', (result) => result]];
   return [
-    ...formatMatched(results[0]!.matched),
-    '',
-    ...formatTable([['mAP by class', 'objects', ...precisions], ...classes], 1),
-    '',
-    ...formatTable(
-      [['', ...precisions], ...ROWS.map(([title, cell]) => [title, ...results.map(cell)])],
-      1,
-    ),
+    ['box ', (result) => result],
+    [`${shape[1]} `, (result) => result[shape[0]]],
   ];
 }
+
+function formatResults(results: readonly Evaluation[], precisions: readonly string[]): string[] {
+  const [first, measures] = [results[0]!, measuresOf(results)];
+  const byClass = measures.flatMap(([prefix, pick]) => {
+    const classes = pick(first)?.byClass.map(({ label, objects }, i) => [
+      printable(label),
+      String(objects),
+      ...results.map((result) => share(pick(result)?.byClass[i]?.mAP)),
+    ]);
+    const head = [`${prefix}mAP by class`, 'objects', ...precisions];
+    return classes ? [...formatTable([head, ...classes], 1), ''] : [];
+  });
+  const rows = [
+    ...measures.flatMap(([prefix, pick]) =>
+      ACCURACY_ROWS.map(([title, figure]): Row => [
+        prefix + title,
+        (result) => {
+          const accuracy = pick(result);
+          return share(accuracy && figure(accuracy));
+        },
+      ]),
+    ),
+    ...(first.analysis ? ANALYSIS_ROWS : []),
+    ...RUN_ROWS,
+  ];
+  return [
+    ...formatMatched(first.matched),
+    '',
+    ...byClass,
+    ...formatTable(
+      [['', ...precisions], ...rows.map(([title, cell]) => [title, ...results.map(cell)])],
+      1,
+    ),
+    ...(first.report ? ['', `The report is in ${printable(first.report)}`] : []),
+  ];
+}
+
+/** Each curve gets one line, and not a hundred. No text in JSON has a line break. */
+const formatJson = (value: unknown): string =>
+  toJson(value, 2).replace(/\[\n[\s\d.,enul+-]+\]/g, (list) => list.replace(/\s/g, ''));
 
 async function run(model: string, images: string[], flags: Flags): Promise<void> {
   const names = (flags.precision ?? ['auto']).flatMap((name) =>
@@ -84,7 +136,8 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
     images.length > 0 ? [images, flags.annotations] : [flags.annotations, undefined];
   if (sources === undefined)
     throw invalid('the data set', 'a data.yaml, a folder, or images with --annotations', sources);
-  const options = { ...(await toOptions(flags)), annotations };
+  const { report, json: analysis, keypointSigmas } = flags;
+  const options = { ...(await toOptions(flags)), annotations, report, analysis, keypointSigmas };
   const path = await localModel(model);
   await interruptibly(async (signal) => {
     const progress = new Progress();
@@ -104,15 +157,17 @@ async function run(model: string, images: string[], flags: Flags): Promise<void>
     new Set(results.flatMap(({ warnings }) => warnings)).forEach(printWarning);
     // Those asked for, since a quantised model, for one, stays as it is in both.
     const titles = results.length > 1 ? precisions : [results[0]!.precision];
-    if (!flags.json) console.log(formatReport(results, titles).join('\n'));
-    else if (results.length === 1) printJson(results[0]);
-    else printJson(Object.fromEntries(results.map((result, i) => [titles[i], result])));
+    const byTitle = Object.fromEntries(titles.map((title, i) => [title, results[i]]));
+    if (!flags.json) console.log(formatResults(results, titles).join('\n'));
+    else console.log(formatJson(results.length === 1 ? results[0] : byTitle));
   });
 }
 
 export function evalCommand(): Command {
   const command = new Command('eval')
-    .description("measure a model's COCO mAP on labelled images")
+    .description(
+      "measure a model's mAP on labelled images, for boxes, masks, keypoints or rotated boxes",
+    )
     .argument('<model>', 'an ONNX file')
     .argument(
       '[images...]',
@@ -120,9 +175,15 @@ export function evalCommand(): Command {
     )
     .option(
       '--annotations <path>',
-      'a COCO JSON file, a data.yaml, or the folder of a data set or of YOLO labels',
+      'a COCO JSON file, a data.yaml, or the folder of a data set or of YOLO or DOTA labels',
     )
-    .option('--json', 'print the results as JSON')
+    .option('--report <folder>', 'write a page with curves, confusions and the worst images')
+    .option('--json', "print the results as JSON, with the report's figures")
+    .option(
+      '--keypoint-sigmas <list>',
+      "each keypoint's tolerance, separated by commas (default: COCO's)",
+      (text) => text.split(',').map((each) => parseNumber(each.trim())),
+    )
     .option(
       '--precision <names>',
       'auto, fp16, fp32, or both side by side (default: auto)',

@@ -1,16 +1,13 @@
-// COCO's mean average precision for boxes. Ties and roundings fall as they do in pycocotools.
-import type { Rectangle } from '../geometry/boxes';
-import { inSlices, orderByScore, type Sliced, STEPS } from './in-slices';
-import type { TrueObject } from './truth';
-import type { Accuracy } from './types';
+// COCO's mean average precision, by any measure. Ties and roundings fall as they do in pycocotools.
+import { orderByScore, type Sliced, STEPS } from './in-slices';
+import type { Guess, Measure, Target } from './measures/measure';
+import type { Accuracy, AveragePrecision } from './types';
 
 const IOU_LEVELS = Array.from({ length: 10 }, (_, i) =>
   i === 9 ? 0.95 : 0.5 + i * ((0.95 - 0.5) / 9),
 );
 const [AT_50, AT_75] = [0, 5];
 const RECALL_STEPS = 100;
-/** For each category in each image. */
-const MOST_DETECTIONS = 100;
 const AREAS = [
   [0, 1e10],
   [0, 32 ** 2],
@@ -18,10 +15,9 @@ const AREAS = [
   [96 ** 2, 1e10],
 ] as const;
 
-export interface Guess {
-  category: number;
-  score: number;
-  rectangle: Rectangle;
+export interface ClassScore extends AveragePrecision {
+  /** The precision at each step of recall, at an IoU of 0.5. */
+  curve: number[];
 }
 
 /** One category at one range of areas. Each detection has a bit for each level of IoU. */
@@ -32,21 +28,8 @@ interface Tally {
   misses: number[];
 }
 
-/** A crowd stands for many objects, so a box only has to lie in it. */
-export function overlap(
-  [x, y, width, height]: Rectangle,
-  { rectangle, isCrowd }: Pick<TrueObject, 'rectangle' | 'isCrowd'>,
-): number {
-  const [left, top, trueWidth, trueHeight] = rectangle;
-  const across = Math.min(x + width, left + trueWidth) - Math.max(x, left);
-  const down = Math.min(y + height, top + trueHeight) - Math.max(y, top);
-  if (across <= 0 || down <= 0) return 0;
-  const shared = across * down;
-  return shared / (isCrowd ? width * height : width * height + trueWidth * trueHeight - shared);
-}
-
 /** The free candidate with the largest overlap, of which the last wins a tie, or -1. */
-function bestMatch(
+export function bestMatch(
   candidates: number[],
   overlaps: number[],
   level: number,
@@ -59,30 +42,31 @@ function bestMatch(
   return best;
 }
 
-/** A guess is neither a hit nor a miss if it finds a crowd, or belongs to another range of areas. */
+/** A guess is neither a hit nor a miss if its object is excused, or it is of another range of areas. */
 function count(
   tally: Tally,
   range: number,
-  guesses: Guess[],
-  objects: TrueObject[],
-  overlaps: number[][],
+  guesses: { score: number; area: number; overlaps: number[] }[],
+  objects: Target[],
 ): void {
   const inRange = (area: number): boolean => area >= AREAS[range]![0] && area <= AREAS[range]![1];
   const [wanted, excused]: [number[], number[]] = [[], []];
-  objects.forEach(({ isCrowd, area }, i) => (!isCrowd && inRange(area) ? wanted : excused).push(i));
+  objects.forEach(({ isExcused, area }, i) =>
+    (!isExcused && inRange(area) ? wanted : excused).push(i),
+  );
   tally.objects += wanted.length;
 
   const taken = IOU_LEVELS.map(() => new Set<number>());
-  for (const [g, { score, rectangle }] of guesses.entries()) {
+  for (const { score, area, overlaps } of guesses) {
     let [hits, misses] = [0, 0];
     // An image can have thousands of objects, of which few are near any one guess.
-    const isNear = (i: number): boolean => overlaps[g]![i]! >= IOU_LEVELS[0]!;
+    const isNear = (i: number): boolean => overlaps[i]! >= IOU_LEVELS[0]!;
     const [nearWanted, nearExcused] = [wanted.filter(isNear), excused.filter(isNear)];
     for (const [bit, level] of IOU_LEVELS.entries()) {
-      let match = bestMatch(nearWanted, overlaps[g]!, level, taken[bit]!);
+      let match = bestMatch(nearWanted, overlaps, level, taken[bit]!);
       if (match >= 0) hits |= 1 << bit;
-      else match = bestMatch(nearExcused, overlaps[g]!, level, taken[bit]!);
-      if (match < 0 && inRange(rectangle[2] * rectangle[3])) misses |= 1 << bit;
+      else match = bestMatch(nearExcused, overlaps, level, taken[bit]!);
+      if (match < 0 && inRange(area)) misses |= 1 << bit;
       if (match >= 0 && !objects[match]!.isCrowd) taken[bit]!.add(match);
     }
     if ((hits | misses) === 0) continue;
@@ -92,11 +76,11 @@ function count(
   }
 }
 
-/** For each level of IoU: the best precision at each step of recall or beyond, averaged. */
-function* averagePrecisions({ objects, scores, hits, misses }: Tally): Sliced<number[]> {
+/** For each level of IoU: the best precision at each step of recall or beyond. */
+function* curvesOf({ objects, scores, hits, misses }: Tally): Sliced<number[][]> {
   if (objects === 0) return [];
   const order = yield* orderByScore(scores);
-  const precisions: number[] = [];
+  const curves: number[][] = [];
   for (const bit of IOU_LEVELS.keys()) {
     const atHit: number[] = [];
     for (let rank = 0, wrong = 0; rank < order.length; rank++) {
@@ -105,21 +89,25 @@ function* averagePrecisions({ objects, scores, hits, misses }: Tally): Sliced<nu
       else if (misses[i]! & (1 << bit)) wrong++;
       if (rank % STEPS === 0) yield;
     }
-    let [sum, best, found] = [0, 0, atHit.length];
+    const curve: number[] = [];
+    let [best, found] = [0, atHit.length];
     for (let step = RECALL_STEPS; step >= 0; step--) {
       for (; found > 0 && found / objects >= step * (1 / RECALL_STEPS); found--)
         best = Math.max(best, atHit[found - 1]!);
-      sum += best;
+      curve.push(best);
     }
-    precisions.push(sum / (RECALL_STEPS + 1));
+    curves.push(curve.reverse());
   }
-  return precisions;
+  return curves;
 }
+
+const areaUnder = (curve: number[]): number =>
+  curve.reduceRight((sum, precision) => sum + precision) / curve.length;
 
 const mean = (values: number[]): number | null =>
   values.length > 0 ? values.reduce((sum, value) => sum + value) / values.length : null;
 
-function summarise(byCategory: number[][]): Pick<Accuracy, 'mAP' | 'mAP50' | 'mAP75'> {
+function summarise(byCategory: number[][]): AveragePrecision {
   const at = (level: number): number | null =>
     mean(byCategory.flatMap((levels) => levels[level] ?? []));
   return { mAP: mean(byCategory.flat()), mAP50: at(AT_50), mAP75: at(AT_75) };
@@ -129,37 +117,48 @@ function summarise(byCategory: number[][]): Pick<Accuracy, 'mAP' | 'mAP50' | 'mA
 export class Scorer {
   readonly #tallies = new Map<number, Tally[]>();
 
-  add(guesses: readonly Guess[], objects: readonly TrueObject[]): void {
+  constructor(private readonly measure: Measure) {}
+
+  add(guesses: readonly Guess[], objects: readonly Target[]): void {
+    const { mostDetections, areaOf } = this.measure;
     for (const category of new Set([...guesses, ...objects].map((each) => each.category))) {
       const own = objects.filter((object) => object.category === category);
       const best = guesses
         .filter((guess) => guess.category === category)
         .sort((a, b) => b.score - a.score)
-        .slice(0, MOST_DETECTIONS);
-      const overlaps = best.map(({ rectangle }) => own.map((object) => overlap(rectangle, object)));
+        .slice(0, mostDetections)
+        .map((guess) => ({
+          score: guess.score,
+          area: areaOf?.(guess) ?? guess.rectangle[2] * guess.rectangle[3],
+          overlaps: own.map((object) => object.overlap(guess)),
+        }));
       const tallies =
         this.#tallies.get(category) ??
         AREAS.map((): Tally => ({ objects: 0, scores: [], hits: [], misses: [] }));
       this.#tallies.set(category, tallies);
-      tallies.forEach((tally, range) => count(tally, range, best, own, overlaps));
+      tallies.forEach((tally, range) => count(tally, range, best, own));
     }
   }
 
-  accuracy(labelOf: (category: number) => string, signal?: AbortSignal): Promise<Accuracy> {
-    return inSlices(this.#accuracy(labelOf), signal);
-  }
-
-  *#accuracy(labelOf: (category: number) => string): Sliced<Accuracy> {
+  /** `scores` has each category that has objects. */
+  *result(
+    labelOf: (category: number) => string,
+  ): Sliced<{ accuracy: Accuracy; scores: Map<number, ClassScore> }> {
     const categories = [...this.#tallies]
       .filter(([, [all]]) => all!.objects > 0)
       .sort(([a], [b]) => a - b);
     const byRange = AREAS.map((): number[][] => []);
-    for (const [, tallies] of categories) {
-      for (const [range, tally] of tallies.entries())
-        byRange[range]!.push(yield* averagePrecisions(tally));
+    const scores = new Map<number, ClassScore>();
+    for (const [category, tallies] of categories) {
+      for (const [range, tally] of tallies.entries()) {
+        const curves = yield* curvesOf(tally);
+        const levels = curves.map(areaUnder);
+        byRange[range]!.push(levels);
+        if (range === 0) scores.set(category, { ...summarise([levels]), curve: curves[AT_50]! });
+      }
     }
     const [all = [], small = [], medium = [], large = []] = byRange;
-    return {
+    const accuracy = {
       ...summarise(all),
       bySize: { small: mean(small.flat()), medium: mean(medium.flat()), large: mean(large.flat()) },
       byClass: categories.map(([category, tallies], i) => ({
@@ -168,5 +167,6 @@ export class Scorer {
         ...summarise([all[i]!]),
       })),
     };
+    return { accuracy, scores };
   }
 }

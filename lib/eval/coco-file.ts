@@ -1,11 +1,14 @@
-// Reads and checks COCO's JSON format for boxes.
+// Reads and checks COCO's JSON format.
 import { messageOf } from '../base/errors';
 import { readTextFile } from '../base/files';
 import { describe } from '../base/invalid';
 import type { Size } from '../base/types';
 import type { Rectangle } from '../geometry/boxes';
 import type { Category } from './categories';
+import { type Entry, type Need, toNumber } from './coco-fields';
+import { readCocoShape } from './coco-shapes';
 import { badAnnotations, type TrueObject } from './truth';
+import type { ShapeName } from './types';
 
 export type CocoId = number | string;
 
@@ -23,8 +26,6 @@ export interface CocoFile {
   categories: (Category & { id: CocoId })[];
 }
 
-type Entry = Record<string, unknown>;
-
 function parse(path: string, text: string): unknown {
   try {
     return JSON.parse(text);
@@ -38,10 +39,6 @@ function parse(path: string, text: string): unknown {
   }
 }
 
-/** Some tools write numbers in quotes. */
-const toNumber = (value: unknown): number =>
-  typeof value === 'number' || (typeof value === 'string' && value.trim()) ? Number(value) : NaN;
-
 const isId = (value: unknown): boolean => typeof value === 'number' || typeof value === 'string';
 
 /** Any other value may have no text, or that of an id. */
@@ -54,10 +51,10 @@ const CROWD_FLAGS = new Map<unknown, boolean>([
   [1, true],
 ]);
 
-export function parseCocoFile(path: string, text: string): CocoFile {
+/** Only the shapes that are asked for are read, so a fault in any others does no harm. */
+export function parseCocoFile(path: string, text: string, shapes?: ShapeName): CocoFile {
   const file = Object(parse(path, text)) as Entry;
 
-  type Need = (field: string, holds: boolean, expected: string) => void;
   function eachOf(list: string, visit: (entry: Entry, need: Need) => void): void {
     const entries = file[list];
     if (!Array.isArray(entries))
@@ -97,7 +94,8 @@ export function parseCocoFile(path: string, text: string): CocoFile {
     byId.set(String(id), { id: id as CocoId, index: byName.get(name)! });
   });
 
-  eachOf('annotations', ({ image_id, category_id, bbox, area, iscrowd }, need) => {
+  eachOf('annotations', (entry, need) => {
+    const { image_id, category_id, bbox, area, iscrowd } = entry;
     const [image, category] = [images.get(keyOf(image_id)), byId.get(keyOf(category_id))];
     need('image_id', !!image, "an image's id");
     need('category_id', !!category, "a category's id");
@@ -107,11 +105,14 @@ export function parseCocoFile(path: string, text: string): CocoFile {
     const isCrowd = CROWD_FLAGS.get(typeof iscrowd === 'string' ? Number(iscrowd) : (iscrowd ?? 0));
     need('iscrowd', isCrowd !== undefined, '0 or 1');
     Object.assign(categories[category!.index]!, { id: category!.id, hasObjects: true });
+    const shape = shapes && readCocoShape(shapes, entry, need, image!.size);
+    if (shape?.kind === 'runs') image!.size = shape.size;
     image!.objects.push({
       category: category!.index,
       rectangle,
       area: toNumber(area) >= 0 ? toNumber(area) : rectangle[2] * rectangle[3],
       isCrowd: isCrowd!,
+      ...(shape && { shape }),
     });
   });
   return {
@@ -120,6 +121,6 @@ export function parseCocoFile(path: string, text: string): CocoFile {
   };
 }
 
-export async function readCocoFile(path: string): Promise<CocoFile> {
-  return parseCocoFile(path, await readTextFile('annotation file', path));
+export async function readCocoFile(path: string, shapes?: ShapeName): Promise<CocoFile> {
+  return parseCocoFile(path, await readTextFile('annotation file', path), shapes);
 }

@@ -3,6 +3,7 @@ import { matchByName } from './categories';
 import { readCocoFile } from './coco-file';
 import { pairWithCoco } from './pair-files';
 import { badAnnotations, type LabelledImage, leftOut, type Truth } from './truth';
+import type { ShapeName } from './types';
 
 /** Converters that do not know an area write 0 or 1, or the box's share of the image. */
 function mendAreas(images: readonly LabelledImage[]): string[] {
@@ -33,8 +34,9 @@ export async function readCocoTruth(
   path: string,
   files: readonly string[],
   labels: readonly string[],
+  shapes?: ShapeName,
 ): Promise<Truth> {
-  const { images, categories } = await readCocoFile(path);
+  const { images, categories } = await readCocoFile(path, shapes);
   const names = images.map(({ name }) => name);
   const pairs = pairWithCoco(files, names, path);
   const fileOf = new Map(pairs.map((image, i) => [image, files[i]!]));

@@ -20,6 +20,10 @@ export interface DataYaml {
   names?: string[];
   /** How many numbers follow the box in a line of pose labels. */
   keypointValues?: number;
+  /** 2, or 3 where each keypoint has a flag. */
+  valuesPerKeypoint?: number;
+  /** Unchecked, as most models have no use for them. */
+  keypointSigmas?: number[];
   warnings: string[];
 }
 
@@ -102,10 +106,14 @@ export function parseDataYaml(file: string, text: string): DataYaml {
     val: paths('val') ?? paths('valid') ?? paths('validation') ?? [],
     test: paths('test') ?? [],
   };
-  const keypointValues = field('kpt_shape', 'the number of keypoints, and 2 or 3', (value) => {
+  const shape = field('kpt_shape', 'the number of keypoints, and 2 or 3', (value) => {
     const isShape = Array.isArray(value) && value.length === 2 && value.every(isCount);
-    return isShape && [2, 3].includes(Number(value[1])) && Number(value[0]) * Number(value[1]);
+    return isShape && [2, 3].includes(Number(value[1])) && value.map(Number);
   });
+  const [keypointValues, valuesPerKeypoint] = [shape && shape[0]! * shape[1]!, shape?.[1]];
+  const keypointSigmas = field('kpt_oks_sigmas', 'numbers', (value) =>
+    [value].flat(2).map((each) => (isText(each) ? Number(each) : NaN)),
+  );
   if ((names ?? count ?? keypointValues) === undefined && splits.val.length === 0)
     throw badAnnotations(file, 'it has neither "val" nor "names", so it describes no data set.');
   const warnings: string[] = [];
@@ -113,7 +121,7 @@ export function parseDataYaml(file: string, text: string): DataYaml {
     warnings.push(`${file} says nc: ${count}, but has ${names.length} in names, which were used.`);
   if (!names) warnings.push(`${file} has no names, so it says nothing of what the classes are.`);
   const root = field('path', 'a path', (value) => isText(value) && value);
-  return { file, root, splits, names, keypointValues, warnings };
+  return { file, root, splits, names, keypointValues, valuesPerKeypoint, keypointSigmas, warnings };
 }
 
 export async function readDataYaml(file: string): Promise<DataYaml> {

@@ -2,7 +2,8 @@
 import type { Detection, Size } from '../base/types';
 import { abridged, counted } from '../base/words';
 import { type Rectangle, toRectangle } from '../geometry/boxes';
-import { overlap } from './average-precision';
+import { overlap } from './measures/boxes';
+import type { Measure } from './measures/measure';
 import type { TrueObject } from './truth';
 import type { Accuracy } from './types';
 
@@ -22,6 +23,14 @@ const OTHER_FORMS: [name: string, read: (numbers: Rectangle) => Rectangle][] = [
 function isFarOutside([x, y, w, h]: Rectangle, { width, height }: Size): boolean {
   const overhangs = [-x / width, -y / height, (x + w) / width - 1, (y + h) / height - 1];
   return Math.max(...overhangs) > OVERHANG;
+}
+
+/** A model whose boxes fit well seldom has shapes that do not fit at all. */
+export function diagnoseShapes(boxes: Accuracy, shapes: Accuracy, { needs }: Measure): string[] {
+  const isOdd = (boxes.mAP ?? 0) >= 4 * NEAR_ZERO && (shapes.mAP ?? 1) < NEAR_ZERO;
+  return isOdd && needs
+    ? [`The ${needs.words.figure} is near zero, though the boxes fit. ${needs.advice}`]
+    : [];
 }
 
 export class Diagnosis {

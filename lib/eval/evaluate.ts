@@ -1,3 +1,4 @@
+import { basename } from 'node:path';
 import * as v from 'valibot';
 import { Detector } from '../api/detector';
 import { DETECTOR_KEYS, detectorOptionsIn } from '../api/options';
@@ -5,11 +6,13 @@ import { throwIfAborted, unlessAborted } from '../base/abort';
 import { warnOnceOfFailure } from '../base/callback-warning';
 import { toPath } from '../base/files';
 import { invalid } from '../base/invalid';
-import { abortSignal, callback, check, object, string } from '../base/schemas';
+import { abortSignal, boolean, callback, check, list, object, string } from '../base/schemas';
 import type { ModelSource } from '../base/types';
 import { warnerOfUnknown } from '../base/unknown-options';
 import { readTruthInWorker } from './client';
+import { SHAPE_OF_TASK } from './measures/table';
 import type { Request } from './read-truth';
+import { preparePlace, writeReport } from './report/write';
 import { EvaluationRun } from './run';
 import type { EvaluateOptions, Evaluation } from './types';
 
@@ -17,7 +20,20 @@ import type { EvaluateOptions, Evaluation } from './types';
 const LOW_THRESHOLD = 0.001;
 const IMAGES_PER_TURN = 32;
 
-const warnOfUnknown = warnerOfUnknown([...DETECTOR_KEYS, 'annotations', 'signal', 'onProgress']);
+const warnOfUnknown = warnerOfUnknown([
+  ...DETECTOR_KEYS,
+  'annotations',
+  'analysis',
+  'report',
+  'keypointSigmas',
+  'signal',
+  'onProgress',
+]);
+
+const POSITIVE = 'a number above 0';
+const SIGMAS = v.optional(
+  list(v.pipe(v.number(POSITIVE), v.finite(POSITIVE), v.gtValue(0, POSITIVE))),
+);
 
 type Location = string | URL;
 
@@ -56,18 +72,28 @@ export async function evaluateEach(
   const classes = Array.isArray(options.classes) ? options.classes.slice() : options.classes;
   const signal = check('signal', v.optional(abortSignal), options.signal);
   check('onProgress', v.optional(callback()), onProgress);
-  const report = toReporter(onProgress);
+  const tell = toReporter(onProgress);
+  const place =
+    options.report === undefined ? undefined : toPath('report', toText('report', options.report));
+  const analysis = check('analysis', v.optional(boolean), options.analysis) || place !== undefined;
+  const keypointSigmas = check('keypointSigmas', SIGMAS, options.keypointSigmas);
   const sources = toSources(images, annotations);
+  const name =
+    typeof model === 'string' || model instanceof URL ? basename(String(model)) : 'a model';
   throwIfAborted(signal);
   const settings = detectorOptionsIn(options);
   const detectors = precisions.map((precision) => new Detector(model, { ...settings, precision }));
   try {
     const infos = await unlessAborted(Promise.all(detectors.map(({ ready }) => ready)), signal);
-    const truth = await readTruthInWorker({ ...sources, labels: infos[0]!.labels }, signal);
+    const { labels, task } = infos[0]!;
+    const request = { ...sources, labels, shapes: SHAPE_OF_TASK[task] };
+    const truth = await readTruthInWorker(request, signal);
+    const report = place && (await preparePlace(place));
     const runs = infos.map((info, i) => {
       const lowest = info.fixedOptions.includes('scoreThreshold') ? undefined : LOW_THRESHOLD;
       const scoreThreshold = threshold ?? lowest;
-      return new EvaluationRun(detectors[i]!, info, truth, { scoreThreshold, classes, signal });
+      const selection = { scoreThreshold, classes, signal };
+      return new EvaluationRun(detectors[i]!, info, truth, selection, { analysis, keypointSigmas });
     });
     const { files } = truth.images;
     // The first use of the decoder and of each model is slow. A bad image is reported in its turn.
@@ -77,9 +103,19 @@ export async function evaluateEach(
     const turn = runs.length > 1 ? IMAGES_PER_TURN : total;
     let done = 0;
     for (let start = 0; start < files.length; start += turn) {
-      for (const run of runs) await run.score(start, start + turn, () => report(++done, total));
+      for (const run of runs) await run.score(start, start + turn, () => tell(++done, total));
     }
-    return await Promise.all(runs.map((run) => run.result()));
+    const results = await Promise.all(runs.map((run) => run.result()));
+    if (!report) return results;
+    const titles = results.map(({ precision }, i) =>
+      runs.length > 1 ? precisions[i]! : precision,
+    );
+    await writeReport(
+      report,
+      { model: name, titles, results },
+      { maxPixels: settings.maxPixels, signal },
+    );
+    return results.map((result) => ({ ...result, report }));
   } finally {
     await Promise.all(detectors.map((detector) => detector.close()));
   }

@@ -7,11 +7,15 @@ import { abridged } from '../base/words';
 import { findImages } from '../image/find-images';
 import { readCocoTruth } from './coco-truth';
 import { type DataYaml, isYaml, readDataYaml } from './data-yaml';
+import { isDota } from './dota-lines';
+import { toDotaTruth } from './dota-truth';
 import { annotationsIn, textsOfYaml } from './find-annotations';
+import { readLabelFolder } from './label-folder';
 import { imagesFolderOf, isFolder, splitNamed, splitOf } from './layout';
 import { findDataYaml } from './nearby-files';
 import { validationImages } from './split-images';
 import { badAnnotations, type Truth } from './truth';
+import type { ShapeName } from './types';
 import { readYoloTruth } from './yolo-truth';
 
 export interface Request {
@@ -20,6 +24,8 @@ export interface Request {
   /** An absolute path. */
   annotations: string;
   labels: readonly string[];
+  /** What to read beside the boxes. */
+  shapes?: ShapeName;
 }
 
 type Listing = Awaited<ReturnType<typeof validationImages>>;
@@ -63,7 +69,20 @@ function warnOfTraining(files: readonly string[]): string[] {
     : [];
 }
 
-export async function readTruth({ images, annotations: path, labels }: Request): Promise<Truth> {
+async function readTextTruth(
+  { annotations, labels, shapes }: Request,
+  textFiles: string[],
+  images: readonly string[],
+  yaml: DataYaml | undefined,
+): Promise<Truth> {
+  const folder = await readLabelFolder(annotations, textFiles, images);
+  return isDota(folder.texts.find((text) => text.trim()) ?? '')
+    ? toDotaTruth(folder, labels)
+    : readYoloTruth({ folder, textFiles, yaml }, labels, shapes);
+}
+
+export async function readTruth(request: Request): Promise<Truth> {
+  const { images, annotations: path, labels, shapes } = request;
   const listings = await Promise.all(images?.map(listGiven) ?? []);
   const inFolder = (await mustExist(path)).isDirectory();
   if (!images && !inFolder && !isYaml(path) && !/\.json$/i.test(path))
@@ -85,8 +104,8 @@ export async function readTruth({ images, annotations: path, labels }: Request):
   if (leading) found = { texts: await textsOfYaml(leading, files, !images) };
   else if (inFolder) found = await annotationsIn(path, files);
   const truth = await ('coco' in found
-    ? readCocoTruth(found.coco, files, labels)
-    : readYoloTruth({ path, texts: found.texts, yaml: given ?? nearby.yaml }, files, labels));
+    ? readCocoTruth(found.coco, files, labels, shapes)
+    : readTextTruth(request, found.texts, files, given ?? nearby.yaml));
 
   const absent = listings.reduce((sum, listing) => sum + listing.absent, 0);
   // A listed image that is absent may have left its label file, which is counted already.

@@ -4,19 +4,25 @@ import { percentiles } from '../base/percentiles';
 import type { DetectOptions, DetectResult, ModelInfo, Size } from '../base/types';
 import { abridged, counted } from '../base/words';
 import { type Rectangle, toRectangle } from '../geometry/boxes';
-import { Scorer } from './average-precision';
-import { Diagnosis } from './diagnosis';
+import { diagnoseShapes, Diagnosis } from './diagnosis';
+import { boxes } from './measures/boxes';
+import { MEASURES, SHAPE_OF_TASK } from './measures/table';
 import { type PackedImages, unpackImage } from './packed-images';
+import { Scoring } from './scoring';
+import { scalePoints, scaleShape } from './shapes';
 import type { LabelledImage, TrueObject, Truth } from './truth';
-import type { Evaluation, Matched } from './types';
+import type { Accuracy, EvaluateOptions, Evaluation, Matched, ShapeName } from './types';
 
-function inPixels(object: TrueObject, { width, height }: Size): TrueObject {
-  const rectangle = object.rectangle.map((share, i) => share * (i % 2 ? height : width));
-  return { ...object, rectangle: rectangle as Rectangle, area: rectangle[2]! * rectangle[3]! };
+function inPixels(object: TrueObject, size: Size): TrueObject {
+  const rectangle = scalePoints(object.rectangle, size) as Rectangle;
+  const shape = object.shape && scaleShape(object.shape, size);
+  return { ...object, rectangle, area: rectangle[2] * rectangle[3], shape };
 }
 
 export class EvaluationRun {
-  readonly #scorer = new Scorer();
+  readonly #boxes: Scoring;
+  /** For a model whose detections carry more than boxes. */
+  readonly #shapes: Scoring | undefined;
   readonly #diagnosis: Diagnosis;
   readonly #inference: number[] = [];
   readonly #failed: Evaluation['failed'] = [];
@@ -26,6 +32,7 @@ export class EvaluationRun {
   readonly #counts = new Map<number, number>();
   /** The categories of the `classes` option. */
   readonly #kept: Set<number | undefined> | undefined;
+  #difficult = 0;
   #detections = 0;
   #milliseconds = 0;
 
@@ -34,7 +41,12 @@ export class EvaluationRun {
     private readonly info: ModelInfo,
     private readonly truth: Truth<PackedImages>,
     private readonly options: DetectOptions,
+    { analysis, keypointSigmas }: Pick<EvaluateOptions, 'analysis' | 'keypointSigmas'>,
   ) {
+    const [shapes, sigmas] = [SHAPE_OF_TASK[info.task], keypointSigmas ?? truth.keypointSigmas];
+    // Only the run shows whether the shapes can be scored, so the boxes are analysed as well.
+    this.#boxes = new Scoring(boxes, analysis);
+    this.#shapes = shapes && new Scoring(MEASURES[shapes](sigmas), analysis);
     this.#diagnosis = new Diagnosis(truth.format === 'coco', this.#categoryOf);
     const ids = options.classes?.flatMap((wanted) =>
       typeof wanted === 'number'
@@ -72,19 +84,26 @@ export class EvaluationRun {
     const { detections, width, height, timings } = result;
     if (image.size && (image.size.width !== width || image.size.height !== height))
       this.#resized.push(image.file);
-    const guesses = detections.flatMap(({ classId, score, box }) => {
+    const guesses = detections.flatMap(({ classId, score, box, mask, keypoints, rotated }) => {
       const category = this.#categoryOf(classId);
-      return category === undefined ? [] : { category, score, rectangle: toRectangle(box) };
+      if (category === undefined) return [];
+      return { category, score, rectangle: toRectangle(box), mask, keypoints, rotated };
     });
     const objects = image.objects
       .filter(({ category }) => this.#kept?.has(category) ?? true)
       .map((object) => (this.truth.format === 'yolo' ? inPixels(object, result) : object));
-    this.#scorer.add(guesses, objects);
+    const scene = { file: image.file, size: { width, height }, guesses, objects };
+    this.#boxes.add(scene);
+    this.#shapes?.add(scene);
     this.#diagnosis.add(detections, objects, result);
     this.#objects.inOtherClasses += image.objects.length - objects.length;
-    for (const { category, isCrowd } of objects) {
-      this.#objects[isCrowd ? 'crowds' : 'scored']++;
-      if (!isCrowd) this.#counts.set(category, (this.#counts.get(category) ?? 0) + 1);
+    for (const { category, isCrowd, isDifficult } of objects) {
+      if (isCrowd) this.#objects.crowds++;
+      else if (isDifficult) this.#difficult++;
+      else {
+        this.#objects.scored++;
+        this.#counts.set(category, (this.#counts.get(category) ?? 0) + 1);
+      }
     }
     this.#detections += detections.length;
     this.#inference.push(timings.inference);
@@ -108,12 +127,33 @@ export class EvaluationRun {
       images: { ...counts },
       classesBy: categoryOf ? 'name' : 'number',
       classes,
-      objects: { ...this.#objects, repeated },
+      objects: {
+        ...this.#objects,
+        repeated,
+        ...(format === 'dota' && { difficult: this.#difficult }),
+      },
     };
   }
 
+  async #shapeResult(
+    ofBoxes: Accuracy,
+  ): Promise<
+    Pick<Evaluation, 'analysis' | 'warnings'> & { figures?: Pick<Evaluation, ShapeName> }
+  > {
+    if (!this.#shapes) return { warnings: [] };
+    const { measure } = this.#shapes;
+    const { isSound, warnings } = this.#shapes.review(this.truth.format);
+    if (!isSound) return { figures: { [measure.name]: null }, warnings };
+    const { accuracy, analysis } = await this.#shapes.result(this.#nameOf, this.options.signal);
+    warnings.push(...diagnoseShapes(ofBoxes, accuracy, measure));
+    return { figures: { [measure.name]: accuracy }, analysis, warnings };
+  }
+
   async result(): Promise<Evaluation> {
-    const accuracy = await this.#scorer.accuracy(this.#nameOf, this.options.signal);
+    const ofBoxes = await this.#boxes.result(this.#nameOf, this.options.signal);
+    const { accuracy } = ofBoxes;
+    const ofShapes = await this.#shapeResult(accuracy);
+    const analysis = ofShapes.analysis ?? ofBoxes.analysis;
     const matched = this.#matched();
     const unknown = matched.classes.flatMap(({ label, classIds }) =>
       classIds.length ? [] : label,
@@ -132,10 +172,12 @@ export class EvaluationRun {
     }
     warnings.push(
       ...this.#diagnosis.warnings(accuracy, this.#detections, this.#nameOf, this.#labelOf),
+      ...ofShapes.warnings,
     );
     const scored = this.#inference.length;
     return {
       ...accuracy,
+      ...ofShapes.figures,
       pictures: scored,
       detections: this.#detections,
       precision: this.info.precision,
@@ -145,6 +187,7 @@ export class EvaluationRun {
       matched,
       warnings,
       failed: this.#failed,
+      ...(analysis && { analysis }),
     };
   }
 }

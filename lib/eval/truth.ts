@@ -2,6 +2,7 @@ import { HalfboxError } from '../base/errors';
 import type { Size } from '../base/types';
 import { abridged, counted } from '../base/words';
 import type { Rectangle } from '../geometry/boxes';
+import type { Shape } from './shapes';
 import type { Matched } from './types';
 
 export interface TrueObject {
@@ -11,13 +12,17 @@ export interface TrueObject {
   /** Of the outline, where the annotations have one. */
   area: number;
   isCrowd: boolean;
+  /** DOTA's mark for an object that need not be found. */
+  isDifficult?: boolean;
+  /** The kind that the model's task needs, if the annotations have it. */
+  shape?: Shape;
 }
 
 export interface LabelledImage {
   file: string;
   /** The size that the annotations were made for, if they say. */
   size?: Size;
-  /** In pixels for COCO, and in shares of the image for YOLO. */
+  /** In pixels for COCO and DOTA, and in shares of the image for YOLO. */
   objects: TrueObject[];
 }
 
@@ -34,6 +39,7 @@ export interface Truth<Images = LabelledImage[]>
   counts: Matched['images'];
   /** Objects that were dropped, as they repeat another. */
   repeated: number;
+  keypointSigmas?: number[];
   warnings: string[];
 }
 

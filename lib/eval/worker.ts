@@ -9,7 +9,8 @@ const request = workerData as Request;
 readTruth(request)
   .then((truth) => {
     const images = packImages(truth.images);
-    parentPort?.postMessage({ result: { ...truth, images } }, [images.numbers.buffer]);
+    const memory = [images.numbers.buffer, images.shapes.buffer];
+    parentPort?.postMessage({ result: { ...truth, images } }, memory);
   })
   .catch((error: unknown) => {
     const message = `Cannot read ${request.annotations}`;

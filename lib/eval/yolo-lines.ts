@@ -3,9 +3,11 @@ import { describe } from '../base/invalid';
 import { counted } from '../base/words';
 import type { Rectangle } from '../geometry/boxes';
 import { linesOf } from './label-file';
+import { asCorners, asKeypoints, fromFlagged, rectangleAround, type Shape } from './shapes';
 import { badAnnotations, type TrueObject } from './truth';
+import type { ShapeName } from './types';
 
-const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
+export const NUMBER = /^[+-]?(\d+(\.\d*)?|\.\d+)(e[+-]?\d+)?$/i;
 /** Labelling tools let a box run a little over the image's edge. */
 const SLACK = 0.05;
 const POSE_REMEDY = 'If these are pose labels, give a data.yaml with kpt_shape.';
@@ -15,6 +17,12 @@ export interface Row {
   line: number;
   classId: number;
   values: number[];
+}
+
+/** What follows the box in a line of pose labels. */
+export interface KeypointForm {
+  values: number;
+  hasFlags: boolean;
 }
 
 export const placeOf = ({ file, line }: Pick<Row, 'file' | 'line'>): string =>
@@ -82,8 +90,8 @@ function countKeypoints(lines: number[][]): number | undefined {
   return isPose ? count / 2 : undefined;
 }
 
-/** For labels with no kpt_shape. `values` is how many numbers follow the box, if they are keypoints. */
-export function guessKeypoints(rows: readonly Row[]): { values?: number; warnings: string[] } {
+/** For labels with no kpt_shape. There is a `form` if they have keypoints. */
+export function guessKeypoints(rows: readonly Row[]): { form?: KeypointForm; warnings: string[] } {
   const long = rows.filter(({ values }) => values.length > 4);
   const [first, lines] = [long[0], long.map(({ values }) => values)];
   if (!first || lines.some(({ length }) => length !== first.values.length)) return { warnings: [] };
@@ -91,23 +99,47 @@ export function guessKeypoints(rows: readonly Row[]): { values?: number; warning
   const keypoints = countKeypoints(lines);
   if (keypoints) {
     const warning = `${wereRead} pose labels, with a box and ${counted(keypoints, 'keypoint')}. Confirm it with kpt_shape in a data.yaml.`;
-    return { values: first.values.length - 4, warnings: [warning] };
+    const values = first.values.length - 4;
+    return { form: { values, hasFlags: values === 3 * keypoints }, warnings: [warning] };
   }
   const mayBePose = lines.filter((each) => fitToPose(each) >= 0.75).length >= 0.8 * lines.length;
   const warning = `${wereRead} outlines, but could be boxes with keypoints. ${POSE_REMEDY}`;
   return { warnings: mayBePose ? [warning] : [] };
 }
 
-function outlineToRectangle(points: number[]): Rectangle {
-  const [xs = [], ys = []] = [0, 1].map((axis) =>
-    points.filter((_, i) => i % 2 === axis).sort((a, b) => a - b),
-  );
-  return [xs[0]!, ys[0]!, xs.at(-1)! - xs[0]!, ys.at(-1)! - ys[0]!];
+/** Without flags, a keypoint that is not labelled is negative, or at 0, 0. */
+function toKeypoints(row: Row, { hasFlags }: KeypointForm): Shape | undefined {
+  const values = row.values.slice(4);
+  const isLabelled = (x: number, y: number): boolean => x >= 0 && y >= 0 && x + y > 0;
+  const shape = hasFlags
+    ? fromFlagged(values)
+    : asKeypoints(
+        values,
+        values.flatMap((x, i) => (i % 2 ? [] : isLabelled(x, values[i + 1]!))),
+      );
+  // A limb may be labelled beyond the image's edge, but not as far as a number of pixels would be.
+  const isFar = (value: number): boolean => Math.abs(value - 0.5) > 1.5;
+  if (
+    shape?.kind === 'keypoints' &&
+    shape.points.some((each, i) => shape.labelled[i >> 1] && isFar(each))
+  )
+    throw badAnnotations(
+      placeOf(row),
+      "its keypoints must be shares of the image's size, from 0 to 1.",
+    );
+  return shape;
+}
+
+function toShape(row: Row, form: KeypointForm | undefined, name: ShapeName): Shape | undefined {
+  if (form) return name === 'keypoints' ? toKeypoints(row, form) : undefined;
+  if (name === 'rotated') return asCorners(row.values);
+  const isOutline = name === 'masks' && row.values.length > 4;
+  return isOutline ? { kind: 'polygons', polygons: [row.values] } : undefined;
 }
 
 /** In shares of the image, with the line's class id as its category. */
-export function toObject(row: Row, keypointValues: number | undefined): TrueObject {
-  const { length } = row.values;
+export function toObject(row: Row, form?: KeypointForm, shapes?: ShapeName): TrueObject {
+  const [{ length }, keypointValues] = [row.values, form?.values];
   const refuse = (fault: string): Error =>
     badAnnotations(placeOf(row), length > 5 && !keypointValues ? `${fault} ${POSE_REMEDY}` : fault);
   const has = `it has ${counted(length + 1, 'number')}`;
@@ -122,6 +154,13 @@ export function toObject(row: Row, keypointValues: number | undefined): TrueObje
     throw refuse("its coordinates must be shares of the image's size, from 0 to 1.");
   const rectangle: Rectangle = isBox
     ? [x - width / 2, y - height / 2, width, height]
-    : outlineToRectangle(values);
-  return { category: row.classId, rectangle, area: rectangle[2] * rectangle[3], isCrowd: false };
+    : rectangleAround(values);
+  const shape = shapes && toShape(row, form, shapes);
+  return {
+    category: row.classId,
+    rectangle,
+    area: rectangle[2] * rectangle[3],
+    isCrowd: false,
+    ...(shape && { shape }),
+  };
 }

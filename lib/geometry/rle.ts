@@ -54,7 +54,7 @@ export function runsOf(mask: Mask, image: Size): number[] {
 }
 
 /** Visits each stretch of the object that lies in one column. */
-function eachStretch(
+export function eachStretch(
   runs: readonly number[],
   height: number,
   visit: (x: number, top: number, bottom: number) => void,

@@ -1,4 +1,5 @@
 const assert = require('node:assert/strict');
+const { createHash } = require('node:crypto');
 const { once } = require('node:events');
 const { mkdirSync, readFileSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
@@ -177,6 +178,40 @@ describe('evaluate', () => {
       [1, 0, undefined],
     );
     assert.throws(() => pairFiles(['/a/1', '/b/1'], ['1'], ''), /could belong to \/a\/1 or/);
+  });
+
+  it('writes one page with the figures of the JSON, where names stay text', () => {
+    const label = '</script><!--<img src=x onerror=alert(1)>$&';
+    const root = save({
+      'labels.txt': `${label}\nhot dog`,
+      "images/a'&amp;.png": readFileSync(scratch('images/a.png')),
+      "labels/a'&amp;.txt": `${CAT}\n0 0.9 0.9 0.1 0.1`,
+    });
+    const cli = (...flags) =>
+      runCli('eval', scratch('model.onnx'), root, '--labels', join(root, 'labels.txt'), ...flags);
+    const { analysis, report } = JSON.parse(
+      cli('--json', '--report', join(root, 'new/out')).stdout,
+    );
+    assert.equal(report, join(root, 'new/out/report.html'));
+    assert.deepEqual([analysis.best.f1, analysis.worstImages[0].missed[0].label], [2 / 3, label]);
+
+    const page = readFileSync(report, 'utf8');
+    const [json, script] = Array.from(
+      page.matchAll(/<script[^>]*>([^]*?)<\/script>/g),
+      (match) => match[1],
+    );
+    const { results, photos } = JSON.parse(json);
+    assert.deepEqual(results[0].analysis, analysis);
+    assert.match(photos[0][1], /^data:image\/jpeg;base64,/);
+    assert.doesNotMatch(json, /</);
+    assert.doesNotMatch(script, /innerHTML|insertAdjacentHTML|<!--/);
+    const hash = createHash('sha256').update(script).digest('base64');
+    assert.ok(page.includes(`default-src 'none'; img-src data:; script-src 'sha256-${hash}'`));
+  });
+
+  it('refuses a place for the report before any image runs', async () => {
+    const options = { report: scratch('model.onnx/out'), onProgress: assert.fail };
+    await assert.rejects(run(saveJson(COCO), options), { code: 'FILE_UNWRITABLE' });
   });
 
   it('is a command, with both precisions side by side', () => {

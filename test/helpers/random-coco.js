@@ -1,8 +1,11 @@
 // Annotations and results with all that makes scoring hard: crowds, ties, edge sizes and over 100 boxes.
 const { writeFileSync } = require('node:fs');
 const { seededRandom } = require('../../dist/cli/bench/random');
-const { Scorer } = require('../../dist/eval/average-precision');
 const { readCocoFile } = require('../../dist/eval/coco-file');
+const { boxes } = require('../../dist/eval/measures/boxes');
+const { MEASURES } = require('../../dist/eval/measures/table');
+const { Scoring } = require('../../dist/eval/scoring');
+const { decodeRle } = require('../../dist/geometry/rle');
 
 const CATEGORIES = [3, 7, 20, 21, 90];
 
@@ -50,23 +53,30 @@ function randomCoco(seed) {
   };
 }
 
-/** Saves the annotations at `path`, and returns the first six of COCO's twelve figures. */
-async function scoreResults(path, { truth, results }) {
+/** Saves the annotations at `path`, and returns the mAP figures among those that COCO prints. */
+async function scoreResults(path, { truth, results, shapes }) {
   writeFileSync(path, JSON.stringify(truth));
-  const scorer = new Scorer();
-  for (const { id, objects } of (await readCocoFile(path)).images) {
+  const scoring = new Scoring(shapes ? MEASURES[shapes]() : boxes);
+  const toPoint = (x, i, values) => (i % 3 ? [] : { x, y: values[i + 1] });
+  for (const { id, size, objects } of (await readCocoFile(path, shapes)).images) {
     const guesses = results
       .filter(({ image_id }) => image_id === id)
-      .map(({ category_id, score, bbox }) => ({
-        category: CATEGORIES.indexOf(category_id),
+      .map(({ category_id, score, bbox, segmentation, keypoints }) => ({
+        category: truth.categories.findIndex((category) => category.id === category_id),
         score,
         rectangle: bbox,
+        mask: segmentation && decodeRle(segmentation),
+        keypoints: keypoints?.flatMap(toPoint),
       }));
-    scorer.add(guesses, objects);
+    scoring.add({ size, guesses, objects });
   }
-  return sixFigures(await scorer.accuracy(String));
+  return cocoFigures((await scoring.result(String)).accuracy, shapes);
 }
 
-const sixFigures = ({ mAP, mAP50, mAP75, bySize }) => [mAP, mAP50, mAP75, ...Object.values(bySize)];
+/** COCO has no figure for the keypoints of small objects, and writes -1 for a size with none. */
+function cocoFigures({ mAP, mAP50, mAP75, bySize }, shapes) {
+  const sizes = Object.values(bySize).slice(shapes === 'keypoints' ? 1 : 0);
+  return [mAP, mAP50, mAP75, ...sizes].map((figure) => figure ?? -1);
+}
 
-module.exports = { randomCoco, scoreResults, sixFigures };
+module.exports = { cocoFigures, randomCoco, scoreResults };
