@@ -7,8 +7,10 @@ async function evaluateWith(annotations, task, labels, detect, options = {}) {
   const truth = await readTruthInWorker({ annotations, labels, shapes: SHAPE_OF_TASK[task] });
   const frame = { width: 100, height: 50, timings: { inference: 1 } };
   const detector = {
-    detectMany: (files) =>
-      files.map((image, index) => ({ ...frame, image, index, detections: detect(image) })),
+    *detectMany(files) {
+      for (const [index, image] of files.entries())
+        yield { ...frame, image, index, detections: detect(image) };
+    },
   };
   const run = new EvaluationRun(detector, { task, labels }, truth, {}, options);
   await run.score(0, Infinity, () => undefined);

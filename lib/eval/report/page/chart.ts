@@ -73,9 +73,10 @@ export class Chart {
           { ...axis, label: across, labelFont: '12px system-ui', size: 28, labelSize: 18 },
           { ...axis, size: 36 },
         ],
+        legend: { markers: { width: 0, fill: (_, i) => lines[i - 1]?.colour ?? '' } },
         cursor: { y: false, drag: { x: false, y: false } },
         series: [
-          { label: across, value: valueTo(2) },
+          { label: 'At', value: valueTo(2) },
           ...lines.map(({ label, colour }) => ({
             label,
             stroke: colour,

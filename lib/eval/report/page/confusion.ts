@@ -42,9 +42,10 @@ function toMatrix({ classes, confusion }: Analysis, shown: number[]): HTMLElemen
     const total = counts[y]!.reduce((sum, count) => sum + count);
     const cells = lines.map((detected, x) => {
       const count = counts[y]![x]!;
-      // That cell would mix right and wrong.
-      if (count === 0 || (x === y && actual === 'others')) return html('td');
-      const kind = x === y ? 'found' : detected === null ? 'missed' : 'false';
+      if (count === 0) return html('td');
+      // Among the other classes, right and wrong are summed.
+      const onDiagonal = actual === 'others' ? 'mixed' : 'found';
+      const kind = x === y ? onDiagonal : detected === null ? 'missed' : 'false';
       const title = `${labelOf(actual)} detected as ${labelOf(detected)}: ${whole(count)} of ${whole(total)}`;
       const cell = html('td', { class: kind, title }, [whole(count)]);
       cell.style.setProperty('--strength', `${12 + (58 * count) / total}%`);

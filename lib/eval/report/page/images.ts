@@ -1,10 +1,10 @@
 // The marks are drawn over each photo as SVG, so they stay sharp and can be hidden.
 import type { Analysis, Mark, WorstImage } from '../../types';
-import { html, name, note, section, svg } from './dom';
+import { html, name, section, svg } from './dom';
 import { CAUSE_WORDS, share, whole } from './words';
 
 /** More captions than this would bury the photo, until it is enlarged. */
-const MOST_CAPTIONS = 16;
+const MOST_CAPTIONS = 8;
 
 function toShape(
   { box, corners, label }: Mark,
@@ -26,18 +26,39 @@ function toShape(
   ]);
 }
 
+/** Such as "Missed: 12 person, 3 tie". */
+function tally(title: string, marks: readonly Mark[]): HTMLElement {
+  const counts = new Map<string, number>();
+  for (const { label } of marks) counts.set(label, (counts.get(label) ?? 0) + 1);
+  const parts = [...counts]
+    .sort((a, b) => b[1] - a[1])
+    .map(([label, count]) => `${count} ${label}`);
+  return name(`${title}: ${parts.join(', ') || 'none'}`);
+}
+
+const areaOf = ({ box }: Mark): number => (box.x2 - box.x1) * (box.y2 - box.y1);
+
 function toFigure(image: WorstImage, url: string | null | undefined): HTMLElement {
   const { file, width, height, found, missed } = image;
+  const marks = [
+    ...found.map((mark) => ({
+      mark,
+      kind: 'found',
+      detail: `found, score ${share(mark.score, 2)}`,
+    })),
+    ...missed.map((mark) => ({ mark, kind: 'missed', detail: 'missed' })),
+    ...image.false.map((mark) => {
+      const detail = `${CAUSE_WORDS[mark.cause].title.toLowerCase()}, score ${share(mark.score, 2)}`;
+      return { mark, kind: 'false', detail };
+    }),
+  ];
+  // Small ones lie on top, so that each can be pointed at.
+  marks.sort((a, b) => areaOf(b.mark) - areaOf(a.mark));
   const picture = svg('svg', { viewBox: `0 0 ${width} ${height}`, role: 'img' }, [
     url
       ? svg('image', { href: url, width, height, preserveAspectRatio: 'none' })
       : svg('rect', { width, height, fill: '#5b6675' }),
-    ...found.map((mark) => toShape(mark, 'found', `found, score ${share(mark.score, 2)}`, image)),
-    ...missed.map((mark) => toShape(mark, 'missed', 'missed', image)),
-    ...image.false.map((mark) => {
-      const detail = `${CAUSE_WORDS[mark.cause].title.toLowerCase()}, score ${share(mark.score, 2)}`;
-      return toShape(mark, 'false', detail, image);
-    }),
+    ...marks.map(({ mark, kind, detail }) => toShape(mark, kind, detail, image)),
   ]);
   const button = html('button', { 'aria-label': `Enlarge ${file}` }, [picture]);
   // Captions keep their size on the screen, however large the photo is shown.
@@ -49,7 +70,12 @@ function toFigure(image: WorstImage, url: string | null | undefined): HTMLElemen
   const counts = `${whole(missed.length)} missed, ${whole(image.false.length)} false, ${whole(found.length)} found`;
   const title = name(file.split(/[\\/]/).at(-1)!);
   title.title = file;
-  const caption = [title, note(url ? counts : `${counts}. The image could not be read again.`)];
+  const details = [
+    url ? counts : `${counts}. The image could not be read again.`,
+    tally('Missed', missed),
+    tally('False', image.false),
+  ];
+  const caption = [title, html('p', { class: 'note' }, details)];
   const isCrowded = missed.length + image.false.length > MOST_CAPTIONS;
   const figure = html('figure', { class: isCrowded ? 'crowded' : '' }, [
     button,
