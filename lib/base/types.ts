@@ -99,6 +99,23 @@ export interface DetectOptions extends SelectionOptions {
   tile?: boolean | { size?: number; overlap?: number };
 }
 
+export interface QuantizeOptions extends DetectorOptions {
+  signal?: AbortSignal;
+  /** Called after each image. `total` is known if the images are an array. */
+  onProgress?: (progress: { done: number; total: number | undefined }) => void;
+}
+
+export interface Quantized {
+  /** Standard QDQ ONNX, with the original's inputs, outputs and metadata. */
+  model: Uint8Array;
+  changes: Change[];
+  /** How many images it was calibrated on. */
+  images: number;
+  /** Those that could not be read, by their place in the source. */
+  skipped: { index: number; error: HalfboxError }[];
+  warnings: string[];
+}
+
 export interface Box {
   x1: number;
   y1: number;
@@ -163,7 +180,7 @@ export type DetectOutcome<Image = ImageSource> = { index: number; image: Image }
   | ({ [Key in keyof DetectResult]?: undefined } & { error: HalfboxError })
 );
 
-export type TaskName = 'detect' | 'pose';
+export type TaskName = 'detect' | 'segment' | 'pose' | 'obb';
 
 export type Arithmetic = 'fp32' | 'fp16' | 'int16' | 'int8';
 

@@ -24,6 +24,11 @@
 #define HALFBOX_INLINE __forceinline
 #define HALFBOX_APART __declspec(noinline)
 #define HALFBOX_UNROLLED
+#elif defined(HALFBOX_COMPACT)
+// With a sanitizer's checks in every copy, one file would take many minutes to compile.
+#define HALFBOX_INLINE inline
+#define HALFBOX_APART __attribute__((noinline))
+#define HALFBOX_UNROLLED
 #else
 #define HALFBOX_INLINE inline __attribute__((always_inline))
 #define HALFBOX_APART __attribute__((noinline))

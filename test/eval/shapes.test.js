@@ -1,5 +1,5 @@
 const assert = require('node:assert/strict');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { rotated } = require('../../dist/eval/measures/rotated');
 const { cornersOfRotated } = require('../../dist/geometry/corners');
 const { encodeRle, runsOf } = require('../../dist/geometry/rle');

@@ -1,5 +1,5 @@
 // Annotations and results for masks and keypoints, with every form of mask, crowds, ties and gaps.
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { encodeRle, runsOf } = require('../../dist/geometry/rle');
 
 const SIZE = { width: 200, height: 170 };

@@ -4,7 +4,7 @@ const assert = require('node:assert/strict');
 const { mkdtempSync, rmSync, statSync, symlinkSync, writeFileSync } = require('node:fs');
 const { tmpdir } = require('node:os');
 const { basename, join } = require('node:path');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { writeReport } = require('../../dist/eval/report/write');
 const { evaluateWith } = require('../eval/stand-in');
 
