@@ -59,12 +59,14 @@ describe('trained models for the other tasks', function () {
           : [
               points
                 .slice(10 * cell, 10 * cell + 10)
-                .map((value, i) => (value + corner[i % 2]) * stride),
+                .map((value, i) => Math.min(Math.max((value + corner[i % 2]) * stride, 0), side)),
             ];
       });
       keypoints
         .flatMap(({ x, y }) => [x, y])
-        .forEach((value, i) => assert.ok(Math.abs(value - expected[i]) < 0.01));
+        .forEach((value, i) =>
+          assert.ok(Math.abs(value - expected[i]) < 0.01, `${value} is not ${expected[i]}`),
+        );
       assert.equal(keypoints[2].name, 'nose');
     }
   });

@@ -64,8 +64,7 @@ function possibleExtras(scope: Scope, prototypes: Prototypes | undefined): Extra
   const task = metadata.get('task');
   const [keypoints, values] = parseKeypointShape(metadata.get('kpt_shape')) ?? [];
   const all = ((): Extras[] => {
-    if (prototypes)
-      return [{ kind: 'coefficients', count: prototypes.channels, isGuess: task !== 'segment' }];
+    if (prototypes) return [{ kind: 'coefficients', count: prototypes.channels }];
     if (task === 'obb') return [{ kind: 'angle', count: 1 }];
     if (task === 'pose' && keypoints && values)
       return [{ kind: 'keypoints', count: keypoints * values, hasScores: values === 3 }];

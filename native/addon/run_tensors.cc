@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "addon/convert.h"
+#include "addon/fresh_copy.h"
 #include "kernels/vector_loops.h"
 
 namespace halfbox::addon {
@@ -130,6 +131,9 @@ Napi::Object from_tensor(Napi::Env env, const ort::OrtValue* value, bool in_plac
   }
   const size_t size = ort::byte_count(view.type, view.count());
   auto buffer = Napi::ArrayBuffer::New(env, size);
+  // A large buffer is fresh memory, which is slow to fault in page by page.
+  constexpr size_t kLarge = size_t{1} << 18;
+  if (size >= kLarge) fault_in(static_cast<uint8_t*>(buffer.Data()), size);
   if (size > 0) std::memcpy(buffer.Data(), view.data, size);
   tensor.Set("data", buffer);
   return tensor;

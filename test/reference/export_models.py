@@ -77,6 +77,13 @@ def ultralytics_model(config, classes, size, family, folder, images, **export):
         if weights.requires_grad and ".bn." not in name and weights.abs().max() == 0:
             weights.normal_(0, 0.02)
     calibrate(model.model, images, size[::-1])
+    if model.task == "obb":
+        # Saturated scores tie, and a wild angle magnifies rounding into pixels.
+        for name, weights in model.model.model[-1].named_parameters():
+            if name.endswith(".2.weight") and weights.dim() == 4:
+                weights *= 0.05
+            elif "cv3" in name and name.endswith(".2.bias"):
+                weights.zero_()
     torch.save({"model": model.model, "train_args": {"task": model.task}}, folder / "model.pt")
     kind(folder / "model.pt").export(format="onnx", imgsz=size, conf=1e-7, **export)
 
@@ -241,7 +248,7 @@ MODELS = {
     "yolo26-seg": yolo("yolo26n-seg.yaml", 2, (128, 160), "yolov10", nms=False),
     "yolov8-pose-nms": yolo("yolov8n-pose.yaml", 1, (128, 160), "yolov8-nms", nms=True, simplify=False),
     "yolo26-pose-dynamic": yolo("yolo26n-pose.yaml", 1, (160, 128), "yolov10", nms=False, dynamic=True),
-    "yolov8-obb-batch2": yolo("yolov8n-obb.yaml", 1, (128, 160), "yolov8", batch=2),
+    "yolov8-obb-batch2": yolo("yolov8n-obb.yaml", 4, (128, 160), "yolov8", batch=2),
     "yolo11-obb-nms": yolo("yolo11n-obb.yaml", 3, (128, 160), "yolov8-nms", nms=True),
     "yolo26-obb": yolo("yolo26n-obb.yaml", 2, (128, 160), "yolov10", nms=False),
     "ssdlite-2": vision("ssdlite320_mobilenet_v3_large", 2),

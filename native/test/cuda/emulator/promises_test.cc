@@ -39,9 +39,10 @@ void test_promises() {
   run("Detect takes three launches and one wait, and the others never wait", [] {
     for (const auto& [node, placement] : examples(kHalf)) {
       const Cost cost = cost_of(node);
-      const bool selects = node.op == "Detect" || node.op == "NonMaxSuppression";
+      const bool detects = node.op == "Detect" || node.op == "DetectExtras";
+      const bool selects = detects || node.op == "NonMaxSuppression";
       expect(cost.waits == (selects ? 1 : 0), node.op, " waits ", cost.waits, " times");
-      expect(node.op != "Detect" || cost.launches == 3, cost.launches, " launches");
+      expect(!detects || cost.launches == 3, cost.launches, " launches");
     }
   });
 
