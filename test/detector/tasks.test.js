@@ -134,15 +134,17 @@ describe('masks', () => {
     );
   });
 
-  it('have a limit on their memory, and the detector goes on', async () => {
+  it('have a limit on their memory, which spares the rest of a batch', async () => {
     const large = { data: new Uint8Array(3000 * 2000).fill(200), width: 3000, height: 2000 };
-    await withDetector(yolov5Segment(), BEST, async (detector) => {
+    await withDetector(yolov5Segment(), { ...BEST, batchSize: 2 }, async (detector) => {
+      await detector.ready;
       const all = { scoreThreshold: 0, multiLabel: true, maxDetections: 2000 };
-      await assert.rejects(detector.detect(large, all), {
+      const [refused, spared] = [detector.detect(large, all), detector.detect(IMAGE)];
+      await assert.rejects(refused, {
         code: 'IMAGE_TOO_LARGE',
         message: new RegExp(`limit is ${MOST_MASK_BYTES / 2 ** 20} MiB.*maxDetections`),
       });
-      assert.ok((await detector.detect(IMAGE)).detections.length > 0);
+      assert.ok((await spared).detections.length > 0);
     });
   });
 
@@ -238,6 +240,25 @@ describe('oriented boxes', () => {
       code: 'UNSUPPORTED_OPTION',
       message: /no rectangle/,
     }));
+});
+
+describe('a batch', () => {
+  for (const make of [segment, pose, obb]) {
+    it(`gives each image its own results, for ${make.name}`, async () => {
+      const images = [IMAGE, noisyImage(150, 41)];
+      const [alone, together] = await Promise.all(
+        [1, 2].map((batchSize) =>
+          withDetector(make(), { ...BEST, batchSize }, async (detector) => {
+            assert.ok((await detector.ready).changes.some(({ code }) => code === 'FUSE_HEAD'));
+            const results = await Promise.all(images.map((image) => detector.detect(image)));
+            return results.map(({ detections }) => detections);
+          }),
+        ),
+      );
+      assert.ok(alone.every(({ length }) => length > 0));
+      assert.deepEqual(together, alone);
+    });
+  }
 });
 
 describe('an object that tiles cut', () => {

@@ -6,6 +6,11 @@ const COEFFICIENTS = 5;
 const KEYPOINTS = 4;
 
 class TaskSketch extends YoloSketch {
+  /** Keeps the batch, whatever its size. */
+  reshape(value, _, ...dims) {
+    return super.reshape(value, 0, ...dims);
+  }
+
   branch(channels, range) {
     return this.levels(channels, (stride) => this.layer(stride, channels, range));
   }
@@ -21,12 +26,12 @@ class TaskSketch extends YoloSketch {
 
   ending(head, dims, metadata = {}) {
     this.model.metadata = new Map(Object.entries(metadata));
-    this.output('output0', 'float32', head, dims);
-    return this;
+    this.graph.inputs[0].dims[0] = undefined;
+    return this.output('output0', 'float32', head, [undefined, ...dims]);
   }
 
   withPrototypes() {
-    const dims = [1, COEFFICIENTS, HEIGHT / 4, WIDTH / 4];
+    const dims = [undefined, COEFFICIENTS, HEIGHT / 4, WIDTH / 4];
     return this.output('output1', 'float32', this.layer(4, COEFFICIENTS), dims);
   }
 }
@@ -36,7 +41,7 @@ function segment({ metadata, activation } = {}) {
   const [boxes, raw] = [g.ultralyticsHead(), g.branch(COEFFICIENTS)];
   const head = g.join(1, boxes, activation ? g.op(activation, [raw]) : raw);
   return g
-    .ending(head, [1, 4 + CLASSES + COEFFICIENTS, CELLS], metadata)
+    .ending(head, [4 + CLASSES + COEFFICIENTS, CELLS], metadata)
     .withPrototypes()
     .bytes();
 }
@@ -71,7 +76,7 @@ function yolov5Segment() {
     return g.reshape(g.join(4, centre, size, scores, parts[3]), 1, -1, values);
   });
   return g
-    .ending(g.join(1, ...levels), [1, 3 * CELLS, values])
+    .ending(g.join(1, ...levels), [3 * CELLS, values])
     .withPrototypes()
     .bytes();
 }
@@ -94,7 +99,7 @@ function pose({ each = 3, scale = 2, offset = 0, normalised = false, metadata } 
   }
   const points = each === 3 ? g.join(2, xy, g.op('Sigmoid', [g.slice(raw, 2, 3, 2)])) : xy;
   const head = g.join(1, boxes, g.reshape(points, 1, KEYPOINTS * each, CELLS));
-  return g.ending(head, [1, 4 + CLASSES + KEYPOINTS * each, CELLS], metadata).bytes();
+  return g.ending(head, [4 + CLASSES + KEYPOINTS * each, CELLS], metadata).bytes();
 }
 
 /** YOLO26 gives its angle `raw`. */
@@ -123,7 +128,7 @@ function obb({ raw = false, metadata } = {}) {
   const inCells = g.join(1, g.op('Add', [offset, g.points(0.5)]), g.op('Add', [near, far]));
   const boxes = g.op('Mul', [inCells, g.strides(CELLS)]);
   const head = g.join(1, boxes, g.op('Sigmoid', [g.branch(CLASSES)]), angle);
-  return g.ending(head, [1, 5 + CLASSES, CELLS], metadata).bytes();
+  return g.ending(head, [5 + CLASSES, CELLS], metadata).bytes();
 }
 
 module.exports = { COEFFICIENTS, KEYPOINTS, obb, pose, segment, yolov5Segment };
