@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { seededRandom } = require('../../dist/base/random');
 const { rotated } = require('../../dist/eval/measures/rotated');
-const { cornersOfRotated } = require('../../dist/geometry/corners');
+const { cornersOf } = require('../../dist/geometry/rotated');
 const { encodeRle, runsOf } = require('../../dist/geometry/rle');
 const { scratchFolder } = require('../helpers/data');
 const { folderSaver } = require('./data-sets');
@@ -190,7 +190,7 @@ describe('the mAP of shapes', () => {
     }));
     const lines = boxes.map(
       (each) =>
-        `${cornersOfRotated(each)
+        `${cornersOf(each)
           .flatMap(({ x, y }) => [x, y])
           .join(' ')} big-cat`,
     );
@@ -219,7 +219,7 @@ describe('the mAP of shapes', () => {
           either += has(a, x, y) || has(b, x, y);
         }
       }
-      const shape = { kind: 'corners', points: cornersOfRotated(a).flatMap(({ x, y }) => [x, y]) };
+      const shape = { kind: 'corners', points: cornersOf(a).flatMap(({ x, y }) => [x, y]) };
       const [target] = rotated.targetsOf({ objects: [{ shape }] });
       assert.ok(Math.abs(target.overlap({ rotated: b }) - shared / either) < 0.01);
     }

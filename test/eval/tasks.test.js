@@ -3,7 +3,7 @@ const { writeFileSync } = require('node:fs');
 const sharp = require('sharp');
 const { evaluate, toRle } = require('../..');
 const { toRectangle } = require('../../dist/geometry/boxes');
-const { cornersOfRotated } = require('../../dist/geometry/corners');
+const { cornersOf } = require('../../dist/geometry/rotated');
 const { scratchFolder } = require('../helpers/data');
 const { noisyImage, withDetector } = require('../helpers/detect');
 const { runCli } = require('../helpers/process');
@@ -19,7 +19,7 @@ const toAnnotation = ({ classId, box, mask, keypoints, rotated }) => ({
   bbox: toRectangle(box),
   keypoints: keypoints?.flatMap(({ x, y }) => [x, y, 2]),
   segmentation: rotated
-    ? [cornersOfRotated(rotated).flatMap(({ x, y }) => [x, y])]
+    ? [cornersOf(rotated).flatMap(({ x, y }) => [x, y])]
     : mask && toRle(mask, SIZE),
 });
 

@@ -42,12 +42,11 @@ describe('the trained models for other tasks', function () {
         compareWithUltralytics(detector, reference, most),
       );
     const fair = isHalf ? FAIR_IN_FP16 : FAIR;
-    // One of its 180 scores moves by 0.025 in fp16, and by 0.052 where layers multiply in int16.
-    const inInt16 = name === 'yolo26n-obb' ? { ...FAIR_IN_FP16, score: 0.06 } : FAIR_IN_FP16;
 
     it(`${name} finds what Ultralytics does`, () => finds(taskModel(name), {}, fair));
     it(`${name} does so with no kernels`, () => finds(taskModel(name), { kernels: 'none' }, fair));
-    it(`${name} does so in fp16`, () => finds(taskModel(name), { precision: 'fp16' }, inInt16));
+    it(`${name} does so in fp16`, () =>
+      finds(taskModel(name), { precision: 'fp16' }, FAIR_IN_FP16));
     it(`${name} does so with no metadata`, () => finds(withoutMetadata(taskModel(name)), {}, fair));
     if (isHalf)
       it(`${name} suppresses as Ultralytics does`, () =>

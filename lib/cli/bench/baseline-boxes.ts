@@ -83,6 +83,7 @@ function yolov8(head: Tensor, threshold: number): Candidate[] {
 
 /** Returns nothing for a family whose postprocessing is not written here. */
 export function baselineBoxes(outputs: Tensor[], plan: DetectorPlan): Candidate[] | undefined {
+  if (plan.task !== 'detect') return undefined;
   const [first, ...rest] = outputs as [Tensor, ...Tensor[]];
   const threshold = plan.defaults.scoreThreshold;
   const [, rows = 0, columns = 0] = first.dims;

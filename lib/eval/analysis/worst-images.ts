@@ -1,6 +1,6 @@
 // The best threshold is known only at the end, so each threshold keeps its own few worst images.
 import type { Rectangle } from '../../geometry/boxes';
-import { cornersOfRotated } from '../../geometry/corners';
+import { cornersOf } from '../../geometry/rotated';
 import type { Scene, Target } from '../measures/measure';
 import type { Mark, WorstImage } from '../types';
 import type { Verdict } from './judge';
@@ -28,7 +28,7 @@ function toSheet({ file, size }: Scene, targets: readonly Target[], verdicts: Ve
   const detections = verdicts.map(({ guess, outcome, found, takenFor }) => {
     const { category, rectangle, score, rotated } = guess;
     if (found !== undefined) objects[found]!.level = levelOf(score);
-    const corners = rotated && cornersOfRotated(rotated).flatMap(({ x, y }) => [x, y]);
+    const corners = rotated && cornersOf(rotated).flatMap(({ x, y }) => [x, y]);
     return { category, rectangle, corners, score, outcome, takenFor };
   });
   return { file, size, objects, detections };

@@ -1,6 +1,6 @@
 // The exact IoU of a rotated box and four labelled corners, which need not make a rectangle.
 import type { Point } from '../../base/types';
-import { cornersOfRotated } from '../../geometry/corners';
+import { cornersOf } from '../../geometry/rotated';
 import type { TrueObject } from '../truth';
 import { boxTarget, excusedByBox } from './boxes';
 import type { Measure, Target } from './measure';
@@ -52,7 +52,7 @@ function toTarget(object: TrueObject): Target {
       const [own, apart] = [width * height, reach + (width + height) / 2];
       if (!(own > 0) || Math.abs(cx - middle.x) > apart || Math.abs(cy - middle.y) > apart)
         return 0;
-      const frame = inOrder(cornersOfRotated(rotated));
+      const frame = inOrder(cornersOf(rotated));
       const shared = signedArea(
         frame.reduce((rest, b, i) => cutBy(rest, frame.at(i - 1)!, b), outline),
       );

@@ -12,18 +12,18 @@ namespace {
 
 // With its rounding, this times kPatchLength stays below 2^31.
 constexpr float kWeightsLength = 65400;
-constexpr float kLargestWeight = 32767;
+constexpr float kLargestWeight = 32766;
 
 using Block = std::array<float, kBlock>;
 
 }  // namespace
 
-Matrix::Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic)
+Matrix::Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic, size_t taps)
     : blocks_(blocks), depth_(weights.size() / kBlock / blocks), floats_(std::move(weights)) {
-  if (arithmetic == ConvArithmetic::kInt16) round_to_int16();
+  if (arithmetic == ConvArithmetic::kInt16) round_to_int16(taps);
 }
 
-void Matrix::round_to_int16() {
+void Matrix::round_to_int16(size_t taps) {
   // A channel counts as much as its weights are large. Otherwise one with huge values and tiny
   // weights would take all of a patch's precision.
   balance_.resize(depth_);
@@ -59,16 +59,34 @@ void Matrix::round_to_int16() {
       scales_[block * kBlock + o] = scale;
       factors[o] = scale > 1e-24F ? 1 / scale : 0;
     }
+    for (size_t d = 0; d < depth_; ++d) {
+      for (size_t o = 0; o < kBlock; ++o) weights[d * kBlock + o] *= factors[o];
+    }
+    if (taps > 1) carry_errors(weights, taps);
     int32_t* pairs = &pairs_[block * depth_ * kPairs];
     for (size_t pair = 0; pair < depth_ / 2; ++pair, pairs += kBlock) {
       const float* first = weights + (pair / kPairs * kBlock + pair % kPairs) * kBlock;
       const float* second = first + kPairs * kBlock;
       for (size_t o = 0; o < kBlock; ++o) {
-        pairs[o] = int16_pair(first[o] * factors[o], second[o] * factors[o]);
+        pairs[o] = int16_pair(first[o], second[o]);
       }
     }
   }
   floats_ = AlignedVector<float>();
+}
+
+// A channel's taps see nearly the same value, so their rounding errors would add up alike in every
+// pixel. Each tap therefore takes on the error of the one before it.
+void Matrix::carry_errors(float* steps, size_t taps) const {
+  for (size_t d = kBlock; d < depth_; ++d) {
+    if (d / kBlock % taps == 0 || balance_[d] == 0) continue;
+    const float ratio = balance_[d - kBlock] / balance_[d];
+    for (size_t o = 0; o < kBlock; ++o) {
+      const float earlier = steps[(d - kBlock) * kBlock + o];
+      const float error = earlier - ((earlier + 0x1.8p23F) - 0x1.8p23F);
+      steps[d * kBlock + o] += std::clamp(error * ratio, -0.5F, 0.5F);
+    }
+  }
 }
 
 void Matrix::multiply(const ConvLoops& loops, const Patches& patches, Target target) const {

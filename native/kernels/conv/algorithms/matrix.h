@@ -15,8 +15,9 @@ inline int32_t int16_pair(float first, float second) {
 
 class Matrix {
  public:
-  // `weights` is [block][value of a patch][16]. For integers, a patch is of whole blocks.
-  Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic);
+  // `weights` is [block][value of a patch][16]. For integers, a patch is of whole blocks,
+  // of which `taps` in a row hold the same channels.
+  Matrix(AlignedVector<float> weights, size_t blocks, ConvArithmetic arithmetic, size_t taps = 1);
 
   // The multiplications for each pixel.
   size_t size() const { return blocks_ * depth_ * kBlock; }
@@ -26,7 +27,8 @@ class Matrix {
   void multiply(const ConvLoops& loops, const Patches& patches, Target target) const;
 
  private:
-  void round_to_int16();
+  void round_to_int16(size_t taps);
+  void carry_errors(float* steps, size_t taps) const;
   void multiply_int16(const ConvLoops& loops, Patches patches, Target target) const;
 
   size_t blocks_, depth_;

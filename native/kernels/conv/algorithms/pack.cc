@@ -53,7 +53,7 @@ AlignedVector<float> order_groups(const ConvSpec& spec, Floats weights,
 PackedWeights as_one_matrix(const ConvSpec& spec, const PlainWeights& plain,
                             AlignedVector<float> ordered, ConvArithmetic arithmetic) {
   PackedWeights packed = pack_channels(spec, plain);
-  packed.matrices.emplace_back(std::move(ordered), spec.output_blocks(), arithmetic);
+  packed.matrices.emplace_back(std::move(ordered), spec.output_blocks(), arithmetic, spec.taps());
   return packed;
 }
 
