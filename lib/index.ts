@@ -9,6 +9,8 @@ export { quantize } from './api/quantize-on-demand';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
 export { hardSigmoid, nms, resize } from './api/kernels';
+export { LineCounter, Tracker, ZoneCounter } from './tracking/on-demand';
+export type * from './tracking/types';
 export type * from './base/types';
 export type * from './eval/types';
 export type * from './base/known-names';

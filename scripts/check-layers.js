@@ -5,7 +5,7 @@ const { join, posix, sep } = require('node:path');
 
 const TREES = {
   lib: {
-    layers: `base geometry onnx graph/analysis graph/edit graph/symbolic graph/match graph/nchwc
+    layers: `base geometry tracking onnx graph/analysis graph/edit graph/symbolic graph/match graph/nchwc
       graph/passes tasks families compile quantise hub runtime image video loader serve api eval cli index.ts`,
     sources: /\.ts$/,
     reference: /(?:from |import\()'(\.[^']*)'/g,

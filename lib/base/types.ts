@@ -162,6 +162,8 @@ export interface Detection {
   rotated?: RotatedBox;
   /** For a model whose task is `'pose'`, such as the landmarks of a face. */
   keypoints?: Keypoint[];
+  /** Set by `Tracker`: the same number for the same object in every frame. */
+  trackId?: number;
 }
 
 export interface DetectResult {
