@@ -1,23 +1,29 @@
-import type { Box, Detection } from '../base/types';
-import { iou } from '../geometry/boxes';
-import { assign, NONE } from './assignment';
+import type { Detection } from '../base/types';
+import { followCamera } from './camera';
 import { Clock } from './clock';
 import { checkDetections } from './frame-checks';
+import { matchByMotion, matchByPlace, overlapOf } from './matching';
 import { toTrackerSettings } from './options';
+import { Scores, type Sighting } from './sighting';
+import { Track } from './track';
 import type { TrackerOptions } from './types';
 
-const LEAST_OVERLAP = 0.2;
+/** However slow the frames, a track lasts this many of their steps, or none would see a second. */
+const LEAST_STEPS = 1.5;
 
 /** The work of `Tracker`. */
 export class Tracks {
-  readonly #settings: Required<TrackerOptions>;
   readonly #clock: Clock;
-  #tracks: { id: number; classId: number; box: Box; seen: number }[] = [];
+  readonly #scores: Scores;
+  readonly #maxAgeSeconds: number;
+  #tracks: Track[] = [];
   #lastId = 0;
 
   constructor(options: TrackerOptions) {
-    this.#settings = toTrackerSettings(options);
-    this.#clock = new Clock(this.#settings.fps);
+    const { fps, maxAgeSeconds, startScore } = toTrackerSettings(options);
+    this.#clock = new Clock(fps);
+    this.#scores = new Scores(startScore);
+    this.#maxAgeSeconds = maxAgeSeconds;
   }
 
   update<T extends Detection>(
@@ -25,29 +31,37 @@ export class Tracks {
     time: number | undefined,
   ): (T & { trackId: number })[] {
     checkDetections(detections);
+    const isFirstFrame = this.#clock.elapsed === 0;
+    const maxAge = Math.max(this.#maxAgeSeconds, LEAST_STEPS * this.#clock.step);
     this.#clock.advance(time);
-    const seen = this.#clock.elapsed;
-    const tracks = this.#tracks.filter((each) => seen - each.seen <= this.#settings.maxAgeSeconds);
-    this.#tracks = tracks;
-    const rows = detections.map(({ box, classId }) =>
-      tracks
-        .map((track, column) => ({
-          column,
-          cost: track.classId === classId ? LEAST_OVERLAP - iou(track.box, box) : 0,
-        }))
-        .filter(({ cost }) => cost < 0),
-    );
-    return assign(rows, tracks.length).flatMap((column, i) => {
-      const detection = detections[i]!;
-      if (column === NONE && detection.score < this.#settings.startScore) return [];
-      const id = tracks[column]?.id ?? ++this.#lastId;
-      tracks[column === NONE ? tracks.length : column] = {
-        id,
-        classId: detection.classId,
-        box: { ...detection.box },
-        seen,
-      };
-      return [{ ...detection, trackId: id }];
+    this.#tracks = this.#tracks.filter((track) => track.advance(this.#clock.step, maxAge));
+
+    const owners = new Array<Track | undefined>(detections.length).fill(undefined);
+    this.#place(this.#scores.weigh(detections), owners);
+
+    const tracked: (T & { trackId: number })[] = [];
+    owners.forEach((track, i) => {
+      // What is there from the start had no earlier frame in which to prove itself.
+      if (track && (isFirstFrame || track.isProven)) track.id ||= ++this.#lastId;
+      if (track?.id) tracked.push({ ...detections[i]!, trackId: track.id });
     });
+    return tracked;
+  }
+
+  /** Puts each sighting on a track, if it can, and notes that in `owners`. */
+  #place(sightings: readonly Sighting[], owners: (Track | undefined)[]): void {
+    followCamera(this.#tracks, sightings, this.#clock.step);
+    for (const { track, seen } of matchByMotion(this.#tracks, sightings, 0)) {
+      track.follow(seen);
+      owners[seen.index] = track;
+    }
+    const unseen = this.#tracks.filter(({ unseenFrames }) => unseenFrames > 0);
+    const strays = sightings.filter(({ index, canStart }) => canStart && !owners[index]);
+    for (const { track, seen } of matchByPlace(unseen, strays)) {
+      track.restart(seen, overlapOf(track.last, seen));
+      owners[seen.index] = track;
+    }
+    for (const seen of strays)
+      if (!owners[seen.index]) this.#tracks.push((owners[seen.index] = new Track(seen)));
   }
 }
