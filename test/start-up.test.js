@@ -15,12 +15,12 @@ const WORKER = require.resolve('../dist/loader/worker.js');
 describe('starting up', () => {
   const scratch = scratchFolder();
 
-  it('loads no code for graphs, families, downloads or evaluation on the main thread', () => {
+  it('loads no code for graphs, families, downloads, evaluation or tracking on the main thread', () => {
     const { stdout } = runScript(`
       await new halfbox.Detector('sample/qr-codes.onnx').detect('sample/parcels.jpg');
       console.log(JSON.stringify(Object.keys(require.cache)));`);
     const slow =
-      /dist.(graph.(passes|match)|families.table|hub.fetch|eval.evaluate)|node_modules.(sharp|yaml|@bufbuild)/;
+      /dist.(graph.(passes|match)|families.table|hub.fetch|eval.evaluate|tracking.(?!on-demand)\w)|node_modules.(sharp|yaml|@bufbuild)/;
     assert.deepEqual(
       JSON.parse(stdout).filter((file) => slow.test(file)),
       [],

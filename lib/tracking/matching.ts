@@ -90,7 +90,8 @@ const leapOf = ({ isNew, motion, unseenSeconds }: Track): number =>
 
 /**
  * For what the predictions miss: an object that is fast from the start, one that stops or bounces,
- * and a wait so long that a prediction says nothing. A like box near the last one is the object.
+ * a very faint box, and a wait so long that a prediction says nothing. A like box near the last one
+ * is the object.
  */
 export const matchByPlace = (tracks: readonly Track[], sightings: readonly Sighting[]): Match[] =>
   match(tracks, sightings, {
@@ -98,6 +99,7 @@ export const matchByPlace = (tracks: readonly Track[], sightings: readonly Sight
     reach: (track) => (track.isLost ? 1 : leapOf(track)) * sizeOf(track.last),
     cost(track, seen) {
       const { last } = track;
+      if (!seen.canStart) return track.isLost ? 0 : LIKENESS - overlapOf(last, seen);
       // Where a moving object was lost, as at a door, the next one will pass too.
       if (track.isLost) return track.motion.speed < STILL ? LIKENESS - overlapOf(last, seen) : 0;
       const likeness = overlapOf(last, {

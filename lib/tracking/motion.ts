@@ -15,6 +15,9 @@ const START_SPEED = 2.5;
 /** The degrees of freedom of the errors' t distribution. Occlusion makes large errors common. */
 export const TAIL = 4;
 
+/** The change of a length, such that halving it counts as much as doubling it. */
+const growth = (from: number, to: number): number => from && (2 * from * (to - from)) / (to + from);
+
 export class Motion implements Shape {
   x: number;
   y: number;
@@ -110,7 +113,7 @@ export class Motion implements Shape {
     const sizeSpread = this.#sizeSpread(seen);
     const error =
       ((seen.x - this.x) ** 2 + (seen.y - this.y) ** 2) / centreSpread +
-      ((seen.width - this.width) ** 2 + (seen.height - this.height) ** 2) / sizeSpread;
+      (growth(this.width, seen.width) ** 2 + growth(this.height, seen.height) ** 2) / sizeSpread;
     const area = this.size ** 2;
     const vagueness = Math.log((centreSpread / area) * (sizeSpread / area));
     return ((TAIL + 4) / 2) * Math.log(1 + error / TAIL) + vagueness;

@@ -56,12 +56,15 @@ export class Tracks {
       owners[seen.index] = track;
     }
     const unseen = this.#tracks.filter(({ unseenFrames }) => unseenFrames > 0);
-    const strays = sightings.filter(({ index, canStart }) => canStart && !owners[index]);
+    const strays = sightings.filter(({ index }) => !owners[index]);
     for (const { track, seen } of matchByPlace(unseen, strays)) {
-      track.restart(seen, overlapOf(track.last, seen));
+      // A faint box is too rough to give a new velocity.
+      if (seen.canStart) track.restart(seen, overlapOf(track.last, seen));
+      else track.follow(seen);
       owners[seen.index] = track;
     }
     for (const seen of strays)
-      if (!owners[seen.index]) this.#tracks.push((owners[seen.index] = new Track(seen)));
+      if (seen.canStart && !owners[seen.index])
+        this.#tracks.push((owners[seen.index] = new Track(seen)));
   }
 }
