@@ -17,7 +17,9 @@ const isBox = (box: Box | undefined): boolean =>
   isSpan(box?.x1, box?.x2) && isSpan(box?.y1, box?.y2);
 
 function checkBoxes(name: string, list: readonly Detection[]): void {
-  if (!Array.isArray(list as unknown)) throw invalid(name, 'an array of detections', list);
+  // The type keeps the check from narrowing the items to `any`.
+  const isArray: boolean = Array.isArray(list);
+  if (!isArray) throw invalid(name, 'an array of detections', list);
   for (let i = 0; i < list.length; i++) {
     const item = list[i];
     if (typeof item !== 'object' || item === null)
