@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { rotatedNms } = require('../..');
-const { seededRandom } = require('../../dist/cli/bench/random');
+const { seededRandom } = require('../../dist/base/random');
 const { probIou } = require('../../dist/geometry/rotated');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 
