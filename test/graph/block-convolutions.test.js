@@ -8,11 +8,12 @@ const { prune } = require('../../dist/onnx/prune');
 const { operatorsOf, runOrt } = require('../helpers/graph');
 const { itOnEachSet } = require('../helpers/instruction-sets');
 const { ACTIVATIONS, network } = require('../helpers/networks');
-const { assertSameTensor, noise, numbers } = require('../helpers/tensors');
+const { assertSameTensor, converted, noise, numbers } = require('../helpers/tensors');
 
 /** Checks the numbers against ONNX Runtime's, and gives the operators that are left. */
-async function compare(g, x, tolerance) {
-  const { y } = await runOrt(await g.bytes(), { x });
+async function compare(g, x, tolerance, inFp32 = g) {
+  // On ARM the runtime would add a half network's products up in fp16, and so be the less exact.
+  const { y } = await runOrt(await inFp32.bytes(), { x: converted(x) });
   blockConvolutions(g.model, { provider: { fastInt16: true } });
   prune(g.model);
   g.model.opsets.set('halfbox', 1);
@@ -23,7 +24,7 @@ async function compare(g, x, tolerance) {
   );
   const { outputs } = await session.run([toFeed('x', x)], ['y']).finally(() => session.release());
   // The steps between halves grow with their size.
-  const scale = y.type === 'float16' ? Math.max(...numbers(y).map(Math.abs)) : 1;
+  const scale = x.type === 'float16' ? Math.max(...numbers(y).map(Math.abs)) : 1;
   assertSameTensor(toTensor(outputs[0]), y, tolerance * scale);
   return (await operatorsOf(await g.bytes())).filter((op) => op !== 'Constant');
 }
@@ -35,7 +36,8 @@ async function assertAllBlocked(build, dims = [2, 3, 28, 44], declared = undefin
     ['float32', 2e-5],
     ['float16', 2e-3],
   ]) {
-    operators = await compare(network(type, build, declared), noise(type, dims), tolerance);
+    const [g, inFp32] = [type, 'float32'].map((each) => network(each, build, declared));
+    operators = await compare(g, noise(type, dims), tolerance, inFp32);
     const copies = operators.filter((op) => !/^halfbox\.(First|Blocked)/.test(op));
     assert.deepEqual(copies, ['halfbox.ToPlanes']);
   }

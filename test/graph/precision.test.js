@@ -96,7 +96,9 @@ describe('precision', () => {
     const weights = g.constant('float32', [...Array(8).fill(1.0004), -8], [1, 1, 3, 3]);
     g.output('y', 'float32', g.op('Conv', [g.input('x', 'float32', [1, 1, 3, 3]), weights]));
     const { model } = await prepareModel(await g.bytes(), { precision: 'fp16' });
-    const { y } = await runOrt(model, { x: noise('float32', [1, 1, 3, 3], 1, [1, 1]) });
+    // On ARM the runtime would round the sum to fp16 as it goes.
+    const widened = await prepareModel(model, { precision: 'fp32' });
+    const { y } = await runOrt(widened.model, { x: noise('float32', [1, 1, 3, 3], 1, [1, 1]) });
     // Rounding each weight by itself gives 0.
     assertClose(numbers(y), [0.0032], 1e-3);
   });
