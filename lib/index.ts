@@ -9,6 +9,8 @@ export { HalfboxError } from './base/errors';
 export { evaluate } from './eval/on-demand';
 export { prepareModel } from './api/prepare-model';
 export { quantize } from './api/quantize-on-demand';
+export { readVideo } from './api/read-video';
+export { VideoWriter } from './api/video-writer';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
 export { hardSigmoid, nms, resize } from './api/kernels';

@@ -1,7 +1,7 @@
 // The options that say how detections look.
 import * as v from 'valibot';
 import { invalid } from '../base/invalid';
-import { boolean, integer, list, number, object } from '../base/schemas';
+import { boolean, fields, integer, list, number, object, string } from '../base/schemas';
 import type { Rgb } from '../image/canvas';
 import { parseColour } from '../image/colours';
 import type { Mark, Style } from '../image/marks';
@@ -22,6 +22,8 @@ function toColours(given: unknown): Style['colors'] {
   return new Map(Object.entries(given).map(([label, each]) => [label, toRgb(`colors.${label}`, each)]));
 }
 
+export const POINTS = list(fields({ x: number(-1e9, 1e9), y: number(-1e9, 1e9) }));
+
 export const STYLE_FIELDS = {
   colors: v.optional(v.pipe(v.unknown(), v.transform(toColours))),
   lineWidth: v.optional(number(0, 1000)),
@@ -29,6 +31,7 @@ export const STYLE_FIELDS = {
   blur: v.optional(boolean),
   skeleton: v.optional(list(v.strictTuple([integer(0), integer(0)], 'two indices of keypoints'))),
   keypointThreshold: v.optional(number(0, 1)),
+  guides: v.optional(list(fields({ points: POINTS, caption: v.optional(string) }))),
 };
 
 export function checkSkeletonFits({ skeleton = [] }: Style, marks: readonly Mark[]): void {

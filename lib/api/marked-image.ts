@@ -9,6 +9,7 @@ import { takeFile } from '../image/decode';
 import type { ImageInput } from '../image/input';
 import type { Mark } from '../image/marks';
 import { checkPixelCount, isRawImage, type Pixels, toPixels } from '../image/pixels';
+import { POINTS } from './draw-style';
 import { checkMask } from './masks';
 
 const [EDGE, LENGTH] = [number(-1e9, 1e9), number(0, 1e9)];
@@ -24,6 +25,8 @@ const DETECTIONS = v.array(
     classId: integer(0),
     score: number(),
     box: fields({ x1: EDGE, y1: EDGE, x2: EDGE, y2: EDGE }),
+    trackId: absentOr(integer(0, Number.MAX_SAFE_INTEGER)),
+    trail: absentOr(POINTS),
     mask: absentOr(v.unknown()),
     keypoints: absentOr(
       list(v.object({ x: EDGE, y: EDGE, score: absentOr(number()) }, 'a point with an x and a y')),

@@ -27,7 +27,8 @@ export type ErrorCode =
   | 'UNSUPPORTED_INSTRUCTION_SET'
   | 'UNSUPPORTED_MODEL'
   | 'UNSUPPORTED_OPTION'
-  | 'UNSUPPORTED_TYPE';
+  | 'UNSUPPORTED_TYPE'
+  | 'VIDEO_UNAVAILABLE';
 
 /** Its message gives what was received and the remedy. */
 export class HalfboxError extends Error {

@@ -3,6 +3,7 @@ import { resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { codeOf, type ErrorCode, HalfboxError, messageOf } from './errors';
 import { describe, invalid } from './invalid';
+import { withoutSecrets } from './secrets';
 
 /** Windows allows the longest. */
 const MAX_PATH_LENGTH = 32767;
@@ -32,7 +33,7 @@ export function toPath(what: string, location: string | URL): string {
   try {
     return fileURLToPath(location);
   } catch {
-    throw invalid(what, 'a local file, as no URL is fetched', text);
+    throw invalid(what, 'a local file, as no URL is fetched', withoutSecrets(text));
   }
 }
 

@@ -1,5 +1,18 @@
 import { onAbort, throwIfAborted } from './abort';
 
+/** Lets a source be told to close while it waits for an item, and tells it only once. */
+function closable<Item>(source: AsyncIterable<Item>): Required<Pick<AsyncIterator<Item>, 'return'>> & AsyncIterable<Item> {
+  const iterator = source[Symbol.asyncIterator]();
+  let closing: Promise<IteratorResult<Item>> | undefined;
+  const end = async (): Promise<IteratorResult<Item>> =>
+    (await iterator.return?.()) ?? { done: true, value: undefined };
+  const close = (): Promise<IteratorResult<Item>> => (closing ??= end());
+  return {
+    return: close,
+    [Symbol.asyncIterator]: () => ({ next: () => iterator.next(), return: close }),
+  };
+}
+
 /**
  * Works on up to `window` items at once, and yields each result as soon as the earlier ones are
  * out, even while the source has no next item. A failure of the source comes after the results of
@@ -16,10 +29,12 @@ export async function* mapInOrder<Item, Result>(
   let wakeReader = (): void => undefined;
   let wakeLoop = (): void => undefined;
   let [isPulling, isRead] = [true, false];
+  let slowSource: ReturnType<typeof closable<Item>> | undefined;
 
   async function read(): Promise<void> {
     let index = 0;
-    for await (const item of source) {
+    if (Symbol.asyncIterator in source) slowSource = closable(source);
+    for await (const item of slowSource ?? source) {
       if (stop.signal.aborted) return;
       isPulling = false;
       const result = work(item, index++, stop.signal);
@@ -60,7 +75,8 @@ export async function* mapInOrder<Item, Result>(
     stopListening();
     stop.abort();
     wakeReader();
-    // A source that waits for its next item cannot be closed before that comes, which may be never.
+    // A generator that waits for its next item does not close before that comes, which may be never.
+    if (isPulling && !isRead) slowSource?.return().catch(() => undefined);
     await Promise.allSettled([...started, isPulling || closed]);
   }
 }

@@ -18,6 +18,15 @@ export interface DrawOptions {
   skeleton?: readonly (readonly [number, number])[];
   /** Keypoints with a lower score are left out. 0.5 by default. */
   keypointThreshold?: number;
+  /** Further lines to draw, such as where things are counted. */
+  guides?: readonly Guide[];
+}
+
+export interface Guide {
+  /** Joined in order. For a polygon, repeat the first at the end. */
+  points: readonly { x: number; y: number }[];
+  /** Shown at the first point. */
+  caption?: string;
 }
 
 export interface CropOptions {

@@ -16,6 +16,7 @@ export type * from './levels-head';
 export type * from './picture-options';
 export type * from './selection-options';
 export type * from './size';
+export type * from './video-options';
 
 /** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array;
@@ -58,6 +59,16 @@ export interface RawImage {
   order?: 'rgb' | 'bgr';
   /** Bytes from one row to the next. */
   stride?: number;
+}
+
+/** RGB pixels, upright, in memory of their own. */
+export interface Frame extends RawImage {
+  /** From 0. Dropped frames count too. */
+  index: number;
+  /** Seconds from the start. */
+  time: number;
+  /** Frames of a live source that were dropped since the last one given. */
+  dropped: number;
 }
 
 /** A path, a file URL, an encoded file's bytes, or pixels. Never fetched over the network. */

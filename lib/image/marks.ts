@@ -1,11 +1,13 @@
 // Detections, and the choices of how to draw them, in the form that goes to the image worker.
-import type { Detection } from '../base/types';
+import type { Detection, Guide, Point } from '../base/types';
 import type { Spans } from '../geometry/spans';
 import type { Rgb } from './canvas';
 
 /** A mask travels as spans, which are far smaller than its pixels. */
 export interface Mark extends Omit<Detection, 'mask'> {
   spans?: Spans;
+  /** Where its track has lately been. */
+  trail?: Point[];
 }
 
 export type Bone = readonly [from: number, to: number];
@@ -19,6 +21,7 @@ export interface Style {
   blur?: boolean;
   skeleton?: readonly Bone[];
   keypointThreshold?: number;
+  guides?: readonly Guide[];
 }
 
 /** A keypoint with a lower score counts as hidden. */

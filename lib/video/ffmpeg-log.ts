@@ -14,11 +14,14 @@ const FILTER_START = /^\[Parsed_showinfo_\d+ @ /;
 /** The muxer objects to two frames on one tick, but writes both. */
 const HARMLESS = /non monotonically increasing dts to muxer/;
 
-/** What ffmpeg says beside the frames: their sizes and times, about how many there are, and any error. */
+/** What ffmpeg says beside the frames: their sizes and times, the source's length, and any error. */
 export class FfmpegLog {
   firstError: string | undefined;
-  #seconds = NaN;
-  #rate = NaN;
+  /** The demuxer's name, once the source is open. */
+  format: string | undefined;
+  /** The length and the frames a second, or NaN where the source does not say. */
+  seconds = NaN;
+  rate = NaN;
   readonly #frames: FrameHeader[] = [];
   /** Until then it describes the file, whose name and titles could look like anything. */
   #isFiltering = false;
@@ -38,8 +41,9 @@ export class FfmpegLog {
     const [, level, text = ''] = /^(?:\[[^\]]* @ [^\]]*\] )*\[(\w+)\] (.*)/.exec(line) ?? [];
     if ((level === 'error' || level === 'fatal') && !HARMLESS.test(text)) this.firstError ??= text;
     const [, hours, minutes, seconds] = /^ {2}Duration: (\d+):(\d+):([\d.]+)/.exec(text) ?? [];
-    if (seconds) this.#seconds = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
-    this.#rate ||= Number(/^ +Stream .* Video: .* ([\d.]+) fps/.exec(text)?.[1]);
+    if (seconds) this.seconds = Number(hours) * 3600 + Number(minutes) * 60 + Number(seconds);
+    this.format ??= /^Input #0, (\S+), from /.exec(text)?.[1];
+    this.rate ||= Number(/^ +Stream .* Video: .* ([\d.]+) fps/.exec(text)?.[1]);
     this.#isFiltering ||= FILTER_START.test(line);
     const [, microseconds, width, height] = (this.#isFiltering && FRAME.exec(line)) || [];
     if (microseconds) {
@@ -47,11 +51,6 @@ export class FfmpegLog {
       this.#frames.push({ width: Number(width), height: Number(height), time });
     }
     this.#wake();
-  }
-
-  /** NaN where the file does not say. */
-  get expectedFrames(): number {
-    return Math.round(this.#seconds * this.#rate);
   }
 
   /** It is logged before its frame is written, but comes through another pipe. */

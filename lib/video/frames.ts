@@ -1,96 +1,123 @@
-import { execFile, spawn } from 'node:child_process';
-import { access } from 'node:fs/promises';
-import { promisify } from 'node:util';
-import { codeOf, HalfboxError, messageOf } from '../base/errors';
-import { readError, toPath } from '../base/files';
-import type { RawImage } from '../base/types';
-import { checkPixelCount } from '../image/pixels';
-import { FfmpegLog, type FrameHeader } from './ffmpeg-log';
-import { readRawFrames } from './raw-frames';
+// Gives the frames that a video's thread has read.
+import { isUint8Array } from 'node:util/types';
+import { onAbort, throwIfAborted } from '../base/abort';
+import { warnOnceOfFailure } from '../base/callback-warning';
+import { HalfboxError, messageOf } from '../base/errors';
+import { invalid } from '../base/invalid';
+import { toError } from '../base/reply';
+import type { Frame, ReadVideoOptions, VideoSource } from '../base/types';
+import { MAX_PIXELS } from '../image/pixels';
+import type { Reader, ReaderSetup, Reconnection } from './read-worker';
+import { canBeLost, isLiveByDefault, toSource } from './source';
+import { VideoThread } from './thread';
 
-export interface VideoFrame extends RawImage {
-  /** In seconds. */
-  time: number;
-  /** In the whole video, or NaN. */
-  expectedFrames: number;
+export interface FrameOptions extends ReadVideoOptions {
+  /** Told about how many frames the whole video has, or NaN. */
+  onLength?: (frames: number) => void;
 }
 
-/** As in 501 for 5.1. A build from the development branch has no number, and counts as new. */
-async function ffmpegVersion(path: string): Promise<number> {
-  try {
-    const { stdout } = await promisify(execFile)('ffmpeg', ['-version']);
-    const [, major, minor] = /^ffmpeg version n?(\d+)\.(\d+)/.exec(stdout) ?? [];
-    return major ? 100 * Number(major) + Number(minor) : Infinity;
-  } catch (cause) {
-    const reason = codeOf(cause) === 'ENOENT' ? 'there is none on the PATH' : messageOf(cause);
-    const message = `Reading the video ${path} needs ffmpeg, but ${reason}. Install it.`;
-    throw new HalfboxError('FFMPEG_UNAVAILABLE', message, { cause });
-  }
-}
+type Thread = VideoThread<Reader, Reconnection>;
 
-/** Every frame once, upright and at its own size. A damaged file gives its frames, then an error. */
-export async function* readVideo(
-  file: string,
-  maxPixels: number,
-  signal: AbortSignal,
-): AsyncGenerator<VideoFrame> {
-  const path = toPath('the video', file);
-  await access(path).catch((cause: unknown) => {
-    throw readError('video', path, cause);
-  });
-  const version = await ffmpegVersion(path);
-  const keepsSizes = version >= 404;
-  const args = [
-    ['-nostdin', '-hide_banner', '-nostats', '-loglevel', 'repeat+level+info'],
-    // A playlist in disguise must not reach the network.
-    ['-protocol_whitelist', 'file', '-i', `file:${path}`],
-    // Times are logged in microseconds, as the log's seconds have only six digits.
-    ['-map', '0:V:0', '-vf', 'settb=AVTB,showinfo=checksum=0'],
-    // No frame is repeated, dropped or stretched to the size of the first.
-    [version >= 501 ? '-fps_mode' : '-vsync', 'passthrough'],
-    keepsSizes ? ['-noautoscale'] : [],
-    // Copied titles would be logged again, among the frames.
-    ['-map_metadata', '-1', '-map_chapters', '-1'],
-    // Every other encoder keeps to the first frame's size.
-    ['-f', 'rawvideo', '-c:v', 'rawvideo', '-pix_fmt', 'rgb24', '-'],
-  ].flat();
-  const env = { ...process.env, AV_LOG_FORCE_NOCOLOR: '1' };
-  const ffmpeg = spawn('ffmpeg', args, {
-    env,
-    signal,
-    killSignal: 'SIGKILL',
-    stdio: ['ignore', 'pipe', 'pipe'],
-  });
-  const log = new FfmpegLog(ffmpeg.stderr);
-  ffmpeg.on('error', (error) => (log.firstError ??= error.message));
-  const status = new Promise((resolve) => ffmpeg.on('close', resolve));
-  let first: FrameHeader | undefined;
-  async function nextHeader(): Promise<FrameHeader | undefined> {
-    const header = await log.nextFrame();
-    if (!header) return undefined;
-    checkPixelCount(path, header, maxPixels);
-    first ??= header;
-    if (keepsSizes || (header.width === first.width && header.height === first.height))
-      return header;
-    const message = `The video ${path} changes its size, which needs ffmpeg 4.4 or later. Upgrade it.`;
-    throw new HalfboxError('FFMPEG_UNAVAILABLE', message);
-  }
-  let count = 0;
-  try {
-    for await (const frame of readRawFrames(ffmpeg.stdout, nextHeader)) {
-      yield { ...frame, expectedFrames: log.expectedFrames };
-      count++;
+const TIMEOUT_SECONDS = 15;
+const SLICE = 2 ** 20;
+
+/** An ffmpeg that waits for its source would not notice that the process has gone. */
+const running = new Set<Int32Array>();
+
+function killRunning(): void {
+  for (const pid of running) {
+    const id = Atomics.load(pid, 0);
+    try {
+      if (id > 0) process.kill(id, 'SIGKILL');
+    } catch {
+      // It has just ended.
     }
-    if ((await status) === 0 && log.firstError === undefined && count > 0) return;
-  } finally {
-    ffmpeg.kill('SIGKILL');
   }
-  const fault =
-    count > 0
-      ? `is cut short or damaged, and gave ${count} frames`
-      : 'has no frames that ffmpeg can read';
-  throw new HalfboxError(
-    'INVALID_VIDEO',
-    `The video ${path} ${fault}${log.firstError ? `: ${log.firstError}` : '.'}`,
-  );
+}
+
+async function feed(thread: Thread, stream: AsyncIterable<unknown>): Promise<void> {
+  for await (const chunk of stream) {
+    if (!isUint8Array(chunk)) throw invalid("a video stream's chunk", 'bytes', chunk);
+    for (let start = 0; start < chunk.length; start += SLICE) {
+      const data = new Uint8Array(chunk.subarray(start, start + SLICE));
+      if (!(await thread.call('feed', { data }))) return;
+    }
+  }
+}
+
+function streamError(cause: unknown): HalfboxError {
+  if (cause instanceof HalfboxError) return cause;
+  const message = `Cannot read the video stream: ${messageOf(cause)}`;
+  return new HalfboxError('FILE_UNREADABLE', message, { cause });
+}
+
+async function* pull(
+  given: VideoSource,
+  readOptions: () => FrameOptions,
+  closing: AbortSignal,
+): AsyncGenerator<Frame, void> {
+  const [source, options] = [toSource(given), readOptions()];
+  const { live = isLiveByDefault(source), fps, signal } = options;
+  const reconnect = canBeLost(source) && options.reconnect !== false;
+  const { timeoutSeconds = TIMEOUT_SECONDS, maxPixels = MAX_PIXELS } = options;
+  throwIfAborted(signal);
+  const pid = new Int32Array(new SharedArrayBuffer(4));
+  const setup: ReaderSetup = { source, live, reconnect, fps, timeoutSeconds, maxPixels, pid };
+  const warn = warnOnceOfFailure('onReconnect');
+  const thread: Thread = new VideoThread('read-worker.js', setup, ({ seconds, ...failure }) => {
+    Promise.resolve({ error: toError(failure), seconds })
+      .then(options.onReconnect)
+      .catch(warn);
+  });
+  if (running.add(pid).size === 1) process.on('exit', killRunning);
+
+  let stopped: Promise<void> | undefined;
+  async function stopNow(): Promise<void> {
+    (given as { destroy?: () => void }).destroy?.();
+    await thread.call('stop').catch(() => undefined);
+    await thread.terminate();
+    if (running.delete(pid) && running.size === 0) process.off('exit', killRunning);
+  }
+  const stop = (): Promise<void> => (stopped ??= stopNow());
+  // The loop may be busy with a frame, or waiting for one that never comes.
+  const stopListening = [signal, closing].map((each) => onAbort(each, () => void stop()));
+
+  let streamFailure: HalfboxError | undefined;
+  if (source.kind === 'stream') {
+    void feed(thread, given as AsyncIterable<unknown>)
+      .catch((cause: unknown) => (streamFailure = streamError(cause)))
+      .then(() => thread.call('feed', {}))
+      .catch(() => undefined);
+  }
+  try {
+    for (let index = 0; ; index++) {
+      const frame = await thread.call('next');
+      if (!frame || stopped) break;
+      const { data, width, height, time, dropped = 0, expectedFrames } = frame;
+      options.onLength?.(expectedFrames);
+      yield { data, width, height, channels: 3, index: (index += dropped), time, dropped };
+    }
+    if (streamFailure) throw streamFailure;
+  } catch (error) {
+    if (!stopped) throw streamFailure ?? error;
+  } finally {
+    stopListening.forEach((each) => each());
+    await stop();
+  }
+  throwIfAborted(signal);
+}
+
+/** `readOptions` is called at the first frame, which is where every error comes. */
+export function readFrames(
+  source: VideoSource,
+  readOptions: () => FrameOptions,
+): AsyncGenerator<Frame, void> {
+  // A stream may fail before its first frame is asked for, which must not end the process.
+  (source as Partial<NodeJS.ReadableStream> | null)?.on?.('error', () => undefined);
+  const closing = new AbortController();
+  const frames = pull(source, readOptions, closing.signal);
+  // A generator's own `return` would wait for the frame that has been asked for.
+  const close = frames.return.bind(frames);
+  frames.return = (value) => (closing.abort(), close(value));
+  return frames;
 }
