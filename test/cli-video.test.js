@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
-const { readVideo } = require('../dist/video/frames');
+const { readVideo } = require('halfbox');
 const { readRawFrames } = require('../dist/video/raw-frames');
 const { needsProgram, scratchFolder } = require('./helpers/data');
 const { runCli, runNode } = require('./helpers/process');
@@ -91,7 +91,7 @@ describe('videos', () => {
 
     async function framesOf(name) {
       const frames = [];
-      for await (const { width, height, time, data } of readVideo(scratch(name), 1e6))
+      for await (const { width, height, time, data } of readVideo(scratch(name)))
         frames.push([width, height, time, data.at(-1) > 128]);
       return frames;
     }

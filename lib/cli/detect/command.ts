@@ -7,7 +7,6 @@ import { identityOf } from '../../base/files';
 import { invalid } from '../../base/invalid';
 import type { DetectorOptions } from '../../base/types';
 import { isImage, isVideo } from '../../image/find-images';
-import { MAX_PIXELS } from '../../image/pixels';
 import { warmUpDecoder } from '../../image/warm-up';
 import { addDetectorFlags, type DetectorFlags, toOptions } from '../detector-flags';
 import { familyFile } from '../family-flag';
@@ -17,8 +16,9 @@ import { printWarning } from '../output';
 import { parseNumber } from '../parse';
 import { Progress } from '../progress';
 import { idsFrom, ownIds } from './coco-ids';
+import { makeRoomForVideo, namesVideo } from './drawn-video';
 import { type Format, type FormatName, FORMATS } from './formats';
-import { findInputs } from './inputs';
+import { findInputs, isVideoInput } from './inputs';
 import {
   addPictureFlags,
   checkPicturesSuit,
@@ -29,8 +29,10 @@ import { Pictures } from './pictures';
 import { report } from './report';
 import { toFile, toFolder, toStdout } from './sinks';
 import { sweep } from './sweep';
+import { trackSteps } from './track-steps';
+import { addVideoFlags, checkVideosSuit, isCounting, planReading, planTracking, thresholdForTracking, type VideoFlags } from './video-flags';
 
-interface Flags extends DetectorFlags, PictureFlags, Pick<DetectorOptions, 'precision'> {
+interface Flags extends DetectorFlags, PictureFlags, VideoFlags, Pick<DetectorOptions, 'precision'> {
   json?: boolean;
   format?: FormatName;
   output?: string;
@@ -39,11 +41,12 @@ interface Flags extends DetectorFlags, PictureFlags, Pick<DetectorOptions, 'prec
   annotations?: string;
 }
 
-function formatOf({ json, format, output = '', annotations, withScores }: Flags): FormatName {
+function formatOf(flags: Flags): FormatName {
+  const { json, format, output = '', annotations, withScores } = flags;
   const implied = (['json', 'jsonl', 'csv'] as const).find(
     (name) => extname(output).toLowerCase() === `.${name}`,
   );
-  const name = json ? 'json' : (format ?? implied ?? 'table');
+  const name = json ? 'json' : (format ?? implied ?? (isCounting(flags) ? 'events' : 'table'));
   if (annotations && name !== 'coco') throw invalid('--format', 'coco with --annotations', name);
   if (withScores && name !== 'yolo') throw invalid('--format', 'yolo with --with-scores', name);
   return name;
@@ -58,7 +61,7 @@ function checkTakesText(output: string): void {
   throw new HalfboxError(
     'FILE_UNWRITABLE',
     `Cannot write ${output}: --output saves text, such as results.json or results.csv. ` +
-      'To save each image or frame with its boxes, give --draw and a folder.',
+      'To save each image or frame with its boxes, give --draw.',
   );
 }
 
@@ -71,21 +74,28 @@ async function identitiesOf(
 }
 
 async function run(model: string, paths: string[], flags: Flags): Promise<void> {
-  const { output, annotations, maxPixels = MAX_PIXELS } = flags;
+  const { output, annotations } = flags;
   const formatName = formatOf(flags);
   // For YOLO text it is a folder, which may well be named after a video.
   if (output && formatName !== 'yolo') checkTakesText(output);
   const plan = planPictures(flags, formatName === 'yolo');
+  const [reading, tracking] = [planReading(flags), planTracking(flags, formatName)];
   const options = await toOptions(flags);
   const modelPath = await localModel(model);
   const detector = new Detector(modelPath, options);
   const inputs = await findInputs(paths);
   const { files } = inputs;
-  if (formatName === 'yolo' && !output && (files.length > 1 || files.some(isVideo))) {
+  if (formatName === 'yolo' && !output && (files.length > 1 || files.some(isVideoInput))) {
     throw invalid('--output', 'a folder for YOLO text of more than one image', output);
   }
 
-  if (!files.every(isVideo)) warmUpDecoder();
+  checkVideosSuit(files, tracking, formatName);
+  if (plan.drawings && (await namesVideo(flags.draw, files, output))) {
+    plan.video = { path: plan.drawings.folder, options: plan.drawings.options };
+    plan.drawings = undefined;
+  }
+
+  if (!files.every(isVideoInput)) warmUpDecoder();
 
   await interruptibly(async (signal) => {
     const info = await unlessAborted(detector.ready, signal);
@@ -96,13 +106,15 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     const toProtect =
       output || flags.draw || flags.crop ? [...settings, '/dev/stdin', ...files] : [];
     const identities = await identitiesOf(toProtect);
+    if (plan.video) await makeRoomForVideo(plan.video.path, identities, flags.overwrite);
     const pictures = await Pictures.open(plan, identities);
     throwIfAborted(signal);
     warnings.forEach(printWarning);
     const progress = new Progress();
     const openSink = formatName === 'yolo' ? toFolder : toFile;
     const { withScores, keypointThreshold } = flags;
-    const format: Format = FORMATS[formatName]({ task, cocoIds, withScores, keypointThreshold });
+    const isTracking = tracking !== undefined;
+    const format: Format = FORMATS[formatName]({ task, cocoIds, withScores, keypointThreshold, isTracking });
     const setup = {
       inputs: identities,
       overwrite: flags.overwrite,
@@ -110,8 +122,11 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
       progress,
     };
     const sink = output ? await openSink(output, setup) : toStdout(setup);
-    const steps = sweep(detector, inputs, { signal, maxPixels });
-    await report(steps, inputs, { format, sink, pictures, progress });
+    const isStdoutFree = output && formatName !== 'events' && (await identityOf(output)) !== (await identityOf('/dev/stdout'));
+    const aside = isCounting(flags) && isStdoutFree ? { format: FORMATS.events(), sink: toStdout(setup) } : undefined;
+    const scoreThreshold = tracking && thresholdForTracking(flags, info);
+    const steps = sweep(detector, inputs, { signal, reading, scoreThreshold });
+    await report(tracking ? trackSteps(steps, tracking) : steps, inputs, { format, sink, aside, pictures, progress });
   });
   await detector.close();
 }
@@ -122,7 +137,7 @@ export function detectCommand(): Command {
     .argument('<model>', 'an ONNX file')
     .argument(
       '<inputs...>',
-      'images, videos, folders, patterns, or - for an image or a list of files on stdin',
+      'images, videos, cameras, URLs of videos, folders, patterns, or - for an image or a list of files on stdin',
     )
     .addOption(
       new Option('--format <name>', 'of the results (default: table)').choices(
@@ -131,10 +146,10 @@ export function detectCommand(): Command {
     )
     .addOption(new Option('--json', 'the same as --format json').conflicts('format'))
     .option('-o, --output <path>', 'write the results to a file, or YOLO text to a folder')
-    .option('--overwrite', 'replace YOLO text files that exist')
+    .option('--overwrite', 'replace YOLO text files, or a video, that exist')
     .option('--with-scores', "end each line of YOLO text with the box's score")
     .option('--annotations <file>', 'a COCO file whose ids the COCO results should use');
-  addPictureFlags(command)
+  addVideoFlags(addPictureFlags(command))
     .option('--precision <name>', 'auto, fp16 or fp32 (default: auto)')
     .option('--score-threshold <number>', 'keep scores above this', parseNumber);
   return addDetectorFlags(command).action(run);

@@ -6,19 +6,23 @@ import { counted } from '../../base/words';
 import { toRectangle } from '../../geometry/boxes';
 import { formatTable, toJson } from '../output';
 import type { CocoIds } from './coco-ids';
-import type { Entry, Found } from './entry';
+import type { Entry, Found, Summary } from './entry';
 import { cocoExtras, CSV_EXTRAS, forJson, rounded, yoloGeometry, type YoloOptions } from './extras';
+import { eventLines, motRows } from './track-formats';
 
 export interface Format {
   start?: string;
   /** `name` is unique to the image or frame. */
   text(entry: Entry, name: string, input: number): string;
+  /** After each tracked video. */
+  summary?(summary: Summary): string;
   end?: string;
 }
 
 export interface FormatOptions extends YoloOptions {
   task: TaskName;
   cocoIds: CocoIds;
+  isTracking?: boolean;
 }
 
 /** Failures are on stderr in any case, and only JSON has room for them. */
@@ -42,8 +46,8 @@ function jsonArray(items: (...args: Parameters<Format['text']>) => string[]): Fo
 }
 
 function toTable({ file, frame, time, width, height, detections }: Found): string {
-  const rows = detections.map(({ label, score, box }) => [
-    printable(label),
+  const rows = detections.map(({ label, score, box, trackId }) => [
+    printable(label) + (trackId === undefined ? '' : ` #${trackId}`),
     score.toFixed(2),
     ...[box.x1, box.y1, box.x2, box.y2].map((edge) => edge.toFixed(0)),
   ]);
@@ -78,6 +82,7 @@ function toCsv(found: Found, task: TaskName): string {
       ...[box.x1, box.y1, box.x2, box.y2].map((edge) => rounded(edge, 2)),
       ...[width, height, frame, Number.isNaN(time) ? undefined : time],
       ...Object.values(CSV_EXTRAS[task]!).map((column) => column(detection, found)),
+      ...(detection.trackId === undefined ? [] : [detection.trackId]),
     ];
   });
   // Quotes keep a spreadsheet that splits at semicolons from finding a formula further on.
@@ -101,7 +106,7 @@ function toCocoResults(found: Found, name: string, input: number, ids: CocoIds):
     const category_id = ids.category(detection);
     if (category_id === undefined) return [];
     const result = { image_id, category_id, bbox: toRectangle(box), score, file_name: found.file };
-    return toJson({ ...result, ...cocoExtras(detection, found) });
+    return toJson({ ...result, track_id: detection.trackId, ...cocoExtras(detection, found) });
   });
 }
 
@@ -109,8 +114,8 @@ export const FORMATS = {
   table: () => ({ text: ofFound(toTable) }),
   json: () => jsonArray((entry) => [entryJson(entry, 2)]),
   jsonl: () => ({ text: (entry) => `${entryJson(entry)}\n` }),
-  csv: ({ task }) => ({
-    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!)].join()]),
+  csv: ({ task, isTracking }) => ({
+    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!), ...(isTracking ? ['trackId'] : [])].join()]),
     text: ofFound((found) => toCsv(found, task)),
   }),
   coco: ({ cocoIds }) =>
@@ -118,6 +123,11 @@ export const FORMATS = {
       'error' in entry ? [] : toCocoResults(entry, name, input, cocoIds),
     ),
   yolo: (options) => ({ text: ofFound((found) => toYolo(found, options)) }),
+  mot: () => ({ text: ofFound((found) => lines(motRows(found))) }),
+  events: () => ({
+    text: ofFound((found) => lines(eventLines(found))),
+    summary: (summary) => lines([toJson(summary)]),
+  }),
 } satisfies Record<string, (options: FormatOptions) => Format>;
 
 export type FormatName = keyof typeof FORMATS;

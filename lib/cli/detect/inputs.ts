@@ -1,20 +1,28 @@
 // From the command's arguments to files.
 import { HalfboxError } from '../../base/errors';
-import { findImages } from '../../image/find-images';
+import { withoutSecrets } from '../../base/secrets';
+import { findImages, isImage, isVideo } from '../../image/find-images';
+import { isCameraOrUrl, isUrl } from '../../video/source';
 import { type Failed, failed } from './entry';
 import { readStdin } from './stdin';
 
 export const STDIN = '-';
 
+export const isVideoInput = (file: string): boolean =>
+  isVideo(file) || (isCameraOrUrl(file) && !isImage(file));
+
 export interface Inputs {
+  /** As they are shown, so a URL is without its password. */
   files: string[];
+  /** The same inputs as they were given. */
+  locations: string[];
   /** The image that `-` in `files` stands for. */
   piped?: Uint8Array;
   failures: Failed[];
 }
 
 export async function findInputs(paths: readonly string[]): Promise<Inputs> {
-  const inputs: Inputs = { files: [], failures: [] };
+  const inputs: Inputs = { files: [], locations: [], failures: [] };
   const listings: string[][] = [];
   for (const path of paths) {
     try {
@@ -30,5 +38,7 @@ export async function findInputs(paths: readonly string[]): Promise<Inputs> {
       inputs.failures.push(failed(path, error));
     }
   }
-  return { ...inputs, files: listings.flat() };
+  const locations = listings.flat();
+  const files = locations.map((each) => (isUrl(each) && isCameraOrUrl(each) ? withoutSecrets(each) : each));
+  return { ...inputs, files, locations };
 }

@@ -9,7 +9,7 @@ import { abridged } from '../../base/words';
 import { parseNumber } from '../parse';
 import type { PicturePlan } from './pictures';
 
-export interface PictureFlags extends Omit<DrawOptions, 'format'> {
+export interface PictureFlags extends Omit<DrawOptions, 'format' | 'guides'> {
   draw?: string;
   crop?: string;
   cropPadding?: number;
@@ -39,7 +39,7 @@ function parseSkeleton(text: string): DrawOptions['skeleton'] {
 
 export function addPictureFlags(command: Command): Command {
   return command
-    .option('--draw <folder>', 'save each image there, with its detections drawn')
+    .option('--draw <path>', 'save each image in this folder, or a video as this file, with its detections drawn')
     .option('--colors <list>', 'such as red,#0080ff by class, or person=red', parseColours)
     .option('--line-width <pixels>', 'of boxes and skeletons, or 0 for none', parseNumber)
     .option('--captions', 'draw labels and scores, even with --blur')

@@ -2,15 +2,19 @@ import { mkdir, readFile } from 'node:fs/promises';
 import { extname, join } from 'node:path';
 import { crop } from '../../api/crop';
 import { draw } from '../../api/draw';
+import { VideoWriter } from '../../api/video-writer';
 import { identityOf, writing } from '../../base/files';
 import { replaceFile } from '../../base/replace-file';
-import type { CropOptions, DrawOptions, ImageFormat, ImageSource } from '../../base/types';
+import type { CropOptions, DrawOptions, Frame, ImageFormat, ImageSource } from '../../base/types';
 import { SIGNATURE } from '../../image/encode';
 import { loadSharp } from '../../image/load-sharp';
 import type { Found } from './entry';
+import type { Scene } from './follower';
 
 export interface PicturePlan {
   drawings?: { folder: string; options: DrawOptions };
+  /** In place of the drawings. */
+  video?: { path: string; options: DrawOptions };
   crops?: { folder: string; options: CropOptions };
 }
 
@@ -35,6 +39,8 @@ const toNamePart = (label: string): string =>
 
 /** Saves drawings and crops, replacing only those from earlier runs that are not inputs. */
 export class Pictures {
+  #writer: VideoWriter | undefined;
+
   private constructor(
     private readonly plan: PicturePlan,
     private readonly protectedFiles: Set<string | undefined>,
@@ -65,14 +71,29 @@ export class Pictures {
     return path;
   }
 
+  /** A failure here concerns every later frame too. */
+  async addToVideo(frame: ImageSource, found: Found, { detections, guides }: Scene = found): Promise<void> {
+    const { video } = this.plan;
+    if (!video) return;
+    // The detections bring their trails with them.
+    this.#writer ??= new VideoWriter(video.path, { ...video.options, trails: false });
+    await this.#writer.write(frame as Frame, detections, { guides });
+  }
+
+  /** Returns the path of the video, if one was written. */
+  async close(): Promise<string | undefined> {
+    await this.#writer?.close();
+    return this.#writer && this.plan.video?.path;
+  }
+
   /** Adds their paths to the entry. */
-  async save(name: string, image: ImageSource, found: Found): Promise<void> {
+  async save(name: string, image: ImageSource, found: Found, scene: Scene = found): Promise<void> {
     const { drawings, crops } = this.plan;
     const { file, detections } = found;
     if (drawings) {
       const extension = extensionFor(file);
       found.drawing = await this.#write(drawings.folder, name, extension, () =>
-        draw(image, detections, { ...drawings.options, format: formatOf(extension) }),
+        draw(image, scene.detections, { ...drawings.options, guides: scene.guides, format: formatOf(extension) }),
       );
     }
     if (crops) {

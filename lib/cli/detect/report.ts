@@ -3,29 +3,32 @@ import { printable } from '../../base/printable';
 import { abridged, counted } from '../../base/words';
 import { printError } from '../output';
 import type { Progress } from '../progress';
-import { type Entry, failed } from './entry';
+import { type Entry, failed, type Summary } from './entry';
 import type { Format } from './formats';
 import type { Inputs } from './inputs';
 import { uniqueNames } from './names';
 import type { Pictures } from './pictures';
 import type { Sink } from './sink';
-import type { Step } from './sweep';
+import type { Step, SummaryStep } from './sweep';
+import { summaryLines } from './track-formats';
 
 interface Outputs {
   format: Format;
   sink: Sink;
+  /** Gets the events, while the results go to a file. */
+  aside?: { format: Format; sink: Sink };
   pictures: Pictures;
   progress: Progress;
 }
 
 /** These come of a slip in the command, and say nothing about an image. */
-const NOT_READ = ['FILE_NOT_FOUND', 'FFMPEG_UNAVAILABLE'];
+const NOT_READ = ['FILE_NOT_FOUND', 'FFMPEG_UNAVAILABLE', 'VIDEO_UNAVAILABLE'];
 
 /** Whatever ends it, the output is left well-formed. A run that breaks replaces no results. */
 export async function report(
-  steps: AsyncIterable<Step>,
+  steps: AsyncIterable<Step | SummaryStep>,
   { files, failures }: Inputs,
-  { format, sink, pictures, progress }: Outputs,
+  { format, sink, aside, pictures, progress }: Outputs,
 ): Promise<void> {
   const nameOf = uniqueNames(files);
   const failedFiles = new Set<string>();
@@ -37,16 +40,29 @@ export async function report(
     }
     hasRead ||= !('error' in entry) || !NOT_READ.includes(entry.error.code);
     await sink.write(format.text(entry, name, input), 'error' in entry ? undefined : name);
+    const events = aside?.format.text(entry, name, input);
+    if (events) await aside?.sink.write(events);
+  };
+  const sumUp = async (summary: Summary): Promise<void> => {
+    for (const each of [{ format, sink }, aside])
+      if (each?.format.summary) await each.sink.write(each.format.summary(summary));
+    progress.aside(() => console.error(summaryLines(summary).join('\n')));
   };
 
   try {
     await sink.write(format.start ?? '');
     for (const failure of failures) await emit(failure);
     let done = 0;
-    for await (const { entry, input, image, expected } of steps) {
+    for await (const step of steps) {
+      if ('summary' in step) {
+        await sumUp(step.summary);
+        continue;
+      }
+      const { entry, input, image, expected, scene } = step;
+      if (!('error' in entry)) await pictures.addToVideo(image!, entry, scene);
       const name = nameOf(input, 'error' in entry ? undefined : entry.frame);
       try {
-        if (!('error' in entry)) await pictures.save(name, image!, entry);
+        if (!('error' in entry)) await pictures.save(name, image!, entry, scene);
       } catch (error) {
         if (!(error instanceof HalfboxError)) throw error;
         await emit(failed(entry.file, error));
@@ -64,7 +80,10 @@ export async function report(
     throw error;
   } finally {
     progress.stop();
-    await sink.close?.(hasRead && !isBroken);
+    await Promise.resolve(sink.close?.(hasRead && !isBroken)).finally(async () => {
+      const saved = await pictures.close();
+      if (saved) console.error(`Saved ${printable(saved)}`);
+    });
   }
   const total = files.length + failures.length;
   if (failedFiles.size > 0 && total > 1) {

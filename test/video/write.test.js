@@ -1,0 +1,114 @@
+const assert = require('node:assert/strict');
+const { spawn } = require('node:child_process');
+const { once } = require('node:events');
+const { existsSync, readFileSync, symlinkSync } = require('node:fs');
+const { readVideo, VideoWriter } = require('halfbox');
+const { Timeline } = require('../../dist/video/timeline');
+const { needsProgram, scratchFolder } = require('../helpers/data');
+const { ROOT } = require('../helpers/process');
+const { collect, ffmpegsWith, pixelAt, probe, until } = require('../helpers/video');
+
+const plain = (width, height, colour, more) => ({
+  data: Buffer.alloc(width * height * colour.length, Buffer.from(colour)),
+  ...{ width, height, ...more },
+});
+
+function assertColour(actual, expected, tolerance = 6) {
+  assert.ok(actual.every((value, i) => Math.abs(value - expected[i]) <= tolerance), `${actual} is not ${expected}`);
+}
+
+describe('VideoWriter', () => {
+  needsProgram('ffmpeg');
+  const scratch = scratchFolder();
+
+  async function write(name, frames, options) {
+    const writer = new VideoWriter(scratch(name), options);
+    for (const frame of frames) await writer.write(...[frame].flat());
+    await writer.close();
+    return scratch(name);
+  }
+
+  it('keeps uneven times and true colours, at any size, in a file that browsers play', async () => {
+    const path = await write('-a:b.mp4', [
+      plain(65, 33, [200, 30, 40], { time: 7 }),
+      plain(65, 33, [200, 30, 40, 0], { time: 7.04, order: 'bgr' }),
+      plain(20, 40, [150], { time: 7.5 }),
+      plain(65, 33, [30, 200, 40], { time: 9.54 }),
+    ]);
+    const { codec_name, pix_fmt, color_space, width, height, times, format } = probe(path);
+    assert.deepEqual(
+      [codec_name, pix_fmt, color_space, width, height, times, Number(format.duration)],
+      ['h264', 'yuv420p', 'bt709', 66, 34, [0, 0.04, 0.5, 2.54], 2.58],
+    );
+    const bytes = readFileSync(path);
+    assert.deepEqual([bytes.indexOf('moov') < bytes.indexOf('mdat'), bytes.includes('moof')], [true, false]);
+    const frames = await collect(readVideo(path));
+    const colours = [[200, 30, 40], [40, 30, 200], [150, 150, 150], [30, 200, 40]];
+    colours.forEach((colour, i) => assertColour(pixelAt(frames[i], 32, 16), colour));
+    assertColour(pixelAt(frames[2], 4, 16), [0, 0, 0]);
+  });
+
+  it('spaces frames by its rate, in WebM too', async () => {
+    const frames = [0, 5, 6].map((time) => plain(32, 32, [9], { time }));
+    const { codec_name, times } = probe(await write('even.webm', frames, { fps: 4 }));
+    assert.deepEqual([codec_name, times], ['vp9', [0, 0.25, 0.5]]);
+  });
+
+  it('gives growing times to frames whose own repeat, go back or are absent', () => {
+    const timeline = new Timeline();
+    assert.deepEqual(
+      [5, 5.5, 5.5, 6, 0, 0.25, undefined, 3].map((time) => timeline.place(time)),
+      [0, 0.5, 0.501, 1, 1.5, 1.75, 2, 2.25],
+    );
+  });
+
+  it('draws boxes, trails and guides, and leaves the given frame as it was', async () => {
+    const frame = plain(200, 120, [0, 0, 0]);
+    const writer = new VideoWriter(scratch('drawn.mp4'), { colors: 'white', lineWidth: 6 });
+    const guides = [{ points: [{ x: 190, y: 0 }, { x: 190, y: 120 }] }];
+    for (const x1 of [10, 110]) {
+      const box = { x1, y1: 40, x2: x1 + 40, y2: 80 };
+      await writer.write(frame, [{ label: 'a', classId: 0, score: 1, box, trackId: 3 }], { guides });
+    }
+    await writer.close();
+    const frames = await collect(readVideo(scratch('drawn.mp4')));
+    const isLit = (i, x, y) => pixelAt(frames[i], x, y)[0] > 128;
+    assert.deepEqual(
+      [isLit(0, 30, 80), isLit(0, 80, 60), isLit(1, 30, 80), isLit(1, 80, 60), isLit(1, 190, 110)],
+      [true, false, false, true, true],
+    );
+    assert.ok(frame.data.every((value) => value === 0));
+  });
+
+  it('refuses a bad frame and goes on, and reports a file that cannot be written', async () => {
+    assert.throws(() => new VideoWriter(scratch('a.txt')), { code: 'INVALID_ARGUMENT' });
+    await new VideoWriter(scratch('none.mp4')).close();
+    assert.ok(!existsSync(scratch('none.mp4')));
+
+    const writer = new VideoWriter(scratch('one.mp4'));
+    await assert.rejects(writer.write('photo.jpg'), { code: 'INVALID_ARGUMENT' });
+    await Promise.all([writer.write(plain(1, 1, [9])), writer.close()]);
+    await assert.rejects(writer.write(plain(1, 1, [9])), { code: 'CLOSED' });
+    assert.deepEqual(probe(scratch('one.mp4')).times, [0]);
+
+    symlinkSync('/dev/full', scratch('full.mp4'));
+    for (const name of ['absent/a.mp4', 'full.mp4'])
+      await assert.rejects(write(name, Array(3).fill(plain(8, 8, [9]))), { code: 'FILE_UNWRITABLE' });
+  });
+
+  it('leaves a playable file when Ctrl-C ends a program that does not catch it', async () => {
+    const path = scratch('cut.mp4');
+    const script = `(async () => {
+      const writer = new (require('halfbox').VideoWriter)(${JSON.stringify(path)});
+      for (let i = 0; ; i++) {
+        await writer.write({ data: Buffer.alloc(256 * 256, i), width: 256, height: 256 });
+        if (i === 20) console.log('going');
+      }
+    })()`;
+    const child = spawn(process.execPath, ['-e', script], { cwd: ROOT, detached: true });
+    await once(child.stdout, 'data');
+    process.kill(-child.pid, 'SIGINT');
+    await until(() => ffmpegsWith(path).length === 0);
+    assert.ok(probe(path).times.length >= 20);
+  });
+});
