@@ -71,7 +71,7 @@ export class Encoder {
     private readonly ffmpeg: Ffmpeg,
   ) {}
 
-  /** `step` is the usual time from one frame to the next, and the length of the last. */
+  /** `step` is the usual time from one frame to the next. */
   static async open(path: string, size: Size, step: number): Promise<Encoder> {
     const version = await ffmpegVersion(`Writing the video ${path}`);
     await writing(path, writeFile(path, '', { flag: 'a' }));

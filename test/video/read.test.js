@@ -23,7 +23,7 @@ describe('readVideo', () => {
   before(async () => {
     clip = scratch('clip.mkv');
     ffmpeg('-f lavfi -i testsrc=s=160x120:r=30:d=1 -pix_fmt yuv420p', clip);
-    const jpeg = ffmpeg('-f lavfi -i color=s=32x32 -frames:v 1 -f mjpeg -');
+    const jpeg = ffmpeg('-f lavfi -i testsrc=s=160x120 -frames:v 1 -f mjpeg -');
     server = createServer(({ url }, response) => {
       requests.push(url);
       if (url.startsWith('/clip')) return response.end(readFileSync(clip));
@@ -119,11 +119,12 @@ describe('readVideo', () => {
 
   it('is closed by leaving detectMany, even while its source is silent', async () => {
     const stream = new PassThrough();
-    stream.write(`YUV4MPEG2 W64 H64 F1:1 Cmono\n${`FRAME\n${'a'.repeat(4096)}`.repeat(2)}`);
+    stream.write(`YUV4MPEG2 W64 H64 F1:1 Cmono\n${`FRAME\n${'a'.repeat(4096)}`.repeat(99)}`);
     const detector = new Detector(SAMPLE_MODEL);
-    for await (const { image, width } of detector.detectMany(readVideo(stream))) {
+    // At this rate the first frame is the only one.
+    for await (const { width } of detector.detectMany(readVideo(stream, { fps: 0.001 }))) {
       assert.equal(width, 64);
-      if (image.index === 1) break;
+      break;
     }
     await until(() => stream.destroyed);
     await detector.close();

@@ -35,10 +35,10 @@ describe('VideoWriter', () => {
       plain(20, 40, [150], { time: 7.5 }),
       plain(65, 33, [30, 200, 40], { time: 9.54 }),
     ]);
-    const { codec_name, pix_fmt, color_space, width, height, times, format } = probe(path);
+    const { codec_name, pix_fmt, color_space, width, height, times } = probe(path);
     assert.deepEqual(
-      [codec_name, pix_fmt, color_space, width, height, times, Number(format.duration)],
-      ['h264', 'yuv420p', 'bt709', 66, 34, [0, 0.04, 0.5, 2.54], 2.58],
+      [codec_name, pix_fmt, color_space, width, height, times],
+      ['h264', 'yuv420p', 'bt709', 66, 34, [0, 0.04, 0.5, 2.54]],
     );
     const bytes = readFileSync(path);
     assert.deepEqual([bytes.indexOf('moov') < bytes.indexOf('mdat'), bytes.includes('moof')], [true, false]);
@@ -50,8 +50,10 @@ describe('VideoWriter', () => {
 
   it('spaces frames by its rate, in WebM too', async () => {
     const frames = [0, 5, 6].map((time) => plain(32, 32, [9], { time }));
-    const { codec_name, times } = probe(await write('even.webm', frames, { fps: 4 }));
-    assert.deepEqual([codec_name, times], ['vp9', [0, 0.25, 0.5]]);
+    for (const [name, codec] of Object.entries({ 'even.mp4': 'h264', 'even.webm': 'vp9' })) {
+      const { codec_name, times, format } = probe(await write(name, frames, { fps: 4 }));
+      assert.deepEqual([codec_name, times, Number(format.duration)], [codec, [0, 0.25, 0.5], 0.75]);
+    }
   });
 
   it('gives growing times to frames whose own repeat, go back or are absent', () => {
