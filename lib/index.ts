@@ -13,7 +13,7 @@ export { readVideo } from './api/read-video';
 export { VideoWriter } from './api/video-writer';
 export { InferenceSession } from './api/inference-session';
 export { getInstructionSet, instructionSets, setInstructionSet } from './api/instruction-sets';
-export { hardSigmoid, nms, resize } from './api/kernels';
+export { hardSigmoid, nms, resize, rotatedNms } from './api/kernels';
 export { LineCounter, Tracker, ZoneCounter } from './tracking/on-demand';
 export type * from './tracking/types';
 export type * from './base/types';

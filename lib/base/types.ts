@@ -193,7 +193,7 @@ export type DetectOutcome<Image = ImageSource> = { index: number; image: Image }
   | ({ [Key in keyof DetectResult]?: undefined } & { error: HalfboxError })
 );
 
-export type TaskName = 'detect' | 'pose';
+export type TaskName = 'detect' | 'segment' | 'pose' | 'obb';
 
 export type Arithmetic = 'fp32' | 'fp16' | 'int16' | 'int8';
 

@@ -81,7 +81,7 @@ function toCsv(found: Found, task: TaskName): string {
       rounded(score, 5),
       ...[box.x1, box.y1, box.x2, box.y2].map((edge) => rounded(edge, 2)),
       ...[width, height, frame, Number.isNaN(time) ? undefined : time],
-      ...Object.values(CSV_EXTRAS[task]!).map((column) => column(detection, found)),
+      ...Object.values(CSV_EXTRAS[task]).map((column) => column(detection, found)),
       ...(detection.trackId === undefined ? [] : [detection.trackId]),
     ];
   });
@@ -115,7 +115,7 @@ export const FORMATS = {
   json: () => jsonArray((entry) => [entryJson(entry, 2)]),
   jsonl: () => ({ text: (entry) => `${entryJson(entry)}\n` }),
   csv: ({ task, isTracking }) => ({
-    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]!), ...(isTracking ? ['trackId'] : [])].join()]),
+    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]), ...(isTracking ? ['trackId'] : [])].join()]),
     text: ofFound((found) => toCsv(found, task)),
   }),
   coco: ({ cocoIds }) =>
