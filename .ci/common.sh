@@ -9,6 +9,7 @@ export HALFBOX_CACHE=0
 npm_config_nodedir=$(node -p "path.dirname(path.dirname(fs.realpathSync(process.execPath)))")
 export npm_config_nodedir
 tools=${XDG_CACHE_HOME:-$HOME/.cache}/halfbox-ci
+export PATH=$PATH:$tools/mediamtx/bin
 
 step() { printf '\n== %s (at %d s)\n' "$*" "$SECONDS"; }
 

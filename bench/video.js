@@ -20,7 +20,10 @@ const CASES = {
 
 /** @param {(typeof CASES)[string]} options */
 async function track({ writes, ...options }) {
-  const [detector, tracker] = [new Detector(model, { ...options, scoreThreshold: 0.1 }), new Tracker()];
+  const [detector, tracker] = [
+    new Detector(model, { ...options, scoreThreshold: 0.1 }),
+    new Tracker(),
+  ];
   const writer = writes ? new VideoWriter(`${source}.out.mp4`) : undefined;
   await detector.ready;
   const stalls = monitorEventLoopDelay({ resolution: 1 });
@@ -46,7 +49,11 @@ function contenders(clip) {
         { name: 'Ultralytics, ByteTrack', program: python, args: [...script, 'bytetrack.yaml'] },
       ]
     : [];
-  const own = Object.keys(CASES).map((name) => ({ name, program: process.execPath, args: [__filename, model, clip] }));
+  const own = Object.keys(CASES).map((name) => ({
+    name,
+    program: process.execPath,
+    args: [__filename, model, clip],
+  }));
   return [...peers, ...own].map((each) => ({ ...each, runs: /** @type {number[][]} */ ([]) }));
 }
 
@@ -69,7 +76,9 @@ function compare() {
   for (const [i, { name, runs }] of all.entries()) {
     const [rate = 0, first = 0] = [rates[i], rates[0]];
     const stalls = runs.flatMap(([, stall]) => stall?.toFixed(0) ?? []).join(', ');
-    console.log(`${name}: ${rate.toFixed(1)} a second, ${(rate / first).toFixed(2)} times${stalls && `, longest stalls ${stalls} ms`}`);
+    console.log(
+      `${name}: ${rate.toFixed(1)} a second, ${(rate / first).toFixed(2)} times${stalls && `, longest stalls ${stalls} ms`}`,
+    );
   }
 }
 

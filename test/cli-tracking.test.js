@@ -8,37 +8,68 @@ const { readVideo } = require('halfbox');
 const { needsProgram, scratchFolder } = require('./helpers/data');
 const { ROOT, runCli } = require('./helpers/process');
 const { SAMPLE_IMAGE, SAMPLE_MODEL } = require('./helpers/sample');
-const { collect, ffmpeg, ffmpegsWith, makeWalk, pixelAt, probe, until } = require('./helpers/video');
+const {
+  collect,
+  ffmpeg,
+  ffmpegsWith,
+  makeWalk,
+  pixelAt,
+  probe,
+  until,
+} = require('./helpers/video');
 
 const FRAMES = 13;
 const jsonLines = (all) => all.trim().split('\n').map(JSON.parse);
 
 describe('halfbox detect on a video', () => {
-  needsProgram('ffmpeg');
   const scratch = scratchFolder();
+  needsProgram('ffmpeg');
   const detect = (...args) => runCli('detect', SAMPLE_MODEL, ...args);
   let walk;
   before(() => makeWalk((walk = scratch('walk.mp4')), FRAMES));
 
   it('tracks, counts, and draws a video at its timing', async () => {
-    const places = '--line door=315,300,315,0 --line 0,290,600,290 --zone 225,0,375,0,375,300,225,300';
+    const places =
+      '--line door=315,300,315,0 --line 0,290,600,290 --zone 225,0,375,0,375,300,225,300';
     const outputs = ['--draw', scratch('new/out.mp4'), '--format', 'mot', '-o', scratch('mot.txt')];
     const { stdout, stderr, status } = detect(walk, ...places.split(' '), ...outputs);
     assert.equal(status, 0, stderr);
     const events = jsonLines(stdout);
     const { frames, tracks, lines, zones } = events.pop();
     assert.deepEqual(
-      events.map(({ type, line, zone, direction, trackId }) => [type, line ?? zone, direction, trackId]),
-      [['enter', 'zone 1', undefined, 1], ['cross', 'door', 'in', 1], ['exit', 'zone 1', undefined, 1]],
+      events.map(({ type, line, zone, direction, trackId }) => [
+        type,
+        line ?? zone,
+        direction,
+        trackId,
+      ]),
+      [
+        ['enter', 'zone 1', undefined, 1],
+        ['cross', 'door', 'in', 1],
+        ['exit', 'zone 1', undefined, 1],
+      ],
     );
     assert.ok(events.every(({ frame, time }) => time === frame / 10));
     assert.deepEqual(
       [frames, tracks, lines.map((line) => [line.in, line.out]), zones[0].meanSeconds],
-      [FRAMES, 1, [[1, 0], [0, 0]], events[2].seconds],
+      [
+        FRAMES,
+        1,
+        [
+          [1, 0],
+          [0, 0],
+        ],
+        events[2].seconds,
+      ],
     );
     assert.match(stderr, /13 frames, 1 track\n {2}door: 1 in, 0 out\n[^]*Saved .*out\.mp4/);
 
-    const row = readFileSync(scratch('mot.txt'), 'utf8').trim().split('\n').at(-1).split(',').map(Number);
+    const row = readFileSync(scratch('mot.txt'), 'utf8')
+      .trim()
+      .split('\n')
+      .at(-1)
+      .split(',')
+      .map(Number);
     assert.deepEqual([row[0], row[1], row.slice(7)], [FRAMES, 1, [-1, -1, -1]]);
     assert.ok(Math.abs(row[2] + row[4] / 2 - 480) < 12, String(row));
 
@@ -51,7 +82,16 @@ describe('halfbox detect on a video', () => {
   });
 
   it('gives ids in CSV, thins frames, and still draws into a folder', () => {
-    const { stdout } = detect(walk, '--track', '--fps', '5', '--format', 'csv', '--draw', scratch('frames'));
+    const { stdout } = detect(
+      walk,
+      '--track',
+      '--fps',
+      '5',
+      '--format',
+      'csv',
+      '--draw',
+      scratch('frames'),
+    );
     assert.match(stdout, /,frame,time,trackId\n[^]*,6,1\.2,1\n$/);
     assert.equal(readdirSync(scratch('frames')).length, 7);
   });
@@ -75,13 +115,27 @@ describe('halfbox detect on a video', () => {
   it('follows a live URL until Ctrl-C, and leaves a summary, a video and no password', async () => {
     const bytes = ffmpeg('-i', walk, '-c', 'copy', '-f', 'mpegts', '-');
     const server = createServer((_, response) => {
- response.write(bytes);
- response.end();
-});
+      response.write(bytes);
+      response.end();
+    });
     await once(server.listen(0, '127.0.0.1'), 'listening');
     const address = `127.0.0.1:${server.address().port}`;
-    const flags = ['--live', '--line', '315,300,315,0', '--draw', scratch('live.mp4'), '-o', scratch('live.jsonl')];
-    const args = ['bin/halfbox.js', 'detect', SAMPLE_MODEL, `http://me:hunter2@${address}/cam`, ...flags];
+    const flags = [
+      '--live',
+      '--line',
+      '315,300,315,0',
+      '--draw',
+      scratch('live.mp4'),
+      '-o',
+      scratch('live.jsonl'),
+    ];
+    const args = [
+      'bin/halfbox.js',
+      'detect',
+      SAMPLE_MODEL,
+      `http://me:hunter2@${address}/cam`,
+      ...flags,
+    ];
     const child = spawn(process.execPath, args, { cwd: ROOT, detached: true });
     const [stdout, ended] = [text(child.stdout), once(child, 'close')];
     let stderr = '';

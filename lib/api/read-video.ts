@@ -1,5 +1,12 @@
 import * as v from 'valibot';
-import { abortSignal, boolean, callback, checkOptions, number, optionFields } from '../base/schemas';
+import {
+  abortSignal,
+  boolean,
+  callback,
+  checkOptions,
+  number,
+  optionFields,
+} from '../base/schemas';
 import type { Frame, ReadVideoOptions, VideoSource } from '../base/types';
 import { readFrames } from '../video/frames';
 import { MAX_PIXELS_FIELD } from './options';

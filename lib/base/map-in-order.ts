@@ -1,7 +1,9 @@
 import { onAbort, throwIfAborted } from './abort';
 
 /** Lets a source be told to close while it waits for an item, and tells it only once. */
-function closable<Item>(source: AsyncIterable<Item>): Required<Pick<AsyncIterator<Item>, 'return'>> & AsyncIterable<Item> {
+function closable<Item>(
+  source: AsyncIterable<Item>,
+): Required<Pick<AsyncIterator<Item>, 'return'>> & AsyncIterable<Item> {
   const iterator = source[Symbol.asyncIterator]();
   let closing: Promise<IteratorResult<Item>> | undefined;
   const end = async (): Promise<IteratorResult<Item>> =>

@@ -113,7 +113,10 @@ function layOutGuide({ points, caption = '' }: Guide, image: Size): Overlay {
       { kind: 'line', points, colour: [0, 0, 0], width: width + 2 },
       { kind: 'line', points, colour: GUIDE_COLOUR, width },
     ],
-    captions: text && start ? [{ ...placeCaption(text, fontSize, start, image), colour: GUIDE_COLOUR }] : [],
+    captions:
+      text && start
+        ? [{ ...placeCaption(text, fontSize, start, image), colour: GUIDE_COLOUR }]
+        : [],
   };
 }
 
@@ -127,7 +130,10 @@ export function layOut(marks: readonly Mark[], image: Size, style: Style): Overl
       ...guides.flatMap(({ shapes }) => shapes),
       ...parts.flatMap(({ strokes }) => strokes),
     ],
-    captions: [...(hasCaptions(style) ? parts.map(({ caption }) => caption) : []), ...guides.flatMap(({ captions }) => captions)],
+    captions: [
+      ...(hasCaptions(style) ? parts.map(({ caption }) => caption) : []),
+      ...guides.flatMap(({ captions }) => captions),
+    ],
   };
 }
 

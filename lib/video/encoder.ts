@@ -85,7 +85,10 @@ export class Encoder {
     const reason = this.ffmpeg.log.firstError ?? 'ffmpeg was stopped.';
     const message = `Cannot write ${this.path}: ${reason}`;
     return reason.startsWith('Unknown encoder') || reason.startsWith('Unrecognized option')
-      ? new HalfboxError('FFMPEG_UNAVAILABLE', `${message} Install an ffmpeg with libx264 and libvpx.`)
+      ? new HalfboxError(
+          'FFMPEG_UNAVAILABLE',
+          `${message} Install an ffmpeg with libx264 and libvpx.`,
+        )
       : new HalfboxError('FILE_UNWRITABLE', message);
   }
 

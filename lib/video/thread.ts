@@ -49,7 +49,8 @@ export class VideoThread<Served extends Methods, Notice = never> {
     this.#worker.postMessage([id, method, argument] satisfies Request, memoryOf(argument));
     this.#worker.ref();
     const reply =
-      this.#ending ?? (await new Promise<Reply<unknown>>((settle) => this.#waiting.set(id, settle)));
+      this.#ending ??
+      (await new Promise<Reply<unknown>>((settle) => this.#waiting.set(id, settle)));
     this.#waiting.delete(id);
     if (this.#waiting.size === 0) this.#worker.unref();
     if ('result' in reply) return reply.result as Awaited<ReturnType<Served[Name]>>;
@@ -69,7 +70,10 @@ export function serve(methods: Methods): void {
     methods[method]!(argument as never).then(
       (result) => port.postMessage([id, { result }], memoryOf(result)),
       (error: unknown) =>
-        port.postMessage([id, toFailure(error, { code: 'RUNTIME_ERROR', message: 'A video failed' })]),
+        port.postMessage([
+          id,
+          toFailure(error, { code: 'RUNTIME_ERROR', message: 'A video failed' }),
+        ]),
     );
   });
 }

@@ -9,10 +9,10 @@ const { ffmpeg, rtspCamera } = require('../helpers/video');
 const EXAMPLE = 'examples/door-counter.js';
 
 describe('the door example', () => {
+  const scratch = scratchFolder();
   needs(CORPUS);
   needsProgram('ffmpeg');
   needsProgram('mediamtx');
-  const scratch = scratchFolder();
   const start = children();
   let camera;
   after(() => camera?.stop());

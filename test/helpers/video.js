@@ -12,12 +12,16 @@ process.env.no_proxy = '*';
 
 /** The words of `flags` come first, so that `rest` may hold spaces. */
 const ffmpeg = (flags, ...rest) =>
-  execFileSync('ffmpeg', ['-v', 'error', '-y', ...flags.split(' '), ...rest], { maxBuffer: 2 ** 28 });
+  execFileSync('ffmpeg', ['-v', 'error', '-y', ...flags.split(' '), ...rest], {
+    maxBuffer: 2 ** 28,
+  });
 
 /** The format, the video stream and the times of its frames. */
 function probe(path) {
   const args = '-v error -of json -show_format -show_streams -show_entries frame=pts_time';
-  const { format, streams, frames } = JSON.parse(execFileSync('ffprobe', [...args.split(' '), path]));
+  const { format, streams, frames } = JSON.parse(
+    execFileSync('ffprobe', [...args.split(' '), path]),
+  );
   return { ...streams[0], format, times: frames.map(({ pts_time }) => Number(pts_time)) };
 }
 
@@ -100,4 +104,15 @@ async function rtspCamera(config, clip) {
   };
 }
 
-module.exports = { collect, ffmpeg, ffmpegsWith, freePort, makeWalk, PASSWORD, pixelAt, probe, rtspCamera, until };
+module.exports = {
+  collect,
+  ffmpeg,
+  ffmpegsWith,
+  freePort,
+  makeWalk,
+  PASSWORD,
+  pixelAt,
+  probe,
+  rtspCamera,
+  until,
+};

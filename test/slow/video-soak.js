@@ -28,9 +28,17 @@ function walkerAt(index) {
 }
 
 async function soak(live, path) {
-  const [detector, tracker, writer] = [new Detector(SAMPLE_MODEL), new Tracker(), new VideoWriter(path)];
+  const [detector, tracker, writer] = [
+    new Detector(SAMPLE_MODEL),
+    new Tracker(),
+    new VideoWriter(path),
+  ];
   const line = new LineCounter({ x: 64, y: HEIGHT }, { x: 64, y: 0 });
-  const zone = new ZoneCounter([{ x: 40, y: 0 }, { x: 90, y: 0 }, { x: 64, y: 200 }]);
+  const zone = new ZoneCounter([
+    { x: 40, y: 0 },
+    { x: 90, y: 0 },
+    { x: 64, y: 200 },
+  ]);
   const samples = [];
   let [given, seen] = [0, 0];
   for await (const frame of readVideo(stream(), { live })) {
@@ -48,9 +56,12 @@ async function soak(live, path) {
   if (!live) assert.deepEqual([given, line.counts.in], [FRAMES, FRAMES / 100]);
   for (const [kind, most] of Object.entries(MOST_GROWTH)) {
     // The other threads collect when they like, so the troughs are compared.
-    const least = (from) => Math.min(...samples.slice(from, from + 6).map((each) => each[kind])) / 2 ** 20;
+    const least = (from) =>
+      Math.min(...samples.slice(from, from + 6).map((each) => each[kind])) / 2 ** 20;
     const [early, late] = [least(6), least(samples.length - 6)];
-    console.log(`${live ? 'Live' : 'Every frame'}, ${kind}: ${early.toFixed(1)} MB, then ${late.toFixed(1)} MB`);
+    console.log(
+      `${live ? 'Live' : 'Every frame'}, ${kind}: ${early.toFixed(1)} MB, then ${late.toFixed(1)} MB`,
+    );
     assert.ok(late - early < most);
   }
 }

@@ -15,8 +15,8 @@ const { collect, ffmpeg, ffmpegsWith, until } = require('../helpers/video');
 const failure = (...args) => collect(readVideo(...args)).then(assert.fail, (error) => error);
 
 describe('readVideo', () => {
-  needsProgram('ffmpeg');
   const scratch = scratchFolder();
+  needsProgram('ffmpeg');
   const requests = [];
   let [clip, server, origin] = [];
 
@@ -58,7 +58,10 @@ describe('readVideo', () => {
 
   it('thins frames to a rate, and keeps their own times', async () => {
     const frames = await collect(readVideo(clip, { fps: 4 }));
-    assert.deepEqual(frames.map(({ time }) => time), [0, 0.267, 0.5, 0.767]);
+    assert.deepEqual(
+      frames.map(({ time }) => time),
+      [0, 0.267, 0.5, 0.767],
+    );
   });
 
   it('takes a path for nothing but a path', async () => {
@@ -75,7 +78,10 @@ describe('readVideo', () => {
     const stream = Readable.from([Buffer.from(playlist(`${origin}/inner.ts`))]);
     const sources = [scratch('concat.mp4'), scratch('list.m3u8'), `${origin}/list.m3u8`, stream];
     const errors = await Promise.all(sources.map((source) => failure(source)));
-    assert.deepEqual(errors.map(({ code }) => code), Array(4).fill('INVALID_VIDEO'));
+    assert.deepEqual(
+      errors.map(({ code }) => code),
+      Array(4).fill('INVALID_VIDEO'),
+    );
     assert.match(errors[0].message, /is a playlist/);
     assert.ok(!requests.includes('/inner.ts'));
   });
@@ -91,9 +97,15 @@ describe('readVideo', () => {
       const error = await failure(url);
       assert.deepEqual([error.code, /hunter/.test(inspect(error))], [code, false]);
     }
-    assert.equal(withoutSecrets('rtsp://a:b@c@host/user=a&pwd=b'), 'rtsp://***@host/user=***&pwd=***');
+    assert.equal(
+      withoutSecrets('rtsp://a:b@c@host/user=a&pwd=b'),
+      'rtsp://***@host/user=***&pwd=***',
+    );
     assert.equal(withoutSecrets('http://host/clip@2x.mp4'), 'http://host/clip@2x.mp4');
-    assert.equal(scrub('a b c failed: tcp://h?x=1: no', 'rtsp://u:a%20b@h'), '*** c failed: the server: no');
+    assert.equal(
+      scrub('a b c failed: tcp://h?x=1: no', 'rtsp://u:a%20b@h'),
+      '*** c failed: the server: no',
+    );
   });
 
   it('reports a bad argument, a failed stream and a silent server', async () => {
@@ -151,8 +163,16 @@ describe('readVideo', () => {
 
   it("names a camera in each system's way", () => {
     assert.deepEqual(
-      [['/dev/video0', 'linux'], ['0', 'darwin'], ['USB Cam', 'win32']].map((each) => cameraArguments(...each).join(' ')),
-      ['-f v4l2 -i /dev/video0', '-f avfoundation -framerate 30 -i 0:none', '-f dshow -i video=USB Cam'],
+      [
+        ['/dev/video0', 'linux'],
+        ['0', 'darwin'],
+        ['USB Cam', 'win32'],
+      ].map((each) => cameraArguments(...each).join(' ')),
+      [
+        '-f v4l2 -i /dev/video0',
+        '-f avfoundation -framerate 30 -i 0:none',
+        '-f dshow -i video=USB Cam',
+      ],
     );
   });
 });

@@ -6,9 +6,9 @@ const { needsProgram, scratchFolder } = require('../helpers/data');
 const { collect, ffmpeg, ffmpegsWith, PASSWORD, rtspCamera, until } = require('../helpers/video');
 
 describe('an RTSP camera', () => {
+  const scratch = scratchFolder();
   needsProgram('ffmpeg');
   needsProgram('mediamtx');
-  const scratch = scratchFolder();
   let camera;
 
   before(async () => {
@@ -21,7 +21,10 @@ describe('an RTSP camera', () => {
   it('is followed through a restart, with times that count the outage', async () => {
     const attempts = [];
     const frames = readVideo(camera.url, { onReconnect: (attempt) => attempts.push(attempt) });
-    const next = async () => ({ ...(await frames.next()).value, arrival: performance.now() / 1000 });
+    const next = async () => ({
+      ...(await frames.next()).value,
+      arrival: performance.now() / 1000,
+    });
     assert.equal((await next()).width, 64);
     await setTimeout(300);
     assert.ok((await next()).dropped > 0);
@@ -36,7 +39,10 @@ describe('an RTSP camera', () => {
     while (after.arrival - before.arrival < 0.1);
     assert.ok(after.time - before.time > outage + after.arrival - 0.1);
     assert.ok(after.index > before.index);
-    assert.deepEqual(attempts.slice(0, 2).map(({ seconds }) => seconds), [0.25, 0.5]);
+    assert.deepEqual(
+      attempts.slice(0, 2).map(({ seconds }) => seconds),
+      [0.25, 0.5],
+    );
     assert.match(attempts[1].error.message, /rtsp:\/\/\*\*\*@127.*Connection refused/);
     assert.doesNotMatch(inspect(attempts), /sw0rd|fish/);
     await frames.return();

@@ -14,12 +14,15 @@ const plain = (width, height, colour, more) => ({
 });
 
 function assertColour(actual, expected, tolerance = 6) {
-  assert.ok(actual.every((value, i) => Math.abs(value - expected[i]) <= tolerance), `${actual} is not ${expected}`);
+  assert.ok(
+    actual.every((value, i) => Math.abs(value - expected[i]) <= tolerance),
+    `${actual} is not ${expected}`,
+  );
 }
 
 describe('VideoWriter', () => {
-  needsProgram('ffmpeg');
   const scratch = scratchFolder();
+  needsProgram('ffmpeg');
 
   async function write(name, frames, options) {
     const writer = new VideoWriter(scratch(name), options);
@@ -41,9 +44,17 @@ describe('VideoWriter', () => {
       ['h264', 'yuv420p', 'bt709', 66, 34, [0, 0.04, 0.5, 2.54]],
     );
     const bytes = readFileSync(path);
-    assert.deepEqual([bytes.indexOf('moov') < bytes.indexOf('mdat'), bytes.includes('moof')], [true, false]);
+    assert.deepEqual(
+      [bytes.indexOf('moov') < bytes.indexOf('mdat'), bytes.includes('moof')],
+      [true, false],
+    );
     const frames = await collect(readVideo(path));
-    const colours = [[200, 30, 40], [40, 30, 200], [150, 150, 150], [30, 200, 40]];
+    const colours = [
+      [200, 30, 40],
+      [40, 30, 200],
+      [150, 150, 150],
+      [30, 200, 40],
+    ];
     colours.forEach((colour, i) => assertColour(pixelAt(frames[i], 32, 16), colour));
     assertColour(pixelAt(frames[2], 4, 16), [0, 0, 0]);
   });
@@ -67,10 +78,19 @@ describe('VideoWriter', () => {
   it('draws boxes, trails and guides, and leaves the given frame as it was', async () => {
     const frame = plain(200, 120, [0, 0, 0]);
     const writer = new VideoWriter(scratch('drawn.mp4'), { colors: 'white', lineWidth: 6 });
-    const guides = [{ points: [{ x: 190, y: 0 }, { x: 190, y: 120 }] }];
+    const guides = [
+      {
+        points: [
+          { x: 190, y: 0 },
+          { x: 190, y: 120 },
+        ],
+      },
+    ];
     for (const x1 of [10, 110]) {
       const box = { x1, y1: 40, x2: x1 + 40, y2: 80 };
-      await writer.write(frame, [{ label: 'a', classId: 0, score: 1, box, trackId: 3 }], { guides });
+      await writer.write(frame, [{ label: 'a', classId: 0, score: 1, box, trackId: 3 }], {
+        guides,
+      });
     }
     await writer.close();
     const frames = await collect(readVideo(scratch('drawn.mp4')));
@@ -95,7 +115,9 @@ describe('VideoWriter', () => {
 
     symlinkSync('/dev/full', scratch('full.mp4'));
     for (const name of ['absent/a.mp4', 'full.mp4'])
-      await assert.rejects(write(name, Array(3).fill(plain(8, 8, [9]))), { code: 'FILE_UNWRITABLE' });
+      await assert.rejects(write(name, Array(3).fill(plain(8, 8, [9]))), {
+        code: 'FILE_UNWRITABLE',
+      });
   });
 
   it('leaves a playable file when Ctrl-C ends a program that does not catch it', async () => {

@@ -30,9 +30,18 @@ import { report } from './report';
 import { toFile, toFolder, toStdout } from './sinks';
 import { sweep } from './sweep';
 import { trackSteps } from './track-steps';
-import { addVideoFlags, checkVideosSuit, isCounting, planReading, planTracking, thresholdForTracking, type VideoFlags } from './video-flags';
+import {
+  addVideoFlags,
+  checkVideosSuit,
+  isCounting,
+  planReading,
+  planTracking,
+  thresholdForTracking,
+  type VideoFlags,
+} from './video-flags';
 
-interface Flags extends DetectorFlags, PictureFlags, VideoFlags, Pick<DetectorOptions, 'precision'> {
+interface Flags
+  extends DetectorFlags, PictureFlags, VideoFlags, Pick<DetectorOptions, 'precision'> {
   json?: boolean;
   format?: FormatName;
   output?: string;
@@ -114,7 +123,13 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
     const openSink = formatName === 'yolo' ? toFolder : toFile;
     const { withScores, keypointThreshold } = flags;
     const isTracking = tracking !== undefined;
-    const format: Format = FORMATS[formatName]({ task, cocoIds, withScores, keypointThreshold, isTracking });
+    const format: Format = FORMATS[formatName]({
+      task,
+      cocoIds,
+      withScores,
+      keypointThreshold,
+      isTracking,
+    });
     const setup = {
       inputs: identities,
       overwrite: flags.overwrite,
@@ -122,11 +137,23 @@ async function run(model: string, paths: string[], flags: Flags): Promise<void> 
       progress,
     };
     const sink = output ? await openSink(output, setup) : toStdout(setup);
-    const isStdoutFree = output && formatName !== 'events' && (await identityOf(output)) !== (await identityOf('/dev/stdout'));
-    const aside = isCounting(flags) && isStdoutFree ? { format: FORMATS.events(), sink: toStdout(setup) } : undefined;
+    const isStdoutFree =
+      output &&
+      formatName !== 'events' &&
+      (await identityOf(output)) !== (await identityOf('/dev/stdout'));
+    const aside =
+      isCounting(flags) && isStdoutFree
+        ? { format: FORMATS.events(), sink: toStdout(setup) }
+        : undefined;
     const scoreThreshold = tracking && thresholdForTracking(flags, info);
     const steps = sweep(detector, inputs, { signal, reading, scoreThreshold });
-    await report(tracking ? trackSteps(steps, tracking) : steps, inputs, { format, sink, aside, pictures, progress });
+    await report(tracking ? trackSteps(steps, tracking) : steps, inputs, {
+      format,
+      sink,
+      aside,
+      pictures,
+      progress,
+    });
   });
   await detector.close();
 }

@@ -24,14 +24,19 @@ export async function namesVideo(
   if ((await stat(path).catch(() => undefined))?.isDirectory()) return false;
   containerOf(path);
   if (files.length > 1)
-    throw refusal(path, `it takes one video, but there are ${files.length} inputs. Give --draw a folder.`);
+    throw refusal(
+      path,
+      `it takes one video, but there are ${files.length} inputs. Give --draw a folder.`,
+    );
   if (output && resolve(output) === resolve(path)) throw refusal(path, 'it is the --output too.');
   return true;
 }
 
 async function isOurs(path: string): Promise<boolean> {
   let previous: Buffer = Buffer.alloc(0);
-  for await (const chunk of createReadStream(path, { end: MOST_BEFORE_COMMENT }) as AsyncIterable<Buffer>) {
+  for await (const chunk of createReadStream(path, {
+    end: MOST_BEFORE_COMMENT,
+  }) as AsyncIterable<Buffer>) {
     if (Buffer.concat([previous, chunk]).includes(VIDEO_SIGNATURE)) return true;
     previous = chunk;
   }
@@ -46,7 +51,8 @@ export async function makeRoomForVideo(
 ): Promise<void> {
   await writing(path, mkdir(dirname(path), { recursive: true }));
   if (!(await stat(path).catch(() => undefined))?.isFile()) return;
-  if (inputs.has(await identityOf(path))) throw refusal(path, 'it is an input. Choose another --draw.');
+  if (inputs.has(await identityOf(path)))
+    throw refusal(path, 'it is an input. Choose another --draw.');
   if (!overwrite && !(await writing(path, isOurs(path))))
     throw refusal(path, 'it exists. Give --overwrite, or another --draw.');
 }

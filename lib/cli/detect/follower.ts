@@ -75,7 +75,9 @@ export class Follower {
     this.#highestId = Math.max(this.#highestId, ...newIds);
     if (this.#lines.length + this.#zones.length === 0) return { ...found, detections };
     const crossings = this.#lines.flatMap(({ name, counter }) =>
-      counter.update(detections, time).map((event): Crossing => ({ type: 'cross', line: name, ...event })),
+      counter
+        .update(detections, time)
+        .map((event): Crossing => ({ type: 'cross', line: name, ...event })),
     );
     const visits = this.#zones.flatMap((zone) =>
       zone.counter.update(detections, time).map(({ type, ...event }): Visit => {
@@ -117,6 +119,14 @@ export class Follower {
       byLabel: counter.countsByLabel,
     }));
     const { file } = this;
-    return { type: 'summary', file, frames: this.#frames, dropped: this.#dropped, tracks: this.#tracks, lines, zones };
+    return {
+      type: 'summary',
+      file,
+      frames: this.#frames,
+      dropped: this.#dropped,
+      tracks: this.#tracks,
+      lines,
+      zones,
+    };
   }
 }

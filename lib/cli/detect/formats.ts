@@ -115,7 +115,9 @@ export const FORMATS = {
   json: () => jsonArray((entry) => [entryJson(entry, 2)]),
   jsonl: () => ({ text: (entry) => `${entryJson(entry)}\n` }),
   csv: ({ task, isTracking }) => ({
-    start: lines([[CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]), ...(isTracking ? ['trackId'] : [])].join()]),
+    start: lines([
+      [CSV_HEADER, ...Object.keys(CSV_EXTRAS[task]), ...(isTracking ? ['trackId'] : [])].join(),
+    ]),
     text: ofFound((found) => toCsv(found, task)),
   }),
   coco: ({ cocoIds }) =>

@@ -39,6 +39,8 @@ export async function findInputs(paths: readonly string[]): Promise<Inputs> {
     }
   }
   const locations = listings.flat();
-  const files = locations.map((each) => (isUrl(each) && isCameraOrUrl(each) ? withoutSecrets(each) : each));
+  const files = locations.map((each) =>
+    isUrl(each) && isCameraOrUrl(each) ? withoutSecrets(each) : each,
+  );
   return { ...inputs, files, locations };
 }

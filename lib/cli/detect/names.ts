@@ -9,7 +9,11 @@ const folded = (name: string): string => name.normalize().toLowerCase();
 function stemOf(file: string): string {
   if (file === STDIN) return 'stdin';
   if (!isUrl(file)) return parse(file).name;
-  return parse(file.replace(/\?.*/s, '')).name.replace(/^\W+/, '').replace(/[^\w.-]+/g, '-') || 'video';
+  return (
+    parse(file.replace(/\?.*/s, ''))
+      .name.replace(/^\W+/, '')
+      .replace(/[^\w.-]+/g, '-') || 'video'
+  );
 }
 
 export type NameOf = (input: number, frame: number | undefined) => string;

@@ -39,7 +39,10 @@ function parseSkeleton(text: string): DrawOptions['skeleton'] {
 
 export function addPictureFlags(command: Command): Command {
   return command
-    .option('--draw <path>', 'save each image in this folder, or a video as this file, with its detections drawn')
+    .option(
+      '--draw <path>',
+      'save each image in this folder, or a video as this file, with its detections drawn',
+    )
     .option('--colors <list>', 'such as red,#0080ff by class, or person=red', parseColours)
     .option('--line-width <pixels>', 'of boxes and skeletons, or 0 for none', parseNumber)
     .option('--captions', 'draw labels and scores, even with --blur')

@@ -72,7 +72,11 @@ export class Pictures {
   }
 
   /** A failure here concerns every later frame too. */
-  async addToVideo(frame: ImageSource, found: Found, { detections, guides }: Scene = found): Promise<void> {
+  async addToVideo(
+    frame: ImageSource,
+    found: Found,
+    { detections, guides }: Scene = found,
+  ): Promise<void> {
     const { video } = this.plan;
     if (!video) return;
     // The detections bring their trails with them.
@@ -93,7 +97,11 @@ export class Pictures {
     if (drawings) {
       const extension = extensionFor(file);
       found.drawing = await this.#write(drawings.folder, name, extension, () =>
-        draw(image, scene.detections, { ...drawings.options, guides: scene.guides, format: formatOf(extension) }),
+        draw(image, scene.detections, {
+          ...drawings.options,
+          guides: scene.guides,
+          format: formatOf(extension),
+        }),
       );
     }
     if (crops) {

@@ -30,7 +30,10 @@ interface Options {
   scoreThreshold?: number;
 }
 
-function toEntry(place: Pick<Found, 'file' | 'frame' | 'time' | 'dropped'>, outcome: DetectOutcome): Entry {
+function toEntry(
+  place: Pick<Found, 'file' | 'frame' | 'time' | 'dropped'>,
+  outcome: DetectOutcome,
+): Entry {
   if (outcome.error) return failed(place.file, outcome.error);
   const { detections, width, height, timings } = outcome;
   return { ...place, detections, width, height, timings };

@@ -8,7 +8,15 @@ import type { Found, Summary } from './entry';
 /** MOTChallenge counts frames from 1, and ends a row with a position in the world, or -1. */
 export const motRows = ({ frame = 0, detections }: Found): string[] =>
   detections.map(({ trackId, box, score }) =>
-    [frame + 1, trackId, ...toRectangle(box).map((value) => value.toFixed(2)), score.toFixed(4), -1, -1, -1].join(),
+    [
+      frame + 1,
+      trackId,
+      ...toRectangle(box).map((value) => value.toFixed(2)),
+      score.toFixed(4),
+      -1,
+      -1,
+      -1,
+    ].join(),
   );
 
 export const eventLines = ({ file, frame, time, events = [] }: Found): string[] =>

@@ -20,7 +20,11 @@ export async function* trackSteps(
       current ??= { input: step.input, follower: new Follower(plan, step.entry.file) };
       const entry = current.follower.follow(step.entry);
       const scene = current.follower.sceneOf(entry);
-      yield { ...step, entry, scene: plan.blur ? { ...scene, detections: step.entry.detections } : scene };
+      yield {
+        ...step,
+        entry,
+        scene: plan.blur ? { ...scene, detections: step.entry.detections } : scene,
+      };
     }
   } catch (error) {
     if (current) yield { summary: current.follower.summary() };
