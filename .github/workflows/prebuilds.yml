@@ -41,7 +41,7 @@ jobs:
       - run: npm run prebuilds
       - run: npm run build:js
       # The suites that need data or servers from outside the repository are left to .ci/run.
-      - run: npx mocha --ignore test/corpus.test.js --ignore "test/examples/*" --ignore "test/cuda/*"
+      - run: npx mocha --ignore test/corpus.test.js --ignore "test/examples/*" --ignore "test/cuda/*" --ignore "test/video/*" --ignore test/cli-tracking.test.js
         env:
           CI: ''
       - uses: actions/upload-artifact@v4

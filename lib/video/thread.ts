@@ -8,6 +8,9 @@ import { type Reply, toError, toFailure } from '../base/reply';
 type Methods = Record<string, (argument: never) => Promise<unknown>>;
 type Request = [id: number, method: string, argument: unknown];
 
+/** Left alone, each thread's space for new objects would grow to 48 MB over the first minutes. */
+const resourceLimits = { maxYoungGenerationSizeMb: 6 };
+
 /** The id of a message that answers no call. */
 const NOTICE = 0;
 
@@ -26,7 +29,7 @@ export class VideoThread<Served extends Methods, Notice = never> {
 
   constructor(script: string, workerData: unknown, onNotice?: (notice: Notice) => void) {
     // The application's flags are not ours, and --input-type would stop the worker from starting.
-    this.#worker = new Worker(join(__dirname, script), { workerData, execArgv: [] });
+    this.#worker = new Worker(join(__dirname, script), { workerData, execArgv: [], resourceLimits });
     this.#worker.on('message', ([id, message]: [number, unknown]) => {
       if (id === NOTICE) onNotice?.(message as Notice);
       else this.#waiting.get(id)?.(message as Reply<unknown>);
