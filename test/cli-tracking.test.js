@@ -96,6 +96,15 @@ describe('halfbox detect on a video', () => {
     assert.equal(readdirSync(scratch('frames')).length, 7);
   });
 
+  it('hides, with --blur, even what has no track', async () => {
+    const path = scratch('hidden.mp4');
+    const { stdout } = detect(walk, '--fps', '1', '--track', '--start-score', '1', '--blur', '--draw', path, '--json');
+    assert.deepEqual(JSON.parse(stdout).flatMap(({ detections }) => detections), []);
+    const [frame] = await collect(readVideo(path));
+    const row = Array.from({ length: 100 }, (_, x) => pixelAt(frame, 70 + x, 150)[0]);
+    assert.ok(row.slice(1).every((value, x) => Math.abs(value - row[x]) < 20), String(row));
+  });
+
   it("replaces neither an input nor someone's video, and refuses what it cannot do", () => {
     copyFileSync(walk, scratch('theirs.mp4'));
     for (const [args, message] of [

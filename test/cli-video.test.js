@@ -113,7 +113,7 @@ describe('videos', () => {
 
     it('have exact times after hours, and may have two frames at one time', async () => {
       const source = 'color=s=16x16:r=25:d=0.16,setpts=ceil(N/2)*250001';
-      ffmpeg('-f', 'lavfi', '-i', source, '-vsync', 'passthrough', '-c:v', 'ffv1', 'long.mkv');
+      ffmpeg('-f', 'lavfi', '-i', source, '-fps_mode', 'passthrough', '-c:v', 'ffv1', 'long.mkv');
       assert.deepEqual(
         (await framesOf('long.mkv')).map(([, , time]) => time),
         [0, 10000.04, 10000.04, 20000.08],

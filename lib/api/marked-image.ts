@@ -30,8 +30,9 @@ const DETECTIONS = v.array(
     classId: integer(0),
     score: number(),
     box: fields({ x1: EDGE, y1: EDGE, x2: EDGE, y2: EDGE }),
-    trackId: absentOr(integer(0, Number.MAX_SAFE_INTEGER)),
-    trail: absentOr(POINTS),
+    // Programs with a tracker of their own have always been free to put anything in these.
+    trackId: v.fallback(absentOr(integer(0, Number.MAX_SAFE_INTEGER)), undefined),
+    trail: v.fallback(absentOr(POINTS), undefined),
     mask: absentOr(v.unknown()),
     keypoints: absentOr(
       list(v.object({ x: EDGE, y: EDGE, score: absentOr(number()) }, 'a point with an x and a y')),

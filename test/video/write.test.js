@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
 const { existsSync, readFileSync, symlinkSync } = require('node:fs');
-const { readVideo, VideoWriter } = require('halfbox');
+const { draw, readVideo, VideoWriter } = require('halfbox');
 const { Timeline } = require('../../dist/video/timeline');
 const { needsProgram, scratchFolder } = require('../helpers/data');
 const { ROOT } = require('../helpers/process');
@@ -100,6 +100,13 @@ describe('VideoWriter', () => {
       [true, false, false, true, true],
     );
     assert.ok(frame.data.every((value) => value === 0));
+  });
+
+  it("shares its track ids with draw, which ignores those of another tracker's form", async () => {
+    const detection = { label: 'a', classId: 0, score: 1, box: { x1: 9, y1: 20, x2: 99, y2: 60 } };
+    const drawn = (more) => draw(plain(400, 80, [0]), [{ ...detection, ...more }], { format: 'png' });
+    assert.deepEqual(await drawn({ trackId: 'x7', trail: 5 }), await drawn());
+    assert.notDeepEqual(await drawn({ trackId: 0 }), await drawn());
   });
 
   it('refuses a bad frame and goes on, and reports a file that cannot be written', async () => {
