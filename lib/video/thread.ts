@@ -29,7 +29,11 @@ export class VideoThread<Served extends Methods, Notice = never> {
 
   constructor(script: string, workerData: unknown, onNotice?: (notice: Notice) => void) {
     // The application's flags are not ours, and --input-type would stop the worker from starting.
-    this.#worker = new Worker(join(__dirname, script), { workerData, execArgv: [], resourceLimits });
+    this.#worker = new Worker(join(__dirname, script), {
+      workerData,
+      execArgv: [],
+      resourceLimits,
+    });
     this.#worker.on('message', ([id, message]: [number, unknown]) => {
       if (id === NOTICE) onNotice?.(message as Notice);
       else this.#waiting.get(id)?.(message as Reply<unknown>);

@@ -104,7 +104,8 @@ describe('VideoWriter', () => {
 
   it("shares its track ids with draw, which ignores those of another tracker's form", async () => {
     const detection = { label: 'a', classId: 0, score: 1, box: { x1: 9, y1: 20, x2: 99, y2: 60 } };
-    const drawn = (more) => draw(plain(400, 80, [0]), [{ ...detection, ...more }], { format: 'png' });
+    const drawn = (more) =>
+      draw(plain(400, 80, [0]), [{ ...detection, ...more }], { format: 'png' });
     assert.deepEqual(await drawn({ trackId: 'x7', trail: 5 }), await drawn());
     assert.notDeepEqual(await drawn({ trackId: 0 }), await drawn());
   });
