@@ -166,7 +166,9 @@ describe('halfbox detect on a video', () => {
     const [stdout, ended] = [text(child.stdout), once(child, 'close')];
     let stderr = '';
     child.stderr.on('data', (chunk) => (stderr += chunk));
-    await until(() => /Trying again in 0.5 s/.test(stderr) || child.exitCode !== null);
+    const hasReconnected = () =>
+      /Trying again in 0.5 s/.test(stderr) && readFileSync(scratch('live.jsonl')).length > 0;
+    await until(() => hasReconnected() || child.exitCode !== null);
     process.kill(-child.pid, 'SIGINT');
     const [status] = await ended;
     server.close().closeAllConnections();
