@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { execFileSync } = require('node:child_process');
 const { readdirSync, readFileSync, writeFileSync } = require('node:fs');
-const { readVideo } = require('../dist/video/frames');
+const { readVideo } = require('halfbox');
 const { readRawFrames } = require('../dist/video/raw-frames');
 const { needsProgram, scratchFolder } = require('./helpers/data');
 const { runCli, runNode } = require('./helpers/process');
@@ -95,7 +95,7 @@ describe('videos', () => {
 
     async function framesOf(name) {
       const frames = [];
-      for await (const { width, height, time, data } of readVideo(scratch(name), 1e6))
+      for await (const { width, height, time, data } of readVideo(scratch(name)))
         frames.push([width, height, time, data.at(-1) > 128]);
       return frames;
     }
@@ -117,7 +117,7 @@ describe('videos', () => {
 
     it('have exact times after hours, and may have two frames at one time', async () => {
       const source = 'color=s=16x16:r=25:d=0.16,setpts=ceil(N/2)*250001';
-      ffmpeg('-f', 'lavfi', '-i', source, '-vsync', 'passthrough', '-c:v', 'ffv1', 'long.mkv');
+      ffmpeg('-f', 'lavfi', '-i', source, '-fps_mode', 'passthrough', '-c:v', 'ffv1', 'long.mkv');
       assert.deepEqual(
         (await framesOf('long.mkv')).map(([, , time]) => time),
         [0, 10000.04, 10000.04, 20000.08],
