@@ -30,6 +30,13 @@ install_conda() {
   touch "$prefix/.complete"
 }
 
+# Gives WebGPU a software adapter. Debian's own Mesa is too old for it.
+install_lavapipe() {
+  install_debian libvulkan1
+  install_conda lavapipe mesa-lavapipe
+  export VK_ICD_FILENAMES=$tools/lavapipe/share/vulkan/icd.d/lvp_icd.x86_64.json
+}
+
 # install_python NAME PACKAGES...: puts packages from PyPI in the environment $tools/NAME.
 install_python() {
   local prefix=$tools/$1

@@ -1,5 +1,8 @@
 /// <reference lib="esnext.disposable" preserve="true" />
 export { Tensor } from 'onnxruntime-common';
+export type { Env, OnnxValue, TypedTensor } from 'onnxruntime-common';
+export { env } from './runtime/environment';
+export { listSupportedBackends } from './api/backends';
 export { crop } from './api/crop';
 export { Detector } from './api/detector';
 export { draw } from './api/draw';

@@ -11,6 +11,7 @@ import type { Fetches } from '../runtime/tensor-runner';
 import { isTensor, toFeed, toMetadata } from '../runtime/tensors';
 import { GRAPH_KEYS, toPassOptions } from './graph-options';
 import { getInstructionSet } from './instruction-sets';
+import { readExternalData } from './session-external-data';
 import { SessionFeeds } from './session-feeds';
 import { SessionGraphs } from './session-graphs';
 
@@ -92,7 +93,11 @@ export class InferenceSession implements Ort {
     const isPrivate = !optimizedModelPath && optimizationLevel !== 0;
     const instructionSet = isPrivate ? getInstructionSet() : undefined;
     const passOptions = toPassOptions({ ...options, device }, 'session', instructionSet);
-    const source = await resolveModel(model, { onDownload: options.onDownload });
+    const [source, externalFiles] = await Promise.all([
+      resolveModel(model, { onDownload: options.onDownload }),
+      readExternalData(options.externalData),
+    ]);
+    setup.settings.externalFiles = externalFiles;
     const graphs = await SessionGraphs.load(source, passOptions, setup);
     return new InferenceSession(graphs, copyFeeds, setup.settings.logSeverity);
   }

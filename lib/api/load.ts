@@ -1,12 +1,14 @@
 import { codeOf, HalfboxError } from '../base/errors';
 import { versionOf } from '../base/file-version';
-import type { ModelInfo, ModelSource, SelectionOptions } from '../base/types';
+import type { ModelInfo, ModelSource, Precision, SelectionOptions } from '../base/types';
 import { cannotBatch } from '../compile/batch-items';
 import { isHubName } from '../hub/location';
 import { forSession, resolveModel } from '../loader/client';
-import { providersFor } from '../runtime/providers/device';
+import { arithmeticOn, leavesNetworkToCpu } from '../runtime/placement';
+import { chooseDevice, providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
-import { LOG_ONLY_FATAL, toSessionSetup } from '../runtime/settings';
+import { LOG_ONLY_FATAL, type SessionSetup, toSessionSetup } from '../runtime/settings';
+import { hasFp16, isDeviceFault, workingGpus } from '../runtime/survey';
 import { answersForEach } from '../serve/batch-check';
 import { type Engine, Runner } from '../serve/runner';
 import { type ResolvedSelection, resolveSelection } from '../serve/selection';
@@ -36,7 +38,27 @@ export async function load(
       ? new HalfboxError('CLOSED', 'The detector was closed while its model was downloading.')
       : error;
   });
-  return loadFrom(source, settings);
+  return settings.device === 'auto' ? loadOnBest(source, settings) : loadFrom(source, settings);
+}
+
+async function loadOnBest(model: string | Uint8Array, settings: Settings): Promise<Loaded> {
+  for await (const device of workingGpus()) {
+    try {
+      const loaded = await loadFrom(model, { ...settings, device });
+      if (!leavesNetworkToCpu(loaded.runner.session.placement)) return loaded;
+      await loaded.runner.release();
+    } catch (error) {
+      if (!isDeviceFault(error)) throw error;
+    }
+  }
+  return loadFrom(model, { ...settings, device: 'cpu' });
+}
+
+async function precisionFor({ device, precision }: Settings): Promise<Settings['precision']> {
+  if (precision === 'fp32' || (await hasFp16(device))) return precision;
+  if (precision === 'auto') return 'fp32';
+  const message = `The GPU behind '${device}' has no fp16. Leave precision out, or set it to 'fp32'.`;
+  throw new HalfboxError('DEVICE_UNAVAILABLE', message);
 }
 
 async function loadFrom(model: string | Uint8Array, settings: Settings): Promise<Loaded> {
@@ -47,9 +69,16 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     logSeverityLevel: LOG_ONLY_FATAL,
     executionProviders: providersFor(device),
   } as const;
-  const setup = toSessionSetup(sessionOptions, 'detector');
+  const setUp = (precision: Precision): SessionSetup => {
+    const setup = toSessionSetup(sessionOptions, 'detector', precision);
+    setup.settings.recordsPlacement = device !== 'cpu';
+    return setup;
+  };
   const instructionSet = getInstructionSet();
-  const options = toCompileOptions(settings, instructionSet);
+  const options = toCompileOptions(
+    { ...settings, precision: await precisionFor(settings) },
+    instructionSet,
+  );
   const [version, compiled] = await Promise.all([
     versionOf(model),
     forSession('compile', model, options),
@@ -64,9 +93,9 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     process.emitWarning(`${overflowed}, so it now runs in fp32.`, {
       code: 'HALFBOX_FP16_OVERFLOW',
     });
-    return { session: await Session.load(wide, setup, concurrency), plan: wide.plan };
+    return { session: await Session.load(wide, setUp('fp32'), concurrency), plan: wide.plan };
   };
-  const session = await Session.load(compiled, setup, concurrency);
+  const session = await Session.load(compiled, setUp(plan.precision), concurrency);
   const runner = new Runner(
     session,
     plan,
@@ -91,6 +120,12 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     unchangeable: fixedOptions,
     warnings,
   } = structuredClone(plan);
+  if (leavesNetworkToCpu(session.placement)) {
+    warnings.push(
+      `The device '${device}' leaves most of this model's convolutions to the CPU, where the ` +
+        "device 'cpu' runs them faster. \"halfbox inspect --device\" shows what runs where.",
+    );
+  }
   return {
     runner,
     chosen,
@@ -101,7 +136,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
       labels,
       inputSize,
       precision,
-      arithmetic,
+      arithmetic: arithmeticOn(chooseDevice(device).provider, session.placement, arithmetic),
       device,
       instructionSet,
       batchSize,

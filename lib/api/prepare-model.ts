@@ -4,6 +4,7 @@ import { warnerOfUnknown } from '../base/unknown-options';
 import { inWorker } from '../loader/client';
 import type { PreparedModel } from '../loader/jobs';
 import { MAX_INLINED_BYTES, pastLimit } from '../onnx/io/limits';
+import { settleDevice } from '../runtime/survey';
 import { GRAPH_KEYS, toPassOptions } from './graph-options';
 
 const warnOfUnknown = warnerOfUnknown(GRAPH_KEYS);
@@ -13,7 +14,10 @@ export async function prepareOneFile(
   model: ModelSource,
   options: GraphOptions & DownloadOptions & { device?: Device },
 ): Promise<PreparedModel> {
-  const prepared = await inWorker('prepare', model, toPassOptions(options, 'file'), {
+  // Waiting only for 'auto' lets a model's bytes be copied before the call returns.
+  const settled = options.device === 'auto' && { device: await settleDevice(options.device) };
+  const passOptions = toPassOptions(settled ? { ...options, ...settled } : options, 'file');
+  const prepared = await inWorker('prepare', model, passOptions, {
     onDownload: options.onDownload,
   });
   if (!prepared.folder) return prepared;

@@ -14,6 +14,7 @@ import { isOverflow } from '../runtime/overflow';
 import { Session } from '../runtime/session';
 import type { SessionSetup } from '../runtime/settings';
 import { type Fetches, TensorRunner } from '../runtime/tensor-runner';
+import { isOrtFormat, readOrtFormat } from './session-ort-format';
 
 /** A path, or bytes that are private. */
 type Source = string | Uint8Array;
@@ -28,7 +29,9 @@ async function loadGraph(
   options: PassOptions,
   setup: SessionSetup,
 ): Promise<Graph> {
-  const prepared = await forSession('prepare', source, options);
+  const prepared = isOrtFormat(source, setup.settings)
+    ? { bytes: await readOrtFormat(source, options), changes: [] }
+    : await forSession('prepare', source, options, { files: setup.settings.externalFiles });
   const session = await Session.load(prepared, setup);
   const runner = new TensorRunner(session, setup.provider.name === 'cpu');
   return { runner, changes: prepared.changes };

@@ -20,7 +20,10 @@ export type * from './size';
 /** A path, a file URL, `hf:owner/repo/file.onnx`, or the file's bytes. */
 export type ModelSource = string | URL | Uint8Array;
 export type Precision = 'fp16' | 'fp32';
-export type Device = 'cpu' | 'cuda' | `cuda:${number}`;
+type NumberedDevice = 'cuda' | 'dml' | 'tensorrt';
+/** `'auto'` is the best GPU that loads the model, or else the CPU. */
+export type Device =
+  'cpu' | 'webgpu' | 'coreml' | NumberedDevice | `${NumberedDevice}:${number}` | 'auto';
 
 export interface GraphOptions {
   /** Left out, the file's own precision is kept and only repairs are made. */
@@ -193,6 +196,7 @@ export interface ModelInfo {
   precision: Precision;
   /** What most of the convolutions really compute in. */
   arithmetic: Arithmetic;
+  /** Never `'auto'`, but what that chose. */
   device: Device;
   instructionSet: InstructionSetName;
   /** How many images share one run. */

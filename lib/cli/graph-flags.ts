@@ -5,7 +5,7 @@ export function addGraphFlags(command: Command): Command {
   return command
     .option('--kernels <name>', 'auto, all or none (default: auto)')
     .option('--legacy-resize <name>', 'onnx, pytorch or pytorch-align-corners (default: onnx)')
-    .option('--device <name>', 'cpu, cuda or cuda:N (default: cpu)');
+    .option('--device <name>', 'cpu, auto, or a GPU that "halfbox devices" lists (default: cpu)');
 }
 
 export const PRECISION_FLAG = [

@@ -3,6 +3,7 @@ import { codeOf, HalfboxError, messageOf } from '../base/errors';
 import type * as Bench from './bench/command';
 import type * as Convert from './convert/command';
 import type * as Detect from './detect/command';
+import type * as Devices from './devices';
 import type * as Eval from './eval';
 import type * as Inspect from './inspect/command';
 import { printError } from './output';
@@ -14,6 +15,7 @@ const COMMANDS: Record<string, () => Command> = {
   inspect: () => (require('./inspect/command') as typeof Inspect).inspectCommand(),
   convert: () => (require('./convert/command') as typeof Convert).convertCommand(),
   bench: () => (require('./bench/command') as typeof Bench).benchCommand(),
+  devices: () => (require('./devices') as typeof Devices).devicesCommand(),
 };
 /* eslint-enable @typescript-eslint/no-require-imports */
 

@@ -20,6 +20,7 @@ import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
 import { chooseRecipe, givenInput } from './choose-recipe';
 import { examine } from './examine';
+import { fixInputShape } from './fix-input-shape';
 import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
@@ -98,7 +99,7 @@ export function compileDetector(
   const builder = new Builder(model);
   const batchSize = settleBatch(input, head, preprocessing, options.batchSize);
   const rectStride = chooseRectStride(scope, input, preprocessing, {
-    rect: options.rect,
+    rect: options.rect ?? (options.provider.takesPlainNetwork ? false : undefined),
     inputSize,
     batchSize,
   });
@@ -165,5 +166,6 @@ export function compileDetector(
     batchItems,
     warnings: listWarnings(scope, recognised, choice, preprocessing, chosen),
   };
+  if (options.provider.takesPlainNetwork) fixInputShape(graph, input, plan.geometry);
   return { plan, changes };
 }

@@ -11,6 +11,7 @@ import type { ModelSource } from '../base/types';
 import type * as Hub from '../hub/fetch-model';
 import { isHubName } from '../hub/location';
 import { checkModelSize } from '../onnx/io/limits';
+import type { GivenFiles } from '../onnx/io/external-weights';
 import type { Source } from '../onnx/io/read-model';
 import { warmUpRuntime } from '../runtime/warm-up';
 import { Shelf } from './cache/shelf';
@@ -52,11 +53,16 @@ async function toSource(model: ModelSource, options: FetchOptions): Promise<Sour
   return { bytes: ownMemory(await readUserFile('model', resolved)), folder: dirname(resolved) };
 }
 
+function withFiles(source: Source, files: GivenFiles): Source {
+  if (files.length === 0) return source;
+  return typeof source === 'string' ? { path: source, files } : { ...source, files };
+}
+
 function startWorker<T>(request: Request, signal?: AbortSignal): Promise<T> {
   const { source } = request;
   const workerOptions = {
     workerData: request,
-    transferList: typeof source === 'string' ? [] : [source.bytes.buffer as ArrayBuffer],
+    transferList: typeof source === 'string' || 'path' in source ? [] : [source.bytes.buffer as ArrayBuffer],
     // Converted weights leave short-lived buffers, which a small nursery frees sooner.
     resourceLimits: { maxYoungGenerationSizeMb: 3 },
   };
@@ -76,15 +82,16 @@ export async function inWorker<Job extends keyof Jobs>(
 
 /**
  * The same for a model that a session is about to load, which may come from the cache. The caller
- * may only read the result's bytes. A model given as bytes is never cached, as it may be a secret.
+ * may only read the result's bytes. A model given as bytes is never cached, as it may be a secret,
+ * and neither is one whose weights come as `files`.
  */
 export async function forSession<Job extends 'prepare' | 'compile'>(
   job: Job,
   model: ModelSource,
   options: Parameters<Jobs[Job]>[1],
-  { onDownload }: Pick<FetchOptions, 'onDownload'> = {},
+  { onDownload, files = [] }: Pick<FetchOptions, 'onDownload'> & { files?: GivenFiles } = {},
 ): Promise<Result<Job>> {
-  const source = await toSource(model, { onDownload });
+  const source = withFiles(await toSource(model, { onDownload }), files);
   const warming = warmUpRuntime();
   const shelf = typeof source === 'string' && (await Shelf.for(source, [job, options], WORKER));
   let prepared = shelf && (await shelf.find());

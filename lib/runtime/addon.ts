@@ -11,6 +11,17 @@ interface LogSettings {
   config: [string, string][];
 }
 
+export interface ProviderSettings {
+  name: string;
+  options: [string, string][];
+  /** For those that take one number in place of options: DirectML's adapter, or CoreML's flags. */
+  argument?: number;
+  /** For CUDA, halfbox's operators. For DirectML, the library that comes with the runtime. */
+  libraryPath?: string;
+  /** Starts the message of a failure to add it. */
+  remedy: string;
+}
+
 export interface SessionSettings extends LogSettings {
   intraOpThreads?: number;
   interOpThreads?: number;
@@ -21,7 +32,24 @@ export interface SessionSettings extends LogSettings {
   optimizedModelPath?: string;
   profilePrefix?: string;
   freeDimensions: [string, number][];
-  cuda?: { libraryPath: string; device: number; allowsTf32: boolean };
+  /** In the order in which they may claim nodes. The CPU takes the rest. */
+  providers: ProviderSettings[];
+  /** Weights files by the paths that the model has for them. The bytes must be private. */
+  externalFiles: [string, Uint8Array][];
+  recordsPlacement: boolean;
+}
+
+export interface PlacedNode {
+  /** The runtime's name for it. */
+  provider: string;
+  domain: string;
+  op: string;
+}
+
+export interface Adapter {
+  name: string;
+  /** It runs shaders on the CPU, far more slowly than the CPU provider runs the model. */
+  isSoftware: boolean;
 }
 
 export interface CudaDriver {
@@ -92,7 +120,14 @@ export interface RunResult {
 /** Owns threads, on which it starts loads, runs and the release in the order of the calls. */
 export interface SessionHandle {
   probeCuda(): Promise<CudaDriver>;
-  load(libraryPath: string, model: Uint8Array, settings: SessionSettings): Promise<Ports>;
+  listAdapters(): Promise<Adapter[]>;
+  /** `runtimeLogSeverity` counts only for the first load of a process. */
+  load(
+    libraryPath: string,
+    model: Uint8Array,
+    settings: SessionSettings,
+    runtimeLogSeverity: number,
+  ): Promise<Ports & { placement: PlacedNode[] }>;
   /** Copies the feeds that are not lent before it returns. */
   run(id: number, feeds: Feed[], fetches: readonly string[], run: RunSettings): Promise<RunResult>;
   cancel(id: number): void;
@@ -102,6 +137,8 @@ export interface SessionHandle {
 
 export interface Addon {
   SessionHandle: new (threads: number) => SessionHandle;
+  /** By the runtime's names for them. */
+  builtInProviders(libraryPath: string): string[];
   stopThreads(): void;
   /** Whether a lent ArrayBuffer's memory outlasts a transfer. */
   canPin: boolean;

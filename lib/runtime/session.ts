@@ -3,11 +3,13 @@ import {
   addon,
   type Feed,
   fromNativeError,
+  type PlacedNode,
   type Ports,
   type RunResult,
   type RunSettings,
   type SessionHandle,
 } from './addon';
+import { runtimeLogSeverity } from './environment';
 import { runtimeLibraryPath } from './library';
 import type { SessionSetup } from './settings';
 
@@ -15,18 +17,21 @@ import type { SessionSetup } from './settings';
 export class Session {
   readonly #handle: SessionHandle;
   readonly ports: Ports;
+  /** Which provider runs each node. It is empty unless the settings have `recordsPlacement`. */
+  readonly placement: readonly PlacedNode[];
   #lastRunId = 0;
   #released: Promise<void> | undefined;
 
-  private constructor(handle: SessionHandle, ports: Ports) {
+  private constructor(handle: SessionHandle, ports: Ports, placement: PlacedNode[]) {
     this.#handle = handle;
     this.ports = ports;
+    this.placement = placement;
   }
 
   /** The bytes are borrowed until this settles, so they must be private to the caller. */
   static async load(
     { bytes, folder }: { bytes: Uint8Array; folder?: string },
-    { provider, settings }: SessionSetup,
+    { checks, settings }: SessionSetup,
     concurrency = 1,
   ): Promise<Session> {
     const config = [...settings.config];
@@ -34,9 +39,14 @@ export class Session {
     let handle: SessionHandle | undefined;
     try {
       handle = new (addon().SessionHandle)(concurrency);
-      await provider.checkAvailable?.(handle, settings);
-      const ports = await handle.load(runtimeLibraryPath(), bytes, { ...settings, config });
-      return new Session(handle, ports);
+      for (const checkAvailable of checks) await checkAvailable(handle);
+      const { placement, ...ports } = await handle.load(
+        runtimeLibraryPath(),
+        bytes,
+        { ...settings, config },
+        runtimeLogSeverity(),
+      );
+      return new Session(handle, ports, placement);
     } catch (error) {
       await handle?.release();
       throw fromNativeError(error);

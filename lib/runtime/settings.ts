@@ -2,7 +2,6 @@
 import type { InferenceSession } from 'onnxruntime-common';
 import * as v from 'valibot';
 import { HalfboxError } from '../base/errors';
-import { describe } from '../base/invalid';
 import {
   boolean,
   check,
@@ -12,16 +11,16 @@ import {
   integer,
   list,
   object,
-  oneOf,
   optionFields,
   string,
 } from '../base/schemas';
+import type { Precision } from '../base/types';
 import type { Target } from '../graph/passes/pass';
 import type { RunSettings, SessionSettings } from './addon';
 import { defaultThreads } from './default-threads';
 import { cpu } from './providers/cpu';
-import type { Provider } from './providers/provider';
-import { PROVIDERS } from './providers/table';
+import { listedProviders } from './providers/listed';
+import type { Provider, ProviderSetup } from './providers/provider';
 
 /** The runtime's failures reach the caller as errors, so it need not print them too. */
 export const LOG_ONLY_FATAL = 4;
@@ -84,23 +83,13 @@ const RUN_OPTIONS = optionFields(
   ['activeLoraAdapters'],
 );
 
-/** In the table's order, as in onnxruntime-node CUDA comes first wherever it stands. */
-function listedProviders(entries: unknown[]): [Provider, object][] {
-  const byProvider = new Map(
-    entries.map((given) => {
-      const entry = ((typeof given === 'object' && given) || { name: given }) as { name?: unknown };
-      const provider = PROVIDERS.find(({ name }) => name === entry.name);
-      if (provider) return [provider, entry];
-      const remedy = `Use ${oneOf(PROVIDERS.map(({ name }) => name))}.`;
-      const message = `The execution provider ${describe(entry.name)} is not supported. ${remedy}`;
-      throw new HalfboxError('UNSUPPORTED_OPTION', message);
-    }),
-  );
-  return [...byProvider].sort(([a], [b]) => PROVIDERS.indexOf(a) - PROVIDERS.indexOf(b));
-}
+/** With these the runtime would keep pointers into a model's bytes, which last only for the load. */
+const BORROWS_MODEL = /^session\.use_ort_model_bytes_/;
 
 export interface SessionSetup {
+  /** The first to claim nodes. */
   provider: Provider;
+  checks: NonNullable<ProviderSetup['checkAvailable']>[];
   settings: SessionSettings;
 }
 
@@ -108,16 +97,17 @@ type SessionOptions = Omit<InferenceSession.SessionOptions, 'executionProviders'
   executionProviders?: readonly unknown[];
 };
 
-export function toSessionSetup(given: SessionOptions, target: Target = 'session'): SessionSetup {
+/** `externalData` is left to the caller, as its bytes take a while to copy. */
+export function toSessionSetup(given: SessionOptions, target: Target = 'session', precision?: Precision): SessionSetup {
   const options = checkOptions(SESSION_OPTIONS, given);
-  refuse('externalData', given.externalData);
   refuse('epContextDataRead', given.epContextDataRead);
   const listed = listedProviders(options.executionProviders);
+  const setups = listed.map(([provider, entry]) => provider.setUp(entry, { target, precision }));
   const parallel = options.executionMode === 'parallel';
   const settings: SessionSettings = {
     logSeverity: options.logSeverityLevel,
     logVerbosity: options.logVerbosityLevel,
-    config: flatten(options.extra),
+    config: flatten(options.extra).filter(([key]) => !BORROWS_MODEL.test(key)),
     logName: options.logId,
     // Zero asks for the default too.
     intraOpThreads: options.intraOpNumThreads || defaultThreads(),
@@ -131,10 +121,14 @@ export function toSessionSetup(given: SessionOptions, target: Target = 'session'
       ? check('profileFilePrefix', string, given.profileFilePrefix ?? 'onnxruntime_profile_')
       : undefined,
     freeDimensions: Object.entries(options.freeDimensionOverrides),
+    providers: setups.flatMap(({ append }) => append ?? []),
+    externalFiles: [],
+    recordsPlacement: false,
   };
-  for (const [provider, entry] of listed) Object.assign(settings, provider.settings(entry, target));
+  for (const { session } of setups) Object.assign(settings, session);
   settings.memoryArena = options.enableCpuMemArena ?? settings.memoryArena;
-  return { provider: listed[0]?.[0] ?? cpu, settings };
+  const checks = setups.flatMap(({ checkAvailable }) => checkAvailable ?? []);
+  return { provider: listed[0]?.[0] ?? cpu, checks, settings };
 }
 
 export function toRunSettings(given: InferenceSession.RunOptions | undefined): RunSettings {

@@ -1,5 +1,6 @@
 // The first session of a process loads the runtime's library and registers its operators. A trivial
 // one does that on a thread of its own, while the real model is being prepared.
+import { DataType } from '../onnx/ir';
 import { Session } from './session';
 import { LOG_ONLY_FATAL, toSessionSetup } from './settings';
 
@@ -10,15 +11,15 @@ const field = (number: number, ...bytes: number[]): number[] => [
   ...bytes,
 ];
 const text = (number: number, value: string): number[] => field(number, ...Buffer.from(value));
-const floatTensor = (name: string): number[] => [...text(1, name), ...field(2, ...field(1, 8, 1))];
+const tensor = (name: string, type: number): number[] => [...text(1, name), ...field(2, ...field(1, 8, type))];
 
-/** y = Identity(x), at IR version 7 and opset 13. */
-export function trivialModel(): Uint8Array {
+/** y = op(x), at IR version 7 and opset 13. */
+export function trivialModel(op = 'Identity', type: number = DataType.float32): Uint8Array {
   const graph = [
-    ...field(1, ...text(1, 'x'), ...text(2, 'y'), ...text(4, 'Identity')),
+    ...field(1, ...text(1, 'x'), ...text(2, 'y'), ...text(4, op)),
     ...text(2, 'warm-up'),
-    ...field(11, ...floatTensor('x')),
-    ...field(12, ...floatTensor('y')),
+    ...field(11, ...tensor('x', type)),
+    ...field(12, ...tensor('y', type)),
   ];
   return Uint8Array.of(8, 7, ...field(7, ...graph), ...field(8, 16, 13));
 }

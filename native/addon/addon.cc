@@ -31,6 +31,15 @@ Napi::Value copy_to_fresh(const Napi::CallbackInfo& args) {
   });
 }
 
+// (libraryPath)
+Napi::Value built_in_providers(const Napi::CallbackInfo& args) {
+  using namespace halfbox::addon;
+  return guarded(args.Env(), [&] {
+    return to_array(args.Env(), halfbox::ort::built_in_providers(to_text(args[0])),
+                    [](const std::string& name) { return name; });
+  });
+}
+
 // For the tests, which must cover every one.
 Napi::Value operator_names(const Napi::CallbackInfo& args) {
   const auto names = halfbox::ort::operator_names();
@@ -45,6 +54,7 @@ Napi::Object initialise(Napi::Env env, Napi::Object exports) {
   exports.Set("SessionHandle", halfbox::addon::define_session_handle(env));
   exports.Set("stopThreads", Napi::Function::New(env, stop_threads));
   exports.Set("copyToFresh", Napi::Function::New(env, copy_to_fresh));
+  exports.Set("builtInProviders", Napi::Function::New(env, built_in_providers));
   exports.Set("operatorNames", Napi::Function::New(env, operator_names));
   exports.Set("canPin", halfbox::addon::can_pin());
   return exports;

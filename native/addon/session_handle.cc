@@ -4,6 +4,8 @@
 #include "addon/job_hub.h"
 #include "addon/run_job.h"
 #include "addon/session_values.h"
+#include "ort/providers/adapters.h"
+#include "ort/providers/cuda.h"
 
 namespace halfbox::addon {
 namespace {
@@ -12,17 +14,21 @@ using Arguments = const Napi::CallbackInfo&;
 using SharedSession = std::shared_ptr<const ort::Session>;
 
 struct LoadJob : PromisedJob {
-  // The model's bytes are private to lib/, so a reference is enough to keep them in place.
+  // The model's bytes and the settings' weights are private to lib/, so references are enough to
+  // keep them in place.
   LoadJob(Arguments args, SharedSession& destination)
       : library_path(to_text(args[0])),
         settings(to_session_settings(args[2].As<Napi::Object>())),
         model(args[1]),
         model_reference(Napi::Persistent(args[1].As<Napi::Object>())),
+        settings_reference(Napi::Persistent(args[2].As<Napi::Object>())),
+        runtime_log_severity(to_int(args[3])),
         destination(destination) {}
 
   void execute() override {
-    session = std::make_shared<ort::Session>(ort::open_runtime(library_path), model.bytes(),
-                                             model.length, settings);
+    session = std::make_shared<ort::Session>(ort::open_runtime(library_path, runtime_log_severity),
+                                             model.bytes(), model.length, settings);
+    if (settings.records_placement) placement = session->placement();
   }
 
   Napi::Value result(Napi::Env env) override {
@@ -30,14 +36,17 @@ struct LoadJob : PromisedJob {
     auto described = Napi::Object::New(env);
     described.Set("inputs", from_value_infos(env, session->inputs()));
     described.Set("outputs", from_value_infos(env, session->outputs()));
+    described.Set("placement", from_placement(env, placement));
     return described;
   }
 
   std::string library_path;
   ort::SessionSettings settings;
   ArrayView model;
-  Napi::ObjectReference model_reference;
+  Napi::ObjectReference model_reference, settings_reference;
+  int runtime_log_severity;
   SharedSession session;
+  std::vector<ort::PlacedNode> placement;
   SharedSession& destination;
 };
 
@@ -54,6 +63,21 @@ struct ProbeCudaJob : PromisedJob {
   }
 
   ort::CudaDriver driver;
+};
+
+struct ListAdaptersJob : PromisedJob {
+  void execute() override { adapters = ort::list_adapters(); }
+
+  Napi::Value result(Napi::Env env) override {
+    return to_array(env, adapters, [&](const ort::Adapter& adapter) {
+      auto entry = Napi::Object::New(env);
+      entry.Set("name", adapter.name);
+      entry.Set("isSoftware", adapter.is_software);
+      return entry;
+    });
+  }
+
+  std::vector<ort::Adapter> adapters;
 };
 
 // Queued behind the pending runs, so that they finish first.
@@ -86,6 +110,10 @@ class SessionHandle : public Napi::ObjectWrap<SessionHandle> {
 
   Napi::Value probe_cuda(Arguments args) {
     return guarded(args.Env(), [&] { return submit(std::make_unique<ProbeCudaJob>()); });
+  }
+
+  Napi::Value list_adapters(Arguments args) {
+    return guarded(args.Env(), [&] { return submit(std::make_unique<ListAdaptersJob>()); });
   }
 
   Napi::Value run(Arguments args) {
@@ -130,6 +158,7 @@ Napi::Function define_session_handle(Napi::Env env) {
       env, "SessionHandle",
       {Handle::InstanceMethod("load", &Handle::load), Handle::InstanceMethod("run", &Handle::run),
        Handle::InstanceMethod("probeCuda", &Handle::probe_cuda),
+       Handle::InstanceMethod("listAdapters", &Handle::list_adapters),
        Handle::InstanceMethod("cancel", &Handle::cancel),
        Handle::InstanceMethod("endProfiling", &Handle::end_profiling),
        Handle::InstanceMethod("release", &Handle::release)});

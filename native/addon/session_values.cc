@@ -1,6 +1,7 @@
 #include "addon/session_values.h"
 
 #include "addon/convert.h"
+#include "base/error.h"
 
 namespace halfbox::addon {
 namespace {
@@ -26,10 +27,18 @@ ort::LogSettings to_log_settings(Napi::Object settings) {
           optional_property(settings, "logVerbosity", to_int)};
 }
 
-ort::CudaSettings to_cuda_settings(Napi::Value value) {
+ort::ProviderSettings to_provider_settings(Napi::Value value) {
   const auto settings = value.As<Napi::Object>();
-  return {to_text(settings.Get("libraryPath")), to_int(settings.Get("device")),
-          settings.Get("allowsTf32").ToBoolean()};
+  return {to_text(settings.Get("name")), to_entries(settings.Get("options"), to_text),
+          static_cast<uint32_t>(optional_property(settings, "argument", to_int64).value_or(0)),
+          optional_property(settings, "libraryPath", to_text), to_text(settings.Get("remedy"))};
+}
+
+ort::ExternalFile to_external_file(Napi::Value value) {
+  const auto entry = value.As<Napi::Array>();
+  const ArrayView contents(entry.Get(1U));
+  require(contents.type == napi_uint8_array, "a weights file must be a Uint8Array");
+  return {to_text(entry.Get(0U)), contents.data, contents.length};
 }
 
 }  // namespace
@@ -46,7 +55,9 @@ ort::SessionSettings to_session_settings(Napi::Object settings) {
           to_entries(settings.Get("freeDimensions"), to_int64),
           to_log_settings(settings),
           to_entries(settings.Get("config"), to_text),
-          optional_property(settings, "cuda", to_cuda_settings)};
+          map_array(settings.Get("providers"), to_provider_settings),
+          map_array(settings.Get("externalFiles"), to_external_file),
+          settings.Get("recordsPlacement").ToBoolean()};
 }
 
 ort::RunControl to_run_control(Napi::Object settings, bool quiet) {
@@ -67,6 +78,16 @@ Napi::Array from_value_infos(Napi::Env env, const std::vector<ort::ValueInfo>& i
       if (info.shape[i] < 0) shape.Set(i, info.dimension_names[i]);
     }
     entry.Set("shape", shape);
+    return entry;
+  });
+}
+
+Napi::Array from_placement(Napi::Env env, const std::vector<ort::PlacedNode>& nodes) {
+  return to_array(env, nodes, [&](const ort::PlacedNode& node) {
+    auto entry = Napi::Object::New(env);
+    entry.Set("provider", node.provider);
+    entry.Set("domain", node.domain);
+    entry.Set("op", node.op);
     return entry;
   });
 }

@@ -12,5 +12,6 @@ ort::SessionSettings to_session_settings(Napi::Object settings);
 ort::RunControl to_run_control(Napi::Object settings, bool quiet);
 
 Napi::Array from_value_infos(Napi::Env env, const std::vector<ort::ValueInfo>& infos);
+Napi::Array from_placement(Napi::Env env, const std::vector<ort::PlacedNode>& nodes);
 
 }  // namespace halfbox::addon

@@ -5,9 +5,11 @@
 #include <atomic>
 #include <cctype>
 #include <cstdlib>
+#include <cstring>
 
 #include "base/error.h"
 #include "ort/ops/domain.h"
+#include "ort/session_abi.h"
 #include "ort/shared_library.h"
 
 #ifdef _WIN32
@@ -18,6 +20,7 @@ namespace halfbox::ort {
 namespace {
 
 std::atomic<bool> user_allows_telemetry{false};
+SessionApi bound{};
 
 // Gives the variable the value 1 unless it is set, and returns its value.
 std::string default_to_one(const char* variable) {
@@ -54,18 +57,52 @@ const OrtApiBase& load_library(const std::string& path) {
   return *entry();
 }
 
+void bind_session_api(const OrtApiBase& base) {
+  const auto* table = reinterpret_cast<const char*>(base.GetApi(kSessionApiVersion));
+  if (!table) {
+    throw Error("RUNTIME_UNAVAILABLE", join("ONNX Runtime ", base.GetVersionString(),
+                                            " is too old; install a newer onnxruntime-node"));
+  }
+#define HALFBOX_SLOT(position, name, signature) \
+  std::memcpy(&bound.name, table + (position) * sizeof(void*), sizeof(void*));
+#include "ort/session_abi_slots.inc"
+#undef HALFBOX_SLOT
+}
+
+const OrtApiBase& open_library(const std::string& path) {
+  static const OrtApiBase* const entry = [&] {
+    const OrtApiBase& loaded = load_library(path);
+    bind_api(loaded);
+    bind_session_api(loaded);
+    return &loaded;
+  }();
+  return *entry;
+}
+
 }  // namespace
 
-const Runtime& open_runtime(const std::string& library_path) {
+const SessionApi& session_api() { return bound; }
+
+std::vector<std::string> built_in_providers(const std::string& library_path) {
+  open_library(library_path);
+  char** names = nullptr;
+  int count = 0;
+  check(bound.GetAvailableProviders(&names, &count));
+  std::vector<std::string> providers(names, names + count);
+  check(bound.ReleaseAvailableProviders(names, count));
+  return providers;
+}
+
+const Runtime& open_runtime(const std::string& library_path, int log_severity) {
   static const Runtime runtime = [&] {
-    const OrtApiBase& entry = load_library(library_path);
-    bind_api(entry);
-    auto* environment = get<OrtEnv*>(api().CreateEnv, kLogWarnings, "halfbox");
+    const OrtApiBase& entry = open_library(library_path);
+    auto* environment =
+        get<OrtEnv*>(api().CreateEnv, static_cast<OrtLoggingLevel>(log_severity), "halfbox");
     // On Windows the runtime does not read the variable.
     if (!user_allows_telemetry) check(api().DisableTelemetryEvents(environment));
     OrtCustomOpDomain* domain = create_domain({&kCpuProvider});
     add_private_operators(domain);
-    return Runtime{&entry, environment, domain};
+    return Runtime{library_path, &entry, environment, domain};
   }();
   return runtime;
 }

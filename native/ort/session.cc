@@ -6,9 +6,28 @@
 
 #include "ort/ops/domain.h"
 #include "ort/reserved_threads.h"
+#include "ort/session_abi.h"
 
 namespace halfbox::ort {
 namespace {
+
+void add_external_files(const std::vector<ExternalFile>& files, OrtSessionOptions* options) {
+  std::vector<std::filesystem::path> paths(files.size());
+  std::vector<const PathChar*> names(files.size());
+  std::vector<char*> contents(files.size());
+  std::vector<size_t> sizes(files.size());
+  // The runtime refuses a null pointer, which is what an empty array has.
+  static char nothing = 0;
+  for (size_t i = 0; i < files.size(); ++i) {
+    paths[i] = std::filesystem::u8path(files[i].path);
+    names[i] = paths[i].c_str();
+    contents[i] = files[i].data ? static_cast<char*>(files[i].data) : &nothing;
+    sizes[i] = files[i].size;
+  }
+  check(session_api().AddExternalInitializersFromFilesInMemory(
+            options, names.data(), contents.data(), sizes.data(), files.size()),
+        "INVALID_ARGUMENT");
+}
 
 Owned<OrtSessionOptions> make_options(const Runtime& runtime, const SessionSettings& settings) {
   auto owned = create<OrtSessionOptions>(api().CreateSessionOptions);
@@ -16,11 +35,10 @@ Owned<OrtSessionOptions> make_options(const Runtime& runtime, const SessionSetti
   const auto set = [&](auto setter, auto... values) {
     check(setter(options, values...), "INVALID_ARGUMENT");
   };
-  if (settings.cuda) {
-    use_cuda(runtime, *settings.cuda, options);
-  } else {
-    set(api().AddCustomOpDomain, runtime.domain);
-  }
+  append_providers(runtime, settings.providers, options);
+  if (!settings.external_files.empty()) add_external_files(settings.external_files, options);
+  if (settings.records_placement)
+    set(api().AddSessionConfigEntry, "session.record_ep_graph_assignment_info", "1");
   if (settings.intra_op_threads) set(api().SetIntraOpNumThreads, *settings.intra_op_threads);
   if (settings.inter_op_threads) set(api().SetInterOpNumThreads, *settings.inter_op_threads);
   if (settings.optimization_level) {
@@ -113,7 +131,10 @@ RunControl::RunControl(const LogSettings& log, const ConfigEntries& config)
 }
 
 Session::Session(const Runtime& runtime, const void* model, size_t size,
-                 const SessionSettings& settings) {
+                 const SessionSettings& settings)
+    : shares_device_(std::any_of(settings.providers.begin(), settings.providers.end(),
+                                 [](const auto& provider) { return provider.name == "webgpu"; })) {
+  const auto device = lock_device();
   const auto options = make_options(runtime, settings);
   // The first load enters our domain in a process-wide table that the runtime does not lock.
   static std::mutex first_load;
@@ -137,6 +158,37 @@ Session::Session(const Runtime& runtime, const void* model, size_t size,
   if (lock) domain_entered = true;
 }
 
+Session::~Session() {
+  const auto device = lock_device();
+  session_.reset();
+}
+
+// All WebGPU sessions of a process share one command encoder and one pool of buffers, which the
+// runtime does not lock.
+std::unique_lock<std::mutex> Session::lock_device() const {
+  // Never destroyed, as a session may outlast static objects.
+  static auto* const webgpu = new std::mutex;
+  return shares_device_ ? std::unique_lock(*webgpu) : std::unique_lock<std::mutex>();
+}
+
+std::vector<PlacedNode> Session::placement() const {
+  const SessionApi& calls = session_api();
+  const OrtEpAssignedSubgraph* const* parts = nullptr;
+  const auto part_count =
+      get<size_t>(calls.Session_GetEpGraphAssignmentInfo, session_.get(), &parts);
+  std::vector<PlacedNode> placed;
+  for (size_t part = 0; part < part_count; ++part) {
+    const auto* provider = get<const char*>(calls.EpAssignedSubgraph_GetEpName, parts[part]);
+    const OrtEpAssignedNode* const* nodes = nullptr;
+    const auto count = get<size_t>(calls.EpAssignedSubgraph_GetNodes, parts[part], &nodes);
+    for (size_t i = 0; i < count; ++i) {
+      placed.push_back({provider, get<const char*>(calls.EpAssignedNode_GetDomain, nodes[i]),
+                        get<const char*>(calls.EpAssignedNode_GetOperatorType, nodes[i])});
+    }
+  }
+  return placed;
+}
+
 std::vector<ValueInfo> Session::inputs() const {
   return describe(session_.get(), api().SessionGetInputCount, api().SessionGetInputName,
                   api().SessionGetInputTypeInfo);
@@ -150,6 +202,7 @@ std::vector<ValueInfo> Session::outputs() const {
 void Session::run(const NamedValues& feeds, NamedValues& fetches, const RunControl& control) const {
   const std::vector<OrtValue*> inputs = pointers_to(feeds.values);
   std::vector<OrtValue*> outputs = pointers_to(fetches.values);
+  const auto device = lock_device();
   check(api().Run(session_.get(), control.options(), c_strings(feeds.names).data(), inputs.data(),
                   inputs.size(), c_strings(fetches.names).data(), outputs.size(), outputs.data()),
         "RUN_FAILED");

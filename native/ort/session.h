@@ -1,20 +1,26 @@
 #pragma once
 
+#include <mutex>
 #include <optional>
 #include <string>
 #include <utility>
 #include <vector>
 
-#include "ort/providers/cuda.h"
+#include "ort/providers/append.h"
 #include "ort/value.h"
 
 namespace halfbox::ort {
 
-using ConfigEntries = std::vector<std::pair<std::string, std::string>>;
-
 struct LogSettings {
   std::optional<std::string> name;
   std::optional<int> severity, verbosity;
+};
+
+// The contents of a weights file. They are needed only until the session has loaded.
+struct ExternalFile {
+  std::string path;
+  void* data;
+  size_t size;
 };
 
 struct SessionSettings {
@@ -26,7 +32,14 @@ struct SessionSettings {
   std::vector<std::pair<std::string, int64_t>> free_dimensions;
   LogSettings log;
   ConfigEntries config;
-  std::optional<CudaSettings> cuda;
+  // In the order in which they may claim nodes. The CPU takes the rest.
+  std::vector<ProviderSettings> providers;
+  std::vector<ExternalFile> external_files;
+  bool records_placement = false;
+};
+
+struct PlacedNode {
+  std::string provider, domain, op;
 };
 
 struct ValueInfo {
@@ -57,15 +70,23 @@ class RunControl {
 class Session {
  public:
   Session(const Runtime& runtime, const void* model, size_t size, const SessionSettings& settings);
+  Session(const Session&) = delete;
+  Session& operator=(const Session&) = delete;
+  ~Session();
 
   std::vector<ValueInfo> inputs() const;
   std::vector<ValueInfo> outputs() const;
+  // Only with `records_placement`.
+  std::vector<PlacedNode> placement() const;
   // Writes into the fetches that have a value, and gives one to each of the others. It fails if a
   // value has another type or shape than its output.
   void run(const NamedValues& feeds, NamedValues& fetches, const RunControl& control) const;
   void end_profiling() const;
 
  private:
+  std::unique_lock<std::mutex> lock_device() const;
+
+  bool shares_device_;
   Owned<OrtSession> session_;
 };
 

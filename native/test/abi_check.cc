@@ -1,15 +1,17 @@
-// Compiles only if ort/abi.h agrees with ONNX Runtime's official header.
+// Compiles only if ort/abi.h and ort/session_abi.h agree with ONNX Runtime's official header.
 #include <onnxruntime_c_api.h>
 
 #include <cstddef>
 #include <type_traits>
 
 #include "ort/abi.h"
+#include "ort/session_abi.h"
 
 namespace ours = halfbox::ort;
 using PathChar = ORTCHAR_T;
 static_assert(std::is_same_v<PathChar, ours::PathChar>);
 static_assert(ours::kApiVersion <= ORT_API_VERSION);
+static_assert(ours::kSessionApiVersion <= ORT_API_VERSION);
 
 // Out here the type names are the official ones. Conversion allows a difference in noexcept only.
 template <class Official, class Signature>
@@ -19,6 +21,7 @@ constexpr bool kSameFunction = std::is_convertible_v<Official, std::add_pointer_
   static_assert(offsetof(OrtApi, name) == (position) * sizeof(void*)); \
   static_assert(kSameFunction<decltype(OrtApi::name), signature>);
 #include "ort/abi_slots.inc"
+#include "ort/session_abi_slots.inc"
 
 #define HALFBOX_FIELD(name, signature)                                             \
   static_assert(offsetof(OrtCustomOp, name) == offsetof(ours::OrtCustomOp, name)); \

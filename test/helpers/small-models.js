@@ -8,7 +8,7 @@ const { perform } = require('../../dist/loader/perform');
 const SMALL = 256 * 1024;
 
 function isSmall(source) {
-  if (typeof source !== 'string') return source?.bytes.length < SMALL;
+  if (typeof source !== 'string') return source?.bytes?.length < SMALL;
   const file = statSync(source, { throwIfNoEntry: false });
   return !!file?.isFile() && file.size < SMALL;
 }

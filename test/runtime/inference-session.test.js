@@ -158,7 +158,7 @@ describe('InferenceSession', () => {
     for (const [options, code] of [
       [{ device: 'cuda' }, 'UNSUPPORTED_OPTION'],
       [{ executionProviders: [{ name: 'cuda', deviceId: -1 }] }, 'INVALID_ARGUMENT'],
-      [{ executionProviders: [{ name: 'coreml' }] }, 'UNSUPPORTED_OPTION'],
+      [{ executionProviders: [{ name: 'wasm' }] }, 'UNSUPPORTED_OPTION'],
       [{ intraOpNumThreads: -1 }, 'INVALID_ARGUMENT'],
       [{ graphOptimizationLevel: 'most' }, 'INVALID_ARGUMENT'],
     ]) {

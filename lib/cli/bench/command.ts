@@ -8,6 +8,7 @@ import { counted } from '../../base/words';
 import { findImages } from '../../image/find-images';
 import { runtimeVersion } from '../../runtime/library';
 import { chooseDevice } from '../../runtime/providers/device';
+import { settleDevice } from '../../runtime/survey';
 import { FAMILY_FLAG, readFamily } from '../family-flag';
 import { localModel } from '../local-model';
 import { printJson } from '../output';
@@ -76,7 +77,8 @@ async function benchModel(model: string, paths: string[], flags: Flags): Promise
   };
 }
 
-async function run(model: string | undefined, paths: string[], flags: Flags): Promise<void> {
+async function run(model: string | undefined, paths: string[], given: Flags): Promise<void> {
+  const flags = { ...given, device: await settleDevice(given.device) };
   const runs = check('--runs', integer(1), flags.runs);
   const machine = {
     cpu: cpus()[0]?.model ?? 'unknown',
@@ -106,7 +108,7 @@ export function benchCommand(): Command {
     .option('--only <text>', 'measure only the kernel workloads with this in their name')
     .option('--raw', "decode the images beforehand, as a camera's frames would come")
     .option('--precision <name>', 'fp16 or fp32 (default: both)')
-    .option('--device <name>', 'cpu, cuda or cuda:N, for a model, on both sides (default: cpu)')
+    .option('--device <name>', 'cpu, auto or a GPU, for a model, on both sides (default: cpu)')
     .option('--threads <count>', 'threads for inference, on both sides', parseNumber, 1)
     .option(...FAMILY_FLAG)
     .option('--input-size <size>', 'such as 416 or 640x384, for a dynamic model', parseSize)

@@ -7,6 +7,7 @@ import type { Description } from '../../base/types';
 import type { Drafts } from '../../compile/drafts';
 import { decodeImage } from '../../image/decode';
 import type { Pixels } from '../../image/pixels';
+import { settleDevice } from '../../runtime/survey';
 import { INPUT_SIZE_FLAG } from '../detector-flags';
 import { FAMILY_FLAG, readFamily } from '../family-flag';
 import { addGraphFlags, PRECISION_FLAG } from '../graph-flags';
@@ -23,6 +24,7 @@ import {
   type Port,
   type Verdict,
 } from './inspection';
+import { formatPlacement } from './placement';
 import { formatPreviews, type Preview, savePreviews } from './previews';
 import { type Trial, tryDrafts } from './trials';
 
@@ -78,6 +80,7 @@ function print(report: Report): void {
       `in the prepared graph: ${formatCasts(casts.graph)}`,
       `added by the runtime: ${formatCasts(casts.runtime)}`,
     ],
+    ...(report.placement && { 'What runs where': formatPlacement(report.placement) }),
     ...(trials && {
       'Descriptions that were tried, the most believable first': formatPreviews(trials),
     }),
@@ -122,7 +125,8 @@ async function runTrials(
 }
 
 async function run(model: string, flags: Flags): Promise<void> {
-  const options = { ...flags, family: await readFamily(flags.family) };
+  const device = await settleDevice(flags.device);
+  const options = { ...flags, device, family: await readFamily(flags.family) };
   const image = flags.try === undefined ? undefined : await decodeImage(flags.try);
   const path = await localModel(model);
   const report: Report = await inspect(model, path, options);

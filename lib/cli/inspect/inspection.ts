@@ -23,9 +23,12 @@ import {
   type Value,
 } from '../../onnx/ir';
 import { Scope } from '../../onnx/scope';
+import type { PlacedNode } from '../../runtime/addon';
+import { chooseDevice } from '../../runtime/providers/device';
 import { LOG_ONLY_FATAL } from '../../runtime/settings';
 import { TYPE_NAMES } from '../../runtime/tensors';
 import { tryLoading } from '../try-loading';
+import { countNodes, placeDetector, type Placement } from './placement';
 
 export interface InspectOptions extends GraphOptions {
   device?: Device;
@@ -68,6 +71,8 @@ export interface Inspection {
   changes: Change[];
   /** Between fp16 and fp32: those in the prepared graph, and those that the runtime adds. */
   casts: { graph: Cast[]; runtime: Cast[] | null };
+  /** Only for a device other than the CPU. */
+  placement?: Placement;
 }
 
 function toPort({ name, type, dims, source }: Value): Port {
@@ -97,20 +102,22 @@ function precisionCasts(model: Model, isListed: (name: string) => boolean = () =
 async function loadPrepared(
   prepared: PreparedModel,
   device: Device | undefined,
-): Promise<[Verdict, Cast[] | null]> {
+): Promise<[Verdict, Cast[] | null, readonly PlacedNode[]]> {
   const folder = await mkdtemp(join(tmpdir(), 'halfbox-'));
   // Weights that stayed outside the model are too large to save with it.
-  const path = prepared.folder ? undefined : join(folder, 'optimised.onnx');
+  const canSave = !prepared.folder && !chooseDevice(device).provider.compilesGraph;
+  const path = canSave ? join(folder, 'optimised.onnx') : undefined;
   try {
-    await tryLoading(prepared, device, path);
+    const placed = await tryLoading(prepared, device, path);
     const isInserted = (name: string): boolean => name.startsWith('InsertedPrecisionFreeCast');
     return [
       { loads: true },
       path ? precisionCasts((await readModel(path)).model, isInserted) : null,
+      placed,
     ];
   } catch (error) {
     if (!(error instanceof HalfboxError) || error.code !== 'MODEL_LOAD_FAILED') throw error;
-    return [{ loads: false, error: error.message }, null];
+    return [{ loads: false, error: error.message }, null, []];
   } finally {
     await rm(folder, { recursive: true, force: true });
   }
@@ -172,16 +179,23 @@ export async function inspect(
   const prepared = await inWorker('prepare', path, toPassOptions(options, 'session'));
   const model = await decodeModel(prepared.bytes);
   // Ours loads first, as that is what turns the runtime's telemetry off.
-  const [halfbox, runtime] = await loadPrepared(prepared, options.device);
+  const { device = 'cpu' } = options;
+  const [halfbox, runtime, placed] = await loadPrepared(prepared, device);
+  const recognition = await recognise(path, options);
+  const place = async (): Promise<Placement> =>
+    recognition.family
+      ? placeDetector(path, { ...detectorOptionsIn(options), device })
+      : { device, graph: 'session', nodes: countNodes(placed), error: halfbox.error };
   return {
     file,
     opset: model.opsets.get('') ?? null,
     inputs: fedInputs(model.graph).map(toPort),
     outputs: model.graph.outputs.map(toPort),
-    ...(await recognise(path, options)),
+    ...recognition,
     stock: await loadOnOrt(path),
     halfbox,
     changes: prepared.changes,
     casts: { graph: precisionCasts(model), runtime },
+    ...(device !== 'cpu' && { placement: await place() }),
   };
 }

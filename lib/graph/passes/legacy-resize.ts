@@ -114,7 +114,7 @@ export function raiseWithResizes(model: Model, meaning: Meaning): string[] {
 
 export function legacyResize(
   model: Model,
-  { legacyResize: meaning, kernels }: PassOptions,
+  { legacyResize: meaning, kernels, provider }: PassOptions,
 ): Change[] {
   const flow = flowOf(model);
   const opset = model.opsets.get('') ?? 0;
@@ -129,6 +129,7 @@ export function legacyResize(
   const goesToOurs = (legacy: Legacy): boolean => {
     const [input = ''] = legacy.node.inputs;
     if (kernels === 'none' || !isHalfOrSingle(flow.type(input))) return false;
+    if (provider.takesPlainNetwork) return kernels === 'all';
     const staysBlocked = legacy.wholeFactors && convolved.has(input);
     return kernels === 'all' || mustChange(legacy) || !staysBlocked;
   };

@@ -15,6 +15,8 @@ export interface ProviderTraits {
   replacesForSpeed: boolean;
   /** Whether its convolution multiplies fp16 values as they are, and does not widen them first. */
   computesInFp16?: boolean;
+  /** Whether it wants a network of standard nodes with fixed shapes, as any other splits it. */
+  takesPlainNetwork?: boolean;
   /** Whether halfbox's convolution beats the provider's own on this machine. */
   ownConvolution?: boolean;
   /** Whether that convolution multiplies 16-bit integers faster than floats on this machine. */

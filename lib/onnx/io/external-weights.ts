@@ -1,5 +1,5 @@
 import { open, realpath, stat } from 'node:fs/promises';
-import { dirname, isAbsolute, join, relative, sep } from 'node:path';
+import { dirname, isAbsolute, join, normalize, relative, sep } from 'node:path';
 import { HalfboxError } from '../../base/errors';
 import { readError } from '../../base/files';
 import { describe } from '../../base/invalid';
@@ -17,10 +17,15 @@ const isInside = (folder: string, path: string): boolean => {
   return !isAbsolute(way) && way.split(sep)[0] !== '..';
 };
 
-/** Where a model was read from. Bytes alone have neither. */
+/** Weights files that came as bytes, by the paths that the model has for them. */
+export type GivenFiles = [location: string, bytes: Uint8Array][];
+
+/** Where a model was read from. Bytes alone have neither a folder nor a path. */
 export interface Origin {
   folder?: string;
   path?: string;
+  /** These come before any files in the folder. */
+  files?: GivenFiles;
 }
 
 /** A model may come from anyone, so it must not reach files elsewhere. The runtime's rule too. */
@@ -59,6 +64,8 @@ interface WeightsFile {
   path: string;
   size: number;
   parts: (Reference & { length: number })[];
+  /** Of one that came as bytes. */
+  contents?: Uint8Array;
 }
 
 async function checkFile(path: string, references: Reference[]): Promise<WeightsFile> {
@@ -67,7 +74,10 @@ async function checkFile(path: string, references: Reference[]): Promise<Weights
   });
   // Opening a pipe would wait for ever.
   if (!found.isFile()) throw readError('weights file', path, 'it is not a regular file');
-  const { size } = found;
+  return checkParts(path, found.size, references);
+}
+
+function checkParts(path: string, size: number, references: Reference[]): WeightsFile {
   const parts = references.map((r) => ({ ...r, length: r.length ?? Math.max(size - r.offset, 0) }));
   const needed = parts.reduce((most, { offset, length }) => Math.max(most, offset + length), 0);
   if (size >= needed) return { path, size, parts };
@@ -100,6 +110,12 @@ async function readInto({ path, size, parts }: WeightsFile): Promise<WeightsRead
   }
 }
 
+/** A copy is aligned, as a view need not be. */
+function copyInto(parts: WeightsFile['parts'], contents: Uint8Array): void {
+  for (const part of parts)
+    part.fill(new Uint8Array(contents.subarray(part.offset, part.offset + part.length)));
+}
+
 export interface ExternalWeights {
   paths: string[];
   /** False when they are too large for one file, and stay where they are. */
@@ -121,13 +137,23 @@ export async function inlineExternalWeights(
       byLocation.set(reference.location, [reference]);
   }
   const files: WeightsFile[] = [];
-  for (const [location, references] of byLocation)
-    files.push(await checkFile(await resolveInside(origin, location), references));
+  const given = new Map(origin.files?.map(([location, bytes]) => [normalize(location), bytes]));
+  for (const [location, references] of byLocation) {
+    const contents = given.get(normalize(location));
+    files.push(
+      contents
+        ? { ...checkParts(location, contents.length, references), contents }
+        : await checkFile(await resolveInside(origin, location), references),
+    );
+  }
   const total = files.flatMap(({ parts }) => parts).reduce((sum, { length }) => sum + length, 0);
   const inlined = modelBytes + total <= MAX_INLINED_BYTES || files.length === 0;
-  if (inlined) for (const file of files) onRead(await readInto(file));
+  for (const file of inlined ? files : []) {
+    if (file.contents) copyInto(file.parts, file.contents);
+    else onRead(await readInto(file));
+  }
   return {
-    paths: files.map(({ path }) => path),
+    paths: files.flatMap(({ path, contents }) => (contents ? [] : path)),
     inlined,
     changedModel: dropped || files.length > 0,
   };

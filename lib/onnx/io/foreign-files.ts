@@ -27,7 +27,7 @@ const KINDS: [signature: RegExp, code: ErrorCode, what: string][] = [
   [
     /^[^]{4}ORTM/,
     'UNSUPPORTED_MODEL',
-    'is in the .ort format. Give the .onnx file that it was made from.',
+    'is in the .ort format, which only InferenceSession loads, from bytes or a name that ends in .ort. Give the .onnx file that it was made from.',
   ],
   [/^[^]{4}TFL3/, 'UNSUPPORTED_MODEL', `is a TensorFlow Lite file. ${EXPORT}`],
   [/^[^]{4}\0{4}\{"/, 'UNSUPPORTED_MODEL', `is a safetensors file of weights. ${EXPORT}`],

@@ -4,11 +4,14 @@ import { HalfboxError } from '../../base/errors';
 import { readError } from '../../base/files';
 import type { Model } from '../ir';
 import { decodeModel } from './decode';
-import { type ExternalWeights, inlineExternalWeights, type WeightsRead } from './external-weights';
+import { type ExternalWeights, type GivenFiles, inlineExternalWeights, type WeightsRead } from './external-weights';
 import { checkModelSize } from './limits';
 
 /** An absolute path, or bytes that nothing else uses, with any folder that they were read from. */
-export type Source = string | { bytes: Uint8Array; folder?: string };
+export type Source =
+  | string
+  | { path: string; files: GivenFiles }
+  | { bytes: Uint8Array; folder?: string; files?: GivenFiles };
 
 export interface ModelFile {
   model: Model;
@@ -35,12 +38,13 @@ export async function readModel(
   source: Source,
   onWeights?: (read: WeightsRead) => void,
 ): Promise<ModelFile> {
-  const { bytes, folder } =
-    typeof source === 'string'
-      ? { bytes: await readWithinLimit(source), folder: dirname(source) }
-      : source;
+  const given = typeof source === 'string' ? { path: source, files: [] } : source;
+  const { bytes, ...origin } =
+    'path' in given
+      ? { ...given, bytes: await readWithinLimit(given.path), folder: dirname(given.path) }
+      : given;
+  const { folder } = origin;
   const model = await decodeModel(bytes);
-  const path = typeof source === 'string' ? source : undefined;
-  const weights = await inlineExternalWeights(model, bytes.length, { folder, path }, onWeights);
+  const weights = await inlineExternalWeights(model, bytes.length, origin, onWeights);
   return { model, bytes, folder, weights };
 }

@@ -6,6 +6,9 @@ const ENTRY = fields({ useArena: v.nullish(boolean, true) });
 
 export const cpu: Provider = {
   name: 'cpu',
+  runtimeName: 'CPUExecutionProvider',
+  systems: 'every system',
+  isBundled: true,
   isNumbered: false,
   // fp16 is often faster, but the default gives the model's own boxes.
   usualPrecision: 'fp32',
@@ -13,5 +16,5 @@ export const cpu: Provider = {
   computesInFp16: process.arch === 'arm64' && process.platform !== 'darwin',
   replacesForSpeed: true,
   ownConvolutionOn: ['avx2', 'avx512'],
-  settings: (entry) => ({ memoryArena: check('cpu', ENTRY, entry).useArena }),
+  setUp: (entry) => ({ session: { memoryArena: check('cpu', ENTRY, entry).useArena } }),
 };

@@ -1,9 +1,9 @@
-// What a GPU session needs, and what to do about each missing part.
+// What a session on NVIDIA's providers needs, and what to do about each missing part.
 import { existsSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { unpacked } from '../../base/asar';
 import { HalfboxError } from '../../base/errors';
-import type { CudaDriver, SessionSettings } from '../addon';
+import type { Adapter, CudaDriver, SessionHandle } from '../addon';
 import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from '../library';
 
 const NO_DEVICE = 100;
@@ -14,8 +14,8 @@ export function cudaLibraryPath(): string {
   return resolve(process.env.HALFBOX_CUDA_LIBRARY || unpacked(built));
 }
 
-export const providerPath = (): string =>
-  join(dirname(runtimeLibraryPath()), 'libonnxruntime_providers_cuda.so');
+export const providerPath = (name = 'cuda'): string =>
+  join(dirname(runtimeLibraryPath()), `libonnxruntime_providers_${name}.so`);
 
 /** From the libraries that the provider's binary links to. The package's own name for it is cuda12. */
 function neededCuda(): { major: number; driver: number } {
@@ -47,25 +47,38 @@ function faultOfHardware(
   return `The GPU has compute capability ${(capability / 10).toFixed(1)}. Use one with 7.5 or more.`;
 }
 
-function faultsOfFiles(libraryPath: string): (string | false)[] {
+function faultOfProvider(title: string, files: string[]): string | undefined {
+  if (files.every((name) => existsSync(providerPath(name)))) return undefined;
   const installer = join(runtimeFolder(), 'script', 'install.js');
-  return [
-    !existsSync(providerPath()) &&
-      `ONNX Runtime's CUDA provider is not installed. Run: ONNXRUNTIME_NODE_INSTALL=cuda12 node "${installer}"`,
-    !existsSync(libraryPath) &&
-      `halfbox's CUDA library is not at ${libraryPath}. With nvcc and CMake, run: npm run build:cuda --prefix "${PACKAGE_ROOT}"`,
-  ];
+  return `ONNX Runtime's ${title} provider is not installed. Run: ONNXRUNTIME_NODE_INSTALL=cuda12 node "${installer}"`;
 }
 
 /** Names everything that is missing at once, as each remedy takes a while. */
-export function checkCuda(
-  driver: CudaDriver,
-  { device, libraryPath }: NonNullable<SessionSettings['cuda']>,
-): void {
-  const faults =
-    process.platform === 'linux' && process.arch === 'x64'
-      ? [faultOfHardware(driver, device), ...faultsOfFiles(libraryPath)].filter(Boolean)
-      : ["onnxruntime-node has a CUDA provider for Linux x64 only. Use the device 'cpu'."];
+export function checkCuda(driver: CudaDriver, device: number, libraryPath?: string): void {
+  const faults = [
+    faultOfHardware(driver, device),
+    faultOfProvider('CUDA', ['cuda']),
+    libraryPath &&
+      !existsSync(libraryPath) &&
+      `halfbox's CUDA library is not at ${libraryPath}. With nvcc and CMake, run: npm run build:cuda --prefix "${PACKAGE_ROOT}"`,
+  ].filter(Boolean);
   if (faults.length > 0)
     throw new HalfboxError('CUDA_UNAVAILABLE', ['Cannot run on CUDA.', ...faults].join('\n'));
+}
+
+/** Its provider gets its memory from CUDA's. */
+export function checkTensorRt(driver: CudaDriver, device: number): void {
+  const faults = [
+    faultOfHardware(driver, device),
+    faultOfProvider('TensorRT', ['tensorrt', 'cuda']),
+  ].filter(Boolean);
+  if (faults.length > 0)
+    throw new HalfboxError('DEVICE_UNAVAILABLE', ['Cannot run on TensorRT.', ...faults].join('\n'));
+}
+
+export async function listCudaGpus(handle: SessionHandle): Promise<Adapter[]> {
+  return (await handle.probeCuda()).computeCapabilities.map((capability, i) => ({
+    name: `GPU ${i}, of compute capability ${(capability / 10).toFixed(1)}`,
+    isSoftware: false,
+  }));
 }

@@ -1,27 +1,43 @@
-import * as v from 'valibot';
-import { check, fields, integer } from '../../base/schemas';
-import { checkCuda, cudaLibraryPath } from './cuda-requirements';
+import { existsSync } from 'node:fs';
+import { check } from '../../base/schemas';
+import type { Target } from '../../graph/passes/pass';
+import { checkCuda, cudaLibraryPath, listCudaGpus } from './cuda-requirements';
+import { GPU, NUMBERED_ENTRY } from './gpu';
 import type { Provider } from './provider';
 
-const ENTRY = fields({ deviceId: v.nullish(integer(0), 0) });
+/** A program for onnxruntime-node has built no library, so its session gets the CPU's operators. */
+function operatorLibrary(target: Target): string | undefined {
+  const path = cudaLibraryPath();
+  const isWanted = target === 'detector' || process.env.HALFBOX_CUDA_LIBRARY || existsSync(path);
+  return isWanted ? path : undefined;
+}
 
 export const cuda: Provider = {
+  ...GPU,
   name: 'cuda',
+  runtimeName: 'CUDAExecutionProvider',
+  systems: 'Linux x64',
+  isBundled: false,
   isNumbered: true,
-  usualPrecision: 'fp16',
-  computesInFp16: true,
-  // It has fp16 kernels of its own for all but NMS, and ours are not known to beat them.
-  replacesForSpeed: false,
-  ownConvolutionOn: [],
-  settings: (entry, target) => ({
-    cuda: {
-      libraryPath: cudaLibraryPath(),
-      device: check('cuda', ENTRY, entry).deviceId,
-      // TF32 rounds fp32 to 10 bits inside every convolution. A session keeps onnxruntime-node's default.
-      allowsTf32: target !== 'detector',
-    },
-  }),
-  async checkAvailable(handle, settings) {
-    checkCuda(await handle.probeCuda(), settings.cuda!);
+  widensInt8: true,
+  setUp(entry, { target }) {
+    const { deviceId } = check('cuda', NUMBERED_ENTRY, entry);
+    const libraryPath = operatorLibrary(target);
+    return {
+      append: {
+        name: 'cuda',
+        options: [
+          ['device_id', String(deviceId)],
+          // TF32 rounds fp32 to 10 bits inside every convolution. A session keeps onnxruntime-node's default.
+          ['use_tf32', target === 'detector' ? '0' : '1'],
+        ],
+        libraryPath,
+        remedy:
+          "Cannot load ONNX Runtime's CUDA provider. Install the CUDA libraries that it needs, " +
+          'and put their folder in LD_LIBRARY_PATH.',
+      },
+      checkAvailable: async (handle) => checkCuda(await handle.probeCuda(), deviceId, libraryPath),
+    };
   },
+  listAdapters: listCudaGpus,
 };

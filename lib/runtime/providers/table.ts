@@ -1,6 +1,10 @@
+import { coreml } from './coreml';
 import { cpu } from './cpu';
 import { cuda } from './cuda';
+import { dml } from './dml';
 import type { Provider } from './provider';
+import { tensorrt } from './tensorrt';
+import { webgpu } from './webgpu';
 
-/** Of those that a session lists, the first here runs the model, and the CPU takes what it leaves. */
-export const PROVIDERS: readonly Provider[] = [cuda, cpu];
+/** In the order in which `'auto'` tries them. TensorRT is late, as it can take minutes to load. */
+export const PROVIDERS: readonly Provider[] = [cuda, coreml, dml, webgpu, tensorrt, cpu];

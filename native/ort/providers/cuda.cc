@@ -1,7 +1,5 @@
 #include "ort/providers/cuda.h"
 
-#include <array>
-
 #include "base/error.h"
 #include "ort/shared_library.h"
 
@@ -32,8 +30,9 @@ CudaDriver probe_cuda_driver() {
   return driver;
 }
 
-void use_cuda(const Runtime& runtime, const CudaSettings& settings, OrtSessionOptions* options) {
-  SharedLibrary library(settings.library_path);
+void add_cuda_operators(const Runtime& runtime, const std::string& library_path,
+                        OrtSessionOptions* options) {
+  SharedLibrary library(library_path);
   auto* add_operators =
       library.function<OrtStatus*(OrtSessionOptions*, const OrtApiBase*)>("RegisterCustomOps");
   if (!add_operators) {
@@ -42,20 +41,6 @@ void use_cuda(const Runtime& runtime, const CudaSettings& settings, OrtSessionOp
                      "). Build it again with \"npm run build:cuda\" in halfbox's folder."));
   }
   check(add_operators(options, runtime.entry));
-
-  try {
-    const auto provider = create<OrtCUDAProviderOptionsV2>(api().CreateCUDAProviderOptions);
-    const std::string device = std::to_string(settings.device);
-    const std::array keys{"device_id", "use_tf32"};
-    const std::array values{device.c_str(), settings.allows_tf32 ? "1" : "0"};
-    check(api().UpdateCUDAProviderOptions(provider.get(), keys.data(), values.data(), keys.size()));
-    check(api().SessionOptionsAppendExecutionProvider_CUDA_V2(options, provider.get()));
-  } catch (const Error& error) {
-    throw Error("CUDA_UNAVAILABLE", join("Cannot load ONNX Runtime's CUDA provider. Install the "
-                                         "CUDA libraries that it needs, and "
-                                         "put their folder in LD_LIBRARY_PATH. ",
-                                         error.what()));
-  }
 }
 
 }  // namespace halfbox::ort

@@ -20,13 +20,8 @@ struct CudaDriver {
 // This can take seconds.
 CudaDriver probe_cuda_driver();
 
-struct CudaSettings {
-  std::string library_path;
-  int device = 0;
-  bool allows_tf32 = true;
-};
-
-// Adds the provider, and the halfbox domain from the CUDA library.
-void use_cuda(const Runtime& runtime, const CudaSettings& settings, OrtSessionOptions* options);
+// Adds the halfbox domain from the CUDA library.
+void add_cuda_operators(const Runtime& runtime, const std::string& library_path,
+                        OrtSessionOptions* options);
 
 }  // namespace halfbox::ort

@@ -1,0 +1,15 @@
+// As abi_slots.inc, for session_abi.h.
+// clang-format off
+HALFBOX_SLOT(125, GetAvailableProviders, OrtStatus*(char***, int*))
+HALFBOX_SLOT(126, ReleaseAvailableProviders, OrtStatus*(char**, int))
+HALFBOX_SLOT(170, SessionOptionsAppendExecutionProvider_TensorRT_V2, OrtStatus*(OrtSessionOptions*, const OrtTensorRTProviderOptionsV2*))
+HALFBOX_SLOT(171, CreateTensorRTProviderOptions, OrtStatus*(OrtTensorRTProviderOptionsV2**))
+HALFBOX_SLOT(172, UpdateTensorRTProviderOptions, OrtStatus*(OrtTensorRTProviderOptionsV2*, const char* const*, const char* const*, size_t))
+HALFBOX_SLOT(174, ReleaseTensorRTProviderOptions, void(OrtTensorRTProviderOptionsV2*))
+HALFBOX_SLOT(216, SessionOptionsAppendExecutionProvider, OrtStatus*(OrtSessionOptions*, const char*, const char* const*, const char* const*, size_t))
+HALFBOX_SLOT(279, AddExternalInitializersFromFilesInMemory, OrtStatus*(OrtSessionOptions*, const PathChar* const*, char* const*, const size_t*, size_t))
+HALFBOX_SLOT(407, Session_GetEpGraphAssignmentInfo, OrtStatus*(const OrtSession*, const OrtEpAssignedSubgraph* const**, size_t*))
+HALFBOX_SLOT(408, EpAssignedSubgraph_GetEpName, OrtStatus*(const OrtEpAssignedSubgraph*, const char**))
+HALFBOX_SLOT(409, EpAssignedSubgraph_GetNodes, OrtStatus*(const OrtEpAssignedSubgraph*, const OrtEpAssignedNode* const**, size_t*))
+HALFBOX_SLOT(411, EpAssignedNode_GetDomain, OrtStatus*(const OrtEpAssignedNode*, const char**))
+HALFBOX_SLOT(412, EpAssignedNode_GetOperatorType, OrtStatus*(const OrtEpAssignedNode*, const char**))

@@ -1,0 +1,40 @@
+// Real models on WebGPU, against the corpus. A software adapter takes seconds for each run.
+const assert = require('node:assert/strict');
+const { readFileSync } = require('node:fs');
+const { assertFindsAll, EXACT, HALF } = require('../helpers/boxes');
+const { modelPath, photoPath } = require('../helpers/corpus');
+const { CORPUS, corpus, needs } = require('../helpers/data');
+const { withDetector } = require('../helpers/detect');
+const { needsLavapipe } = require('../helpers/lavapipe');
+const { assertFindsCodes, SAMPLE_IMAGE, SAMPLE_MODEL } = require('../helpers/sample');
+
+describe('real models on WebGPU', function () {
+  this.timeout(600_000);
+  needsLavapipe();
+  needs(CORPUS);
+
+  it("finds the sample's codes in fp16", () =>
+    withDetector(SAMPLE_MODEL, { device: 'webgpu' }, async (detector) => {
+      assert.equal((await detector.ready).arithmetic, 'fp16');
+      assertFindsCodes((await detector.detect(SAMPLE_IMAGE)).detections);
+    }));
+
+  for (const [precision, tolerance] of [
+    ['fp32', EXACT],
+    ['fp16', HALF],
+  ]) {
+    it(`gives UltraFace's faces in ${precision}`, () => {
+      const name = 'ultraface-rfb-320';
+      const { scoreThreshold, iouThreshold, images } = JSON.parse(
+        readFileSync(corpus('expected', `${name}.json`), 'utf8'),
+      );
+      const [fullest] = Object.entries(images).sort(([, a], [, b]) => b.length - a.length);
+      const options = { device: 'webgpu', precision, scoreThreshold, iouThreshold };
+      return withDetector(modelPath(name), options, async (detector) => {
+        assert.equal((await detector.ready).arithmetic, precision);
+        const one = Object.fromEntries([fullest]);
+        await assertFindsAll(detector, one, photoPath, scoreThreshold, tolerance);
+      });
+    });
+  }
+});
