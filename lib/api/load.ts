@@ -1,10 +1,11 @@
 import { codeOf, HalfboxError } from '../base/errors';
 import { versionOf } from '../base/file-version';
-import type { ModelInfo, ModelSource, Precision, SelectionOptions } from '../base/types';
+import type { ModelInfo, ModelSource, SelectionOptions } from '../base/types';
 import { cannotBatch } from '../compile/batch-items';
+import type { DetectorPlan } from '../compile/plan';
 import { isHubName } from '../hub/location';
 import { forSession, resolveModel } from '../loader/client';
-import { arithmeticOn, leavesNetworkToCpu } from '../runtime/placement';
+import { arithmeticOn, poorFitOf } from '../runtime/placement';
 import { chooseDevice, providersFor } from '../runtime/providers/device';
 import { Session } from '../runtime/session';
 import { LOG_ONLY_FATAL, type SessionSetup, toSessionSetup } from '../runtime/settings';
@@ -45,7 +46,9 @@ async function loadOnBest(model: string | Uint8Array, settings: Settings): Promi
   for await (const device of workingGpus()) {
     try {
       const loaded = await loadFrom(model, { ...settings, device });
-      if (!leavesNetworkToCpu(loaded.runner.session.placement)) return loaded;
+      const { session, plan } = loaded.runner;
+      if (!poorFitOf(chooseDevice(device).provider, session.placement, plan.arithmetic))
+        return loaded;
       await loaded.runner.release();
     } catch (error) {
       if (!isDeviceFault(error)) throw error;
@@ -69,8 +72,8 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     logSeverityLevel: LOG_ONLY_FATAL,
     executionProviders: providersFor(device),
   } as const;
-  const setUp = (precision: Precision): SessionSetup => {
-    const setup = toSessionSetup(sessionOptions, 'detector', precision);
+  const setUp = ({ precision, hostNodes }: DetectorPlan): SessionSetup => {
+    const setup = toSessionSetup(sessionOptions, 'detector', { precision, hostNodes });
     setup.settings.recordsPlacement = device !== 'cpu';
     return setup;
   };
@@ -93,9 +96,9 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     process.emitWarning(`${overflowed}, so it now runs in fp32.`, {
       code: 'HALFBOX_FP16_OVERFLOW',
     });
-    return { session: await Session.load(wide, setUp('fp32'), concurrency), plan: wide.plan };
+    return { session: await Session.load(wide, setUp(wide.plan), concurrency), plan: wide.plan };
   };
-  const session = await Session.load(compiled, setUp(plan.precision), concurrency);
+  const session = await Session.load(compiled, setUp(plan), concurrency);
   const runner = new Runner(
     session,
     plan,
@@ -120,12 +123,9 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
     unchangeable: fixedOptions,
     warnings,
   } = structuredClone(plan);
-  if (leavesNetworkToCpu(session.placement)) {
-    warnings.push(
-      `The device '${device}' leaves most of this model's convolutions to the CPU, where the ` +
-        "device 'cpu' runs them faster. \"halfbox inspect --device\" shows what runs where.",
-    );
-  }
+  const { provider } = chooseDevice(device);
+  const poorFit = poorFitOf(provider, session.placement, arithmetic);
+  if (poorFit) warnings.push(`The device '${device}' ${poorFit}. The device 'cpu' may be faster.`);
   return {
     runner,
     chosen,
@@ -136,7 +136,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
       labels,
       inputSize,
       precision,
-      arithmetic: arithmeticOn(chooseDevice(device).provider, session.placement, arithmetic),
+      arithmetic: arithmeticOn(provider, session.placement, arithmetic),
       device,
       instructionSet,
       batchSize,

@@ -21,6 +21,7 @@ import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
 import { chooseRecipe, givenInput } from './choose-recipe';
 import { examine } from './examine';
 import { fixInputShape } from './fix-input-shape';
+import { nameHostNodes } from './host-nodes';
 import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
@@ -166,6 +167,9 @@ export function compileDetector(
     batchItems,
     warnings: listWarnings(scope, recognised, choice, preprocessing, chosen),
   };
-  if (options.provider.takesPlainNetwork) fixInputShape(graph, input, plan.geometry);
+  if (options.provider.takesPlainNetwork) {
+    fixInputShape(graph, input, plan.geometry);
+    plan.hostNodes = nameHostNodes(model);
+  }
   return { plan, changes };
 }

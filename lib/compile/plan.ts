@@ -51,5 +51,7 @@ export interface DetectorPlan {
   /** The highest maxDetections that the graph's own limits leave room for. */
   mostDetections?: number;
   batchItems: BatchItem[];
+  /** The nodes that a GPU's provider should leave to the CPU. */
+  hostNodes?: string[];
   warnings: string[];
 }

@@ -62,7 +62,8 @@ function startWorker<T>(request: Request, signal?: AbortSignal): Promise<T> {
   const { source } = request;
   const workerOptions = {
     workerData: request,
-    transferList: typeof source === 'string' || 'path' in source ? [] : [source.bytes.buffer as ArrayBuffer],
+    transferList:
+      typeof source === 'string' || 'path' in source ? [] : [source.bytes.buffer as ArrayBuffer],
     // Converted weights leave short-lived buffers, which a small nursery frees sooner.
     resourceLimits: { maxYoungGenerationSizeMb: 3 },
   };

@@ -14,13 +14,12 @@ import {
   optionFields,
   string,
 } from '../base/schemas';
-import type { Precision } from '../base/types';
 import type { Target } from '../graph/passes/pass';
 import type { RunSettings, SessionSettings } from './addon';
 import { defaultThreads } from './default-threads';
 import { cpu } from './providers/cpu';
 import { listedProviders } from './providers/listed';
-import type { Provider, ProviderSetup } from './providers/provider';
+import type { GraphFacts, Provider, ProviderSetup } from './providers/provider';
 
 /** The runtime's failures reach the caller as errors, so it need not print them too. */
 export const LOG_ONLY_FATAL = 4;
@@ -98,11 +97,15 @@ type SessionOptions = Omit<InferenceSession.SessionOptions, 'executionProviders'
 };
 
 /** `externalData` is left to the caller, as its bytes take a while to copy. */
-export function toSessionSetup(given: SessionOptions, target: Target = 'session', precision?: Precision): SessionSetup {
+export function toSessionSetup(
+  given: SessionOptions,
+  target: Target = 'session',
+  graph: GraphFacts = {},
+): SessionSetup {
   const options = checkOptions(SESSION_OPTIONS, given);
   refuse('epContextDataRead', given.epContextDataRead);
   const listed = listedProviders(options.executionProviders);
-  const setups = listed.map(([provider, entry]) => provider.setUp(entry, { target, precision }));
+  const setups = listed.map(([provider, entry]) => provider.setUp(entry, { ...graph, target }));
   const parallel = options.executionMode === 'parallel';
   const settings: SessionSettings = {
     logSeverity: options.logSeverityLevel,

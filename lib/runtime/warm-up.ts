@@ -11,7 +11,10 @@ const field = (number: number, ...bytes: number[]): number[] => [
   ...bytes,
 ];
 const text = (number: number, value: string): number[] => field(number, ...Buffer.from(value));
-const tensor = (name: string, type: number): number[] => [...text(1, name), ...field(2, ...field(1, 8, type))];
+const tensor = (name: string, type: number): number[] => [
+  ...text(1, name),
+  ...field(2, ...field(1, 8, type)),
+];
 
 /** y = op(x), at IR version 7 and opset 13. */
 export function trivialModel(op = 'Identity', type: number = DataType.float32): Uint8Array {

@@ -51,7 +51,10 @@ const PARTS = {
       weightsOfBytes: await weighted(bytes('external.onnx'), { path: 'w.bin', data }),
       weightsOverFile: await weighted(path('external.onnx'), { path: 'w.bin', data }),
       weightsMisnamed: await weighted(bytes('external.onnx'), { path: 'other.bin', data }),
-      weightsTooShort: await weighted(bytes('external.onnx'), { path: 'w.bin', data: data.subarray(4) }),
+      weightsTooShort: await weighted(bytes('external.onnx'), {
+        path: 'w.bin',
+        data: data.subarray(4),
+      }),
       weightsUnused: await weighted(bytes('add.onnx'), { path: 'w.bin', data }),
       weightsMalformed: await weighted(bytes('external.onnx'), { path: 'w.bin' }),
     };
@@ -59,7 +62,11 @@ const PARTS = {
 
   async webgpu() {
     env.logLevel = 'fatal';
-    const options = { preferredLayout: 'NCHW', validationMode: 'full', forceCpuNodeNames: ['a', 'b'] };
+    const options = {
+      preferredLayout: 'NCHW',
+      validationMode: 'full',
+      forceCpuNodeNames: ['a', 'b'],
+    };
     return {
       plain: await on('webgpu'),
       withOptions: await on('cpu', { name: 'webgpu', ...options }),

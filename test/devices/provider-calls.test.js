@@ -8,7 +8,7 @@ const { checkDetectorOptions, toCompileOptions } = require('../../dist/api/optio
 const { inWorker } = require('../../dist/loader/client');
 const { decodeModel } = require('../../dist/onnx/io/decode');
 const { runtimeLibraryPath } = require('../../dist/runtime/library');
-const { arithmeticOn } = require('../../dist/runtime/placement');
+const { arithmeticOn, poorFitOf } = require('../../dist/runtime/placement');
 const { chooseDevice } = require('../../dist/runtime/providers/device');
 const { scratchFolder } = require('../helpers/data');
 const { infoOf } = require('../helpers/detect');
@@ -23,7 +23,14 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
   const scratch = scratchFolder();
   before(async () => {
     const compile = (source, name) =>
-      execFileSync('cc', ['-shared', '-fPIC', '-o', scratch(name), join(__dirname, source), '-ldl']);
+      execFileSync('cc', [
+        '-shared',
+        '-fPIC',
+        '-o',
+        scratch(name),
+        join(__dirname, source),
+        '-ldl',
+      ]);
     compile('recording-runtime.c', 'runtime.so');
     compile('../cuda/fake-driver.c', 'libcuda.so.1');
     copyFileSync(scratch('libcuda.so.1'), scratch('DirectML.dll'));
@@ -139,5 +146,7 @@ describe('devices, with no GPU', () => {
     const { provider } = chooseDevice('webgpu');
     const on = (name) => arithmeticOn(provider, [{ provider: name, op: 'Conv' }], 'int8');
     assert.deepEqual([on('WebGpuExecutionProvider'), on('CPUExecutionProvider')], ['fp32', 'int8']);
+    assert.match(poorFitOf(provider, [], 'int8'), /quantised model in fp32/);
+    assert.equal(poorFitOf(provider, [], 'fp16'), undefined);
   });
 });

@@ -1,15 +1,19 @@
 const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
+const { placeDetector } = require('../../dist/cli/inspect/placement');
+const { tryLoading } = require('../../dist/cli/try-loading');
+const { prepareModel } = require('../..');
 const { runOnBoth, saveModels } = require('../helpers/both-packages');
 const { assertMatches, edges, EXACT, within } = require('../helpers/boxes');
 const { scratchFolder } = require('../helpers/data');
 const { infoOf, noisyImage, withDetector } = require('../helpers/detect');
-const { ourSession } = require('../helpers/graph');
+const { ourSession, Sketch } = require('../helpers/graph');
 const { needsLavapipe } = require('../helpers/lavapipe');
 const { runCli, runScript } = require('../helpers/process');
 const { obb, pose, segment } = require('../helpers/task-heads');
 const { numbers, tensor } = require('../helpers/tensors');
 const { HEIGHT, WIDTH, yolov8 } = require('../helpers/yolo-heads');
+const { yolortSketch } = require('../helpers/yolort');
 
 const IMAGE = noisyImage(WIDTH, HEIGHT);
 const BEST = { scoreThreshold: 0.01, iouThreshold: 1, maxDetections: 20 };
@@ -49,7 +53,9 @@ describe('WebGPU, on a software adapter', () => {
 
   it('runs several sessions at once, which share one device', async () => {
     const options = { executionProviders: ['webgpu'] };
-    const sessions = await Promise.all([1, 2, 3].map(() => ourSession(scratch('add.onnx'), options)));
+    const sessions = await Promise.all(
+      [1, 2, 3].map(() => ourSession(scratch('add.onnx'), options)),
+    );
     const runs = Array.from({ length: 150 }, (_, i) =>
       sessions[i % 3].run({ x: tensor('float32', [i, i, i, i]) }),
     );
@@ -88,12 +94,42 @@ describe('WebGPU, on a software adapter', () => {
         const wanted = numbersIn(best[field]);
         const isTwin = (found) =>
           numbersIn(found[field]).every(
-            (value, i) => value === wanted[i] || Math.abs(value - wanted[i]) <= share * Math.max(1, Math.abs(wanted[i])),
+            (value, i) =>
+              value === wanted[i] ||
+              Math.abs(value - wanted[i]) <= share * Math.max(1, Math.abs(wanted[i])),
           );
         assert.ok(detections.some(isTwin), precision);
       }
     });
   }
+
+  it("keeps opset 22's MaxPool on the device", async () => {
+    const g = new Sketch(22);
+    const x = g.input('x', 'float32', [1, 4, 8, 8]);
+    g.output('y', 'float32', g.op('MaxPool', [x], { kernel_shape: [3, 3] }));
+    const { model } = await prepareModel(await g.bytes(), { device: 'webgpu' });
+    const placed = await tryLoading({ bytes: model }, 'webgpu');
+    assert.equal(placed.find(({ op }) => op === 'MaxPool').provider, 'WebGpuExecutionProvider');
+  });
+
+  it("keeps a graph's own arithmetic on sizes on the CPU", async () => {
+    const model = await yolortSketch().bytes();
+    const { nodes } = await placeDetector(model, { device: 'webgpu' });
+    assert.ok(nodes.webgpu.Conv > 0 && nodes.cpu.Div > 0, JSON.stringify(nodes));
+    assert.equal(nodes.webgpu.Div, undefined);
+    const expected = asExpected((await detect(model)).detections);
+    const { detections } = await detect(model, { device: 'webgpu', precision: 'fp32' });
+    assertMatches(detections, expected, expected.at(-1).score, EXACT, 'yolort');
+  });
+
+  it('falls back to fp32 on an adapter without fp16, unless fp16 is asked for', () => {
+    const { stdout } = runScript(`
+      require('./dist/runtime/survey').hasFp16 = async () => false;
+      const load = (precision) =>
+        new halfbox.Detector(${JSON.stringify(scratch('model.onnx'))}, { device: 'webgpu', precision }).ready;
+      console.log((await load('auto')).arithmetic, await load('fp16').catch(({ code }) => code));`);
+    assert.equal(stdout, 'fp32 DEVICE_UNAVAILABLE\n');
+  });
 
   it("is passed over by 'auto', which takes it once the adapter looks real", async () => {
     assert.equal((await infoOf(yolov8(), { device: 'auto' })).device, 'cpu');

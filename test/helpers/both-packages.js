@@ -18,13 +18,19 @@ async function saveModels(scratch) {
   };
   writeFileSync(scratch('w.bin'), bytesOf(0, 0, 0, 0));
   await save('add.onnx', { rawData: bytesOf(1, 2, 3, 4) });
-  await save('external.onnx', { dataLocation: 1, externalData: [{ key: 'location', value: 'w.bin' }] });
+  await save('external.onnx', {
+    dataLocation: 1,
+    externalData: [{ key: 'location', value: 'w.bin' }],
+  });
 }
 
 /** Gives the results, once it has found them to be the same for both. */
 function runOnBoth(scratch, part, env) {
   const [ours, theirs] = ['halfbox', 'onnxruntime-node'].map((name) => {
-    const { status, stdout, stderr } = runNode(['test/devices/program.js', name, scratch(), part], env);
+    const { status, stdout, stderr } = runNode(
+      ['test/devices/program.js', name, scratch(), part],
+      env,
+    );
     assert.equal(status, 0, stderr);
     return JSON.parse(stdout);
   });

@@ -31,7 +31,7 @@ describe('real models on WebGPU', function () {
       const [fullest] = Object.entries(images).sort(([, a], [, b]) => b.length - a.length);
       const options = { device: 'webgpu', precision, scoreThreshold, iouThreshold };
       return withDetector(modelPath(name), options, async (detector) => {
-        assert.equal((await detector.ready).arithmetic, precision);
+        assert.equal((await detector.ready).precision, precision);
         const one = Object.fromEntries([fullest]);
         await assertFindsAll(detector, one, photoPath, scoreThreshold, tolerance);
       });

@@ -56,5 +56,8 @@ export function formatPlacement({ graph, arithmetic, nodes, error }: Placement):
     const listed = operators.map(([operator, count]) => `${count} ${operator}`).join(', ');
     return printable(`${device}: ${counted(total, 'node')} (${listed})`);
   });
-  return [`The ${graph}'s graph${arithmetic ? `, which computes in ${arithmetic}` : ''}`, ...devices];
+  return [
+    `The ${graph}'s graph${arithmetic ? `, which computes in ${arithmetic}` : ''}`,
+    ...devices,
+  ];
 }

@@ -39,7 +39,7 @@ export function raiseToOpset11(model: Model): Change[] {
       throw new HalfboxError(
         'UNSUPPORTED_OPTION',
         `This Resize needs opset 11 in a standard graph, and the node '${nameOf(node)}' ` +
-          `(${node.op}) has no form there. Set kernels to 'auto'.`,
+          `(${node.op}) has no form there. Set kernels to 'auto', or on a GPU to 'all'.`,
       );
     }
     if (node.op === 'Scatter') node.op = 'ScatterElements';

@@ -2,7 +2,8 @@
 // After:  the same nodes at opset 21 or 12
 //
 // The CUDA provider has no kernel for those, so the features would go to the CPU and back in the
-// middle of the network. It has both one opset away, where the graph means the same.
+// middle of the network. It has both one opset away, where the graph means the same. WebGPU's
+// provider lacks that MaxPool too.
 import type { Change } from '../../base/types';
 import { attribute, DataType, isStandard, type Model, type Node } from '../../onnx/ir';
 import { type Flow, flowOf } from '../analysis/flow';
@@ -41,6 +42,6 @@ export function opsetForCuda(model: Model): Change[] {
   const gaining = flow.nodes.filter((node) => step.gains(flow, node));
   if (gaining.length === 0 || flow.nodes.some((node) => step.differs(flow, node))) return [];
   model.opsets.set('', step.to);
-  const message = `Changed the opset from ${from} to ${step.to}, where the CUDA provider has a kernel for these.`;
+  const message = `Changed the opset from ${from} to ${step.to}, where the GPU's provider has a kernel for these.`;
   return report('OPSET_FOR_CUDA', message, gaining);
 }

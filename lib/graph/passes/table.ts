@@ -66,7 +66,7 @@ export const PASSES: readonly Pass[] = [
   { run: fuseYolortPostprocessing, stage: 'model', targets: ALL, when: usesKernels },
   { run: coordinatesToFp32, stage: 'model', targets: ALL },
   { run: replaceKernels, stage: 'model', targets: ALL, when: usesKernels },
-  { run: opsetForCuda, stage: 'model', targets: ALL, when: ({ provider }) => provider.name === 'cuda' },
+  { run: opsetForCuda, stage: 'model', targets: ALL, when: ({ provider }) => ['cuda', 'webgpu'].includes(provider.name) },
   // The runtime drops idle Casts too, so they are no reason to rewrite a file.
   { run: removeIdleCasts, stage: 'model', targets: ALL, when: (_, earlier) => earlier.length > 0 },
   { run: expandQuantisedLayers, stage: 'model', targets: SESSION, when: usesOwnConvolution },

@@ -4,7 +4,12 @@ import { HalfboxError } from '../../base/errors';
 import { readError } from '../../base/files';
 import type { Model } from '../ir';
 import { decodeModel } from './decode';
-import { type ExternalWeights, type GivenFiles, inlineExternalWeights, type WeightsRead } from './external-weights';
+import {
+  type ExternalWeights,
+  type GivenFiles,
+  inlineExternalWeights,
+  type WeightsRead,
+} from './external-weights';
 import { checkModelSize } from './limits';
 
 /** An absolute path, or bytes that nothing else uses, with any folder that they were read from. */

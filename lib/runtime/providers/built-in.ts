@@ -22,6 +22,6 @@ const absenceCode = ({ name }: Provider): ErrorCode =>
 
 export function checkBuiltIn(provider: Provider): void {
   if (isBuiltIn(provider)) return;
-  const remedy = "Use the device 'auto', or one that \"halfbox devices\" lists.";
+  const remedy = 'Use the device \'auto\', or one that "halfbox devices" lists.';
   throw new HalfboxError(absenceCode(provider), `${whyAbsent(provider)} ${remedy}`);
 }

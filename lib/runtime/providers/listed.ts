@@ -25,7 +25,11 @@ export function listedProviders(entries: readonly unknown[]): [Provider, object]
   if (kept.size === 0 && dropped.size > 0) {
     const remedy = `Add ${oneOf(PROVIDERS.filter(isBuiltIn).map(({ name }) => name))}.`;
     // Programs look for onnxruntime-node's words.
-    const message = ['executionProviders: no available backend found.', ...dropped.values(), remedy];
+    const message = [
+      'executionProviders: no available backend found.',
+      ...dropped.values(),
+      remedy,
+    ];
     const code = dropped.has(cuda.name) ? 'CUDA_UNAVAILABLE' : 'UNSUPPORTED_OPTION';
     throw new HalfboxError(code, message.join(' '));
   }

@@ -1,14 +1,16 @@
 // An execution provider is the part of ONNX Runtime that runs a model on one kind of device.
 import type { Device, Precision } from '../../base/types';
+import type { DetectorPlan } from '../../compile/plan';
 import type { ProviderTraits, Target } from '../../graph/passes/pass';
 import type { Adapter, ProviderSettings, SessionHandle, SessionSettings } from '../addon';
 
 export type ProviderName = Exclude<Device, 'auto' | `${string}:${number}`>;
 
-/** What the session is for. Only a detector's has a precision. */
-export interface Purpose {
+/** What a provider may need to know of a detector's graph. */
+export type GraphFacts = Partial<Pick<DetectorPlan, 'precision' | 'hostNodes'>>;
+
+export interface Purpose extends GraphFacts {
   target: Target;
-  precision?: Precision | undefined;
 }
 
 export interface ProviderSetup {

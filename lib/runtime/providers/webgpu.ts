@@ -38,10 +38,11 @@ export const webgpu: Provider = {
   mayLackFp16: true,
   widensInt8: true,
   takesPlainNetwork: true,
-  setUp(entry, { target }) {
+  setUp(entry, { target, hostNodes = [] }) {
     // A long sum in fp16 loses its small terms.
     const exact = target === 'detector' && { enableMatmulFp32Accumulation: true };
-    const options = Object.entries({ ...exact, ...check('webgpu', ENTRY, entry) })
+    const kept = hostNodes.length > 0 && { forceCpuNodeNames: hostNodes };
+    const options = Object.entries({ ...exact, ...kept, ...check('webgpu', ENTRY, entry) })
       .filter(([key]) => key !== 'name')
       .map(([key, value]): [string, string] => [key, toText(value)]);
     const remedy = `Cannot run on WebGPU. It needs a GPU with ${DRIVERS[process.platform] ?? 'Metal'}.`;
