@@ -1,6 +1,7 @@
 // Real models on WebGPU, against the corpus. A software adapter takes seconds for each run.
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
+const { placeDetector } = require('../../dist/cli/inspect/placement');
 const { assertFindsAll, EXACT, HALF } = require('../helpers/boxes');
 const { modelPath, photoPath } = require('../helpers/corpus');
 const { CORPUS, corpus, needs } = require('../helpers/data');
@@ -18,6 +19,19 @@ describe('real models on WebGPU', function () {
       assert.equal((await detector.ready).arithmetic, 'fp16');
       assertFindsCodes((await detector.detect(SAMPLE_IMAGE)).detections);
     }));
+
+  it("leaves none of a YOLO's network to the CPU", async () => {
+    for (const name of ['yolov8n-dynamic', 'yolov5n-half', 'yolo26n', 'yolox-nano']) {
+      const { nodes } = await placeDetector(modelPath(name), { device: 'webgpu' });
+      assert.deepEqual(nodes.cpu, { 'halfbox.Letterbox': 1, 'halfbox.Detect': 1 }, name);
+    }
+  });
+
+  it("keeps yolort's arithmetic on sizes on the CPU, and its features in one layout", async () => {
+    const { nodes } = await placeDetector(modelPath('yolort-v5n-e2e'), { device: 'webgpu' });
+    assert.deepEqual([nodes.cpu.Floor, nodes.webgpu.Floor], [2, undefined]);
+    assert.ok(nodes.webgpu.Transpose < nodes.webgpu.Conv / 4);
+  });
 
   for (const [precision, tolerance] of [
     ['fp32', EXACT],
