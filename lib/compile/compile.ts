@@ -20,6 +20,8 @@ import { attachInput } from './attach-input';
 import { declareBatchItems, makeBatchItems, settleBatch } from './batch-items';
 import { chooseRecipe, givenInput } from './choose-recipe';
 import { examine } from './examine';
+import { fixInputShape } from './fix-input-shape';
+import { nameHostNodes } from './host-nodes';
 import { chooseFit, followsAnyShape, type NetworkInput, ownLongestSide } from './network-input';
 import { checkOtherInputs } from './other-inputs';
 import type { DetectorPlan } from './plan';
@@ -98,7 +100,7 @@ export function compileDetector(
   const builder = new Builder(model);
   const batchSize = settleBatch(input, head, preprocessing, options.batchSize);
   const rectStride = chooseRectStride(scope, input, preprocessing, {
-    rect: options.rect,
+    rect: options.rect ?? (options.provider.takesPlainNetwork ? false : undefined),
     inputSize,
     batchSize,
   });
@@ -165,5 +167,9 @@ export function compileDetector(
     batchItems,
     warnings: listWarnings(scope, recognised, choice, preprocessing, chosen),
   };
+  if (options.provider.takesPlainNetwork) {
+    fixInputShape(graph, input, plan.geometry);
+    plan.hostNodes = nameHostNodes(model);
+  }
   return { plan, changes };
 }
