@@ -9,7 +9,7 @@ import { GRAPH_KEYS, toPassOptions } from './graph-options';
 
 const warnOfUnknown = warnerOfUnknown(GRAPH_KEYS);
 
-/** As prepareModel, with all that the worker found. */
+/** @internal As prepareModel, with all that the worker found. */
 export async function prepareOneFile(
   model: ModelSource,
   options: GraphOptions & DownloadOptions & { device?: Device },

@@ -2,8 +2,11 @@
 import type { HalfboxError } from './errors';
 import type { DrawOptions } from './picture-options';
 
-/** A path, a file URL, a camera, an RTSP or HTTP URL, or the bytes of a video as they come. */
-export type VideoSource = string | URL | NodeJS.ReadableStream | AsyncIterable<Uint8Array>;
+/**
+ * A path, a file URL, a camera, an RTSP or HTTP URL, or the bytes of a video as they come. Node's
+ * streams are typed as giving strings too, but one that does is refused.
+ */
+export type VideoSource = string | URL | AsyncIterable<Uint8Array | string>;
 
 export interface ReadVideoOptions {
   /** Drops the frames that the loop is too slow for. It is the default for cameras and RTSP. */

@@ -26,6 +26,10 @@ test "$(node --input-type=module -e "import { Detector } from 'halfbox'; $detect
 test "$(npx --no halfbox detect $sample/qr-codes.onnx $sample/parcels.jpg | grep -c 'QR code')" = 3
 test -n "$(ls cache)"
 if [ "$1" = tarball ]; then
+  # The declarations must not need @types/node.
+  echo "export * from 'halfbox';" >types.ts
+  echo '{ "compilerOptions": { "module": "nodenext", "strict": true, "types": [] }, "files": ["types.ts"] }' >tsconfig.json
+  "$root/node_modules/.bin/tsc" --noEmit
   npm install --silent --ignore-scripts @vercel/nft
   node "$root/test/slow/traced.js" .
 fi
