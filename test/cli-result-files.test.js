@@ -2,6 +2,7 @@ const assert = require('node:assert/strict');
 const { execFileSync, spawnSync } = require('node:child_process');
 const fs = require('node:fs');
 const { FORMATS } = require('../dist/cli/detect/formats');
+const { Pictures } = require('../dist/cli/detect/pictures');
 const { report } = require('../dist/cli/detect/report');
 const { toFile, toFolder } = require('../dist/cli/detect/sinks');
 const { Progress } = require('../dist/cli/progress');
@@ -41,7 +42,8 @@ describe("halfbox detect's result files", () => {
       throw new Error('crash');
     }
     const sink = await toFile(scratch('r.json'), options);
-    const outputs = { format: FORMATS.json(), sink, progress: new Progress() };
+    const pictures = await Pictures.open({}, options.inputs);
+    const outputs = { format: FORMATS.json(), sink, pictures, progress: new Progress() };
     await assert.rejects(report(steps(), { files: ['a.png'], failures: [] }, outputs), /crash/);
     assert.equal(read('r.json'), 'earlier');
   });
