@@ -2,6 +2,7 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import { checkDetectorOptions, toCompileOptions } from '../../api/options';
 import { prepareModel } from '../../api/prepare-model';
 import { codeOf, type ErrorCode, HalfboxError } from '../../base/errors';
@@ -12,6 +13,8 @@ import { type Candidate, iou } from './baseline-boxes';
 import type { Reply, Request, Run, Setup } from './contender';
 
 const WARM_UP_RUNS = 3;
+/** The runtime's threads spin after a run, and would take the cores from the next contender. */
+const SPINNING_MS = 100;
 /** The two pipelines resize differently, which moves a score by up to about this much. */
 const SCORE_MARGIN = 0.15;
 
@@ -128,7 +131,10 @@ export async function comparePipelines(
     const warmUp = Math.max(WARM_UP_RUNS, images);
     for (let run = 0; run < warmUp + runs; run++) {
       // halfbox first, as it has the clearer errors for a bad image.
-      for (const each of contenders.toReversed()) await each.ask({ index: run % images });
+      for (const each of contenders.toReversed()) {
+        if (setup.options.threads !== 1) await setTimeout(SPINNING_MS);
+        await each.ask({ index: run % images });
+      }
     }
     const baselineMs = summarise(baseline, warmUp).stages.total!.p50;
     const results = contenders.map((each): PipelineResult => {
