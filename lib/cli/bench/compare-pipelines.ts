@@ -2,19 +2,17 @@
 import { type ChildProcess, fork } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import { checkDetectorOptions, toCompileOptions } from '../../api/options';
 import { prepareModel } from '../../api/prepare-model';
 import { codeOf, type ErrorCode, HalfboxError } from '../../base/errors';
 import { type Percentiles, percentiles } from '../../base/percentiles';
 import type { DetectorOptions, Precision } from '../../base/types';
 import { inWorker } from '../../loader/client';
+import { letThreadsRest } from '../rest';
 import { type Candidate, iou } from './baseline-boxes';
 import type { Reply, Request, Run, Setup } from './contender';
 
 const WARM_UP_RUNS = 3;
-/** The runtime's threads spin after a run, and would take the cores from the next contender. */
-const SPINNING_MS = 100;
 /** The two pipelines resize differently, which moves a score by up to about this much. */
 const SCORE_MARGIN = 0.15;
 
@@ -132,7 +130,7 @@ export async function comparePipelines(
     for (let run = 0; run < warmUp + runs; run++) {
       // halfbox first, as it has the clearer errors for a bad image.
       for (const each of contenders.toReversed()) {
-        if (setup.options.threads !== 1) await setTimeout(SPINNING_MS);
+        if (setup.options.threads !== 1) await letThreadsRest();
         await each.ask({ index: run % images });
       }
     }

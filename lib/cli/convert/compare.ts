@@ -5,6 +5,10 @@ import { HalfboxError } from '../../base/errors';
 import { percentiles } from '../../base/percentiles';
 import type { DetectorOptions, ModelSource } from '../../base/types';
 import { type Agreement, AgreementCounter, PARTNER_SCORE } from '../../eval/agreement';
+import { letThreadsRest } from '../rest';
+
+/** Each timed run needs a pause before it, so the rest are only compared. */
+const TIMED_IMAGES = 10;
 
 export interface Both<T> {
   original: T;
@@ -39,11 +43,16 @@ export async function compare(
         // The first run of each model is slow.
         if (times.original.length === 0)
           for (const each of detectors) await each.detect(file, call);
+        const isTimed = times.original.length < TIMED_IMAGES;
+        if (isTimed) await letThreadsRest();
         const original = await detectors[0]!.detect(file, call);
+        if (isTimed) await letThreadsRest();
         const int8 = await detectors[1]!.detect(file, call);
         counter.add(original.detections, int8.detections);
-        times.original.push(original.timings.inference);
-        times.int8.push(int8.timings.inference);
+        if (isTimed) {
+          times.original.push(original.timings.inference);
+          times.int8.push(int8.timings.inference);
+        }
       } catch (error) {
         if (!(error instanceof HalfboxError && /IMAGE|FILE/.test(error.code))) throw error;
         faults.push(error);
@@ -58,7 +67,7 @@ export async function compare(
     throw new HalfboxError('INVALID_IMAGE', message);
   }
   return {
-    images: times.original.length,
+    images: files.length - faults.length,
     agreement: counter.result(),
     inferenceMs: { original: percentiles(times.original).p50, int8: percentiles(times.int8).p50 },
     faults,
