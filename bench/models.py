@@ -96,17 +96,22 @@ def main() -> None:
     parser.add_argument("models", nargs="+")
     flags = parser.parse_args()
     frame = cv2.resize(cv2.imread(flags.image), (SIDE, SIDE))
-    for model in flags.models:
-        print(Path(model).name)
-        with tempfile.TemporaryDirectory() as folder:
-            sides = sides_for(model, frame, flags.threads, Path(folder))
-            times: dict[str, list[float]] = {name: [] for name in sides}
-            for _ in range(flags.rounds):
-                for name, side in sides.items():
+    with tempfile.TemporaryDirectory() as folder:
+        sides: dict[str, Sides] = {}
+        for model in flags.models:
+            print(Path(model).name)
+            sides[model] = sides_for(model, frame, flags.threads, Path(tempfile.mkdtemp(dir=folder)))
+        times: dict[str, dict[str, list[float]]] = {model: {name: [] for name in sides[model]} for model in sides}
+        # The models take turns too, so that a quantised file's time compares with its original's.
+        for _ in range(flags.rounds):
+            for model, own in sides.items():
+                for name, side in own.items():
                     time.sleep(PAUSE_SECONDS if flags.threads > 1 else 0)
-                    times[name].append(side())
-        for name, each in times.items():
-            print(f"  {name:16}{median(each):7.1f} ms {median(times['OpenVINO']) / median(each):5.2f} times OpenVINO's speed")
+                    times[model][name].append(side())
+    for model, own_times in times.items():
+        print(Path(model).name)
+        for name, each in own_times.items():
+            print(f"  {name:16}{median(each):7.1f} ms {median(own_times['OpenVINO']) / median(each):5.2f} times OpenVINO's speed")
     halfbox.communicate()
 
 
