@@ -174,8 +174,8 @@ describe('the corpus, feature by feature', () => {
     for (const [name, codes] of [
       ['yolort-v5n-e2e-half', 'FUSE_YOLORT_TAIL FUSE_RESIZING BLOCK_CONVOLUTIONS'],
       ['yolort-v5n-2021-half', 'FUSE_YOLORT_TAIL FUSE_RESIZING BLOCK_CONVOLUTIONS'],
-      ['ssdlite320-random', 'FUSE_RESIZING'],
-      ['yunet-n-640', ''],
+      ['ssdlite320-random', 'FUSE_RESIZING BLOCK_CONVOLUTIONS'],
+      ['yunet-n-640', 'BLOCK_CONVOLUTIONS'],
       ...['yolov5n-half', 'yolov8n', 'yolov8n-dynamic', 'yolov8n-nms', 'yolo26n'].map((each) => [
         each,
         'FUSE_HEAD BLOCK_CONVOLUTIONS',
@@ -186,7 +186,7 @@ describe('the corpus, feature by feature', () => {
         const fused = changes.map(({ code }) => code).filter((code) => /^(FUSE|BLOCK)/.test(code));
         assert.equal(
           fused.join(' '),
-          instructionSet.startsWith('avx') ? codes : codes.replace(/ BLOCK.*/, ''),
+          instructionSet.startsWith('avx') ? codes : codes.replace(/ ?BLOCK.*/, ''),
           name,
         );
       }
@@ -247,11 +247,7 @@ describe('the corpus, feature by feature', () => {
   });
 
   it('other models are refused, not misread', async () => {
-    for (const name of [
-      'picodet-xs-320-raw',
-      'mobilenetv3-small-random-hardswish',
-      'ppocrv4-det',
-    ]) {
+    for (const name of ['mobilenetv3-small-random-hardswish', 'ppocrv4-det']) {
       await assert.rejects(infoOf(modelPath(name)), {
         code: 'UNKNOWN_FAMILY',
         message: /family option/,
