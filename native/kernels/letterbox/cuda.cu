@@ -151,18 +151,20 @@ void draw(const Stream& on, const Values& values, const LetterboxPlan& plan, Mut
   });
 }
 
+LetterboxPlan in_grey(const Stream& stream, const LetterboxPlan& plan) {
+  const size_t count = element_count({plan.image.height, plan.image.width});
+  auto* copy = stream.workspace<uint8_t>(count);
+  launch(stream, threads_for(count), convert_to_grey, plan.image, GreyWeights(plan), copy);
+  return with_grey_copy(plan, copy);
+}
+
 }  // namespace
 
-void CudaKernels::letterbox(const LetterboxPlan& plan, PixelFilter filter,
+void CudaKernels::letterbox(const LetterboxPlan& given, PixelFilter filter,
                             MutableFloats output) const {
+  const LetterboxPlan plan = given.needs_grey_copy() ? in_grey(stream_, given) : given;
   const Image& image = plan.image;
   const Placement& place = plan.placement;
-  if (plan.needs_grey_copy()) {
-    const size_t count = element_count({image.height, image.width});
-    auto* copy = stream_.workspace<uint8_t>(count);
-    launch(stream_, threads_for(count), convert_to_grey, image, GreyWeights(plan), copy);
-    return letterbox(with_grey_copy(plan, copy), filter, output);
-  }
   const auto draw_tapped = [&](const auto& rows, const auto& columns) {
     draw(stream_, upload_taps(stream_, image, rows, columns), plan, output);
   };

@@ -21,9 +21,8 @@ struct WholeWeights {
     values.resize(weights.count());
     int32_t least = 0;
     int32_t most = 0;
-    for (size_t first = 0; first < values.size(); first += per_output) {
-      const int32_t zero =
-          Quantisation(1, (zeros.empty() ? 0 : zeros[first / per_output] % 1024) + flip).zero;
+    for (size_t output = 0, first = 0; first < values.size(); ++output, first += per_output) {
+      const int32_t zero = Quantisation(1, (zeros.empty() ? 0 : zeros[output] % 1024) + flip).zero;
       const uint8_t* bytes = static_cast<const uint8_t*>(weights.data) + first;
       for (size_t i = 0; i < per_output; ++i) {
         const int32_t steps = (bytes[i] ^ flip) - zero;
