@@ -78,5 +78,9 @@ if(CMAKE_JS_VERSION AND developing)
   target_include_directories(addon SYSTEM PRIVATE ${CMAKE_JS_INC})
   target_compile_definitions(addon PRIVATE NAPI_VERSION=8 NAPI_CPP_EXCEPTIONS
                                            NODE_API_SWALLOW_UNTHROWABLE_EXCEPTIONS)
+  if(HALFBOX_SANITIZE)
+    # A pin is one of V8's objects, which have no type information for this check to read.
+    target_compile_options(addon PRIVATE -fno-sanitize=vptr)
+  endif()
   target_link_libraries(addon operators Threads::Threads ${CMAKE_DL_LIBS} ${CMAKE_JS_LIB})
 endif()
