@@ -14,7 +14,7 @@ import type { Statistics } from './statistics';
 import { writeQdq } from './write-qdq';
 
 /** A layer stays in floats if rounding its input would add this share to its output's variance. */
-const MOST_NOISE = 0.01;
+const MOST_NOISE = 0.0015;
 
 /** A layer on a single pixel, as in a gate, takes no time, and its errors reach every pixel. */
 function isCalibrated({ input, sources }: Layer, statistics: Statistics): boolean {
