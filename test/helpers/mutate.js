@@ -78,7 +78,7 @@ function mutateNode({ inputs, attributes, outputs }, pick) {
       () => items.reverse(),
     ])();
   const given = inputs.filter(Boolean);
-  const input = pick(given) ?? { dims: [] };
+  const input = pick(given) ?? { type: 'float32', dims: [] };
   const data = pick(given.filter(({ isFed }) => isFed)) ?? input;
   const borrowAttribute = () => {
     const [name, value] = pick(ATTRIBUTES);
