@@ -10,20 +10,16 @@ difference of the first output from what the file's plain nodes give.
 
 import argparse
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
-from statistics import median
 
 import cv2
 import numpy as np
 import onnxruntime
 import openvino
-from client import ask, halfbox, milliseconds
+from client import ask, halfbox, medians_in_turns, milliseconds
 
 SIDE = 640
-# Long enough for one side's idle threads to stop spinning before the next side's turn.
-PAUSE_SECONDS = 0.1
 Sides = dict[str, Callable[[], float]]
 
 
@@ -97,21 +93,17 @@ def main() -> None:
     flags = parser.parse_args()
     frame = cv2.resize(cv2.imread(flags.image), (SIDE, SIDE))
     with tempfile.TemporaryDirectory() as folder:
-        sides: dict[str, Sides] = {}
+        sides: dict[tuple[str, str], Callable[[], float]] = {}
         for model in flags.models:
             print(Path(model).name)
-            sides[model] = sides_for(model, frame, flags.threads, Path(tempfile.mkdtemp(dir=folder)))
-        times: dict[str, dict[str, list[float]]] = {model: {name: [] for name in sides[model]} for model in sides}
+            own = sides_for(model, frame, flags.threads, Path(tempfile.mkdtemp(dir=folder)))
+            sides |= {(model, name): side for name, side in own.items()}
         # The models take turns too, so that a quantised file's time compares with its original's.
-        for _ in range(flags.rounds):
-            for model, own in sides.items():
-                for name, side in own.items():
-                    time.sleep(PAUSE_SECONDS if flags.threads > 1 else 0)
-                    times[model][name].append(side())
-    for model, own_times in times.items():
-        print(Path(model).name)
-        for name, each in own_times.items():
-            print(f"  {name:16}{median(each):7.1f} ms {median(own_times['OpenVINO']) / median(each):5.2f} times OpenVINO's speed")
+        times = medians_in_turns(sides, flags.rounds, flags.threads)
+    for (model, name), ms in times.items():
+        if name == "OpenVINO":
+            print(Path(model).name)
+        print(f"  {name:16}{ms:7.1f} ms {times[model, 'OpenVINO'] / ms:5.2f} times OpenVINO's speed")
     halfbox.communicate()
 
 

@@ -8,21 +8,17 @@ Both go from pixels to the 20 best objects, with any masks at the frame's resolu
 
 import argparse
 import tempfile
-import time
 from pathlib import Path
-from statistics import median
 from unittest.mock import patch
 
 import cv2
 import numpy as np
 import onnxruntime
 import torch
-from client import ask, halfbox, milliseconds
+from client import ask, halfbox, medians_in_turns, milliseconds
 from ultralytics import YOLO
 
 OBJECTS = 20
-# Long enough for one side's idle threads to stop spinning before the next side's turn.
-PAUSE_SECONDS = 0.1
 
 
 def compare(model: str, frame: np.ndarray, image: str, threads: int, rounds: int) -> None:
@@ -49,15 +45,11 @@ def compare(model: str, frame: np.ndarray, image: str, threads: int, rounds: int
         sides[f"halfbox, {precision}"] = lambda options=options: ask("detect", model, image, options)["ms"]
         counts[f"halfbox, {precision}"] = ask("detect", model, image, options)["count"]
 
-    times: dict[str, list[float]] = {name: [] for name in sides}
-    for _ in range(rounds):
-        for name, side in sides.items():
-            time.sleep(PAUSE_SECONDS if threads > 1 else 0)
-            times[name].append(side())
+    times = medians_in_turns(sides, rounds, threads)
     print(Path(model).name)
-    for name, each in times.items():
-        ratio = median(times["Ultralytics"]) / median(each)
-        print(f"  {name:14}{counts[name]:3} objects {median(each):7.1f} ms {ratio:5.2f} times Ultralytics' speed")
+    for name, ms in times.items():
+        ratio = times["Ultralytics"] / ms
+        print(f"  {name:14}{counts[name]:3} objects {ms:7.1f} ms {ratio:5.2f} times Ultralytics' speed")
 
 
 def main() -> None:
