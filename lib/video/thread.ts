@@ -20,12 +20,13 @@ function memoryOf(value: unknown): ArrayBuffer[] {
   return data ? [data.buffer as ArrayBuffer] : [];
 }
 
-/** It keeps the process alive only during a call. */
+/** It keeps the process alive only during a call, and until it has terminated. */
 export class VideoThread<Served extends Methods, Notice = never> {
   readonly #worker: Worker;
   readonly #waiting = new Map<number, (reply: Reply<unknown>) => void>();
   #lastId = NOTICE;
   #ending: Reply<never> | undefined;
+  #isTerminating = false;
 
   constructor(script: string, workerData: unknown, onNotice?: (notice: Notice) => void) {
     // The application's flags are not ours, and --input-type would stop the worker from starting.
@@ -59,12 +60,13 @@ export class VideoThread<Served extends Methods, Notice = never> {
       this.#ending ??
       (await new Promise<Reply<unknown>>((settle) => this.#waiting.set(id, settle)));
     this.#waiting.delete(id);
-    if (this.#waiting.size === 0) this.#worker.unref();
+    if (this.#waiting.size === 0 && !this.#isTerminating) this.#worker.unref();
     if ('result' in reply) return reply.result as Awaited<ReturnType<Served[Name]>>;
     throw toError(reply);
   }
 
   async terminate(): Promise<void> {
+    this.#isTerminating = true;
     await this.#worker.terminate();
   }
 }
