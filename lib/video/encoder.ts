@@ -7,7 +7,7 @@ import { draftIn } from '../base/replace-file';
 import type { Size } from '../base/types';
 import type { Canvas } from '../image/canvas';
 import { type Container, containerOf, VIDEO_SIGNATURE } from './containers';
-import { type Ffmpeg, ffmpegVersion, keepTimes, send, startFfmpeg } from './ffmpeg';
+import { type Ffmpeg, ffmpegVersion, keepTimes, send, startFfmpeg, wasInterrupted } from './ffmpeg';
 import { frameStart, READ_AS, streamStart } from './matroska';
 
 /** Fast settings, since the encoder shares the cores with a network. */
@@ -71,13 +71,20 @@ export class Encoder {
     private readonly ffmpeg: Ffmpeg,
   ) {}
 
-  /** `step` is the usual time from one frame to the next. */
-  static async open(path: string, size: Size, step: number): Promise<Encoder> {
+  /** Writes the first frame. `step` is the usual time from one frame to the next. */
+  static async open(path: string, first: Canvas, step: number): Promise<Encoder> {
     const version = await ffmpegVersion(`Writing the video ${path}`);
     await writing(path, writeFile(path, '', { flag: 'a' }));
-    const encoder = new Encoder(path, startFfmpeg(encodeArguments(path, size, version)));
-    await encoder.#send(streamStart(size, step));
-    return encoder;
+    for (let mayRetry = true; ; mayRetry = false) {
+      const encoder = new Encoder(path, startFfmpeg(encodeArguments(path, first, version)));
+      try {
+        await encoder.#send(streamStart(first, step));
+        await encoder.write(first, 0);
+        return encoder;
+      } catch (error) {
+        if (!mayRetry || !(await wasInterrupted(encoder.ffmpeg))) throw error;
+      }
+    }
   }
 
   async #failure(): Promise<HalfboxError> {

@@ -1,7 +1,8 @@
 // Starts ffmpeg.
-import { type ChildProcessWithoutNullStreams, execFile, spawn } from 'node:child_process';
-import { promisify } from 'node:util';
-import { codeOf, HalfboxError } from '../base/errors';
+import { type ChildProcessWithoutNullStreams, spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { text } from 'node:stream/consumers';
+import { codeOf, HalfboxError, messageOf } from '../base/errors';
 import { FfmpegLog } from './ffmpeg-log';
 
 export interface Ffmpeg {
@@ -18,15 +19,28 @@ const environment = (): NodeJS.ProcessEnv => ({
   FFREPORT: undefined,
 });
 
+/** A new process gets its parent's group's signals until it has left it. It has then done nothing. */
+export async function wasInterrupted({ child, succeeded }: Ffmpeg): Promise<boolean> {
+  await succeeded;
+  return ['SIGINT', 'SIGTERM', 'SIGHUP'].includes(child.signalCode ?? '');
+}
+
+async function versionText(mayRetry = true): Promise<string> {
+  const ffmpeg = startFfmpeg(['-version']);
+  await once(ffmpeg.child, 'spawn');
+  const said = await text(ffmpeg.child.stdout);
+  if (await ffmpeg.succeeded) return said;
+  if (mayRetry && (await wasInterrupted(ffmpeg))) return versionText(false);
+  throw new Error('`ffmpeg -version` fails');
+}
+
 /** As in 501 for 5.1. A build from the development branch has no number, and counts as new. */
 export async function ffmpegVersion(task: string): Promise<number> {
   try {
-    const options = { env: environment(), windowsHide: true };
-    const { stdout } = await promisify(execFile)('ffmpeg', ['-version'], options);
-    const [, major, minor] = /^ffmpeg version n?(\d+)\.(\d+)/.exec(stdout) ?? [];
+    const [, major, minor] = /^ffmpeg version n?(\d+)\.(\d+)/.exec(await versionText()) ?? [];
     return major ? 100 * Number(major) + Number(minor) : Infinity;
   } catch (cause) {
-    const reason = codeOf(cause) === 'ENOENT' ? 'there is none on the PATH' : String(cause);
+    const reason = codeOf(cause) === 'ENOENT' ? 'there is none on the PATH' : messageOf(cause);
     const message = `${task} needs ffmpeg, but ${reason}. Install it.`;
     throw new HalfboxError('FFMPEG_UNAVAILABLE', message, { cause });
   }

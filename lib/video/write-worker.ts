@@ -35,7 +35,6 @@ let encoder: Encoder | undefined;
 async function start(canvas: Canvas): Promise<Encoder> {
   const step = setup.fps ? timeline.step : Math.max(timeline.step, LEAST_USUAL_STEP);
   const opened = await Encoder.open(setup.path, canvas, step);
-  await opened.write(canvas, 0);
   first = undefined;
   return opened;
 }

@@ -1,7 +1,9 @@
 const assert = require('node:assert/strict');
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
-const { existsSync, readFileSync, symlinkSync } = require('node:fs');
+const { existsSync, mkdtempSync, readFileSync, symlinkSync, writeFileSync } = require('node:fs');
+const { join } = require('node:path');
+const { text } = require('node:stream/consumers');
 const { draw, readVideo, VideoWriter } = require('halfbox');
 const { Timeline } = require('../../dist/video/timeline');
 const { needsProgram, scratchFolder } = require('../helpers/data');
@@ -127,6 +129,33 @@ describe('VideoWriter', () => {
         code: 'FILE_UNWRITABLE',
       });
   });
+
+  for (const [when, pattern, action] of [
+    ['while ffmpeg tells its version', '-version', 'kill -s INT -- -$PPID'],
+    ['before that ffmpeg has left the group', '-version', 'kill -s INT $$'],
+    ['before the encoder has left the group', 'libx264', 'kill -s INT $$'],
+  ]) {
+    it(`loses no frame of a program that catches Ctrl-C ${when}`, async () => {
+      const folder = mkdtempSync(scratch('interrupted-'));
+      const path = join(folder, 'out.mp4');
+      const shim = `#!/bin/sh
+        case "$*" in *${pattern}*) mkdir "$0.done" 2>/dev/null && ${action};; esac
+        PATH=\${PATH#*:} exec ffmpeg "$@"`;
+      writeFileSync(join(folder, 'ffmpeg'), shim, { mode: 0o755 });
+      const script = `(async () => {
+        process.on('SIGINT', () => undefined);
+        const writer = new (require('halfbox').VideoWriter)(${JSON.stringify(path)});
+        for (const i of [1, 2, 3])
+          await writer.write({ data: Buffer.alloc(640 * 480, i), width: 640, height: 480 });
+        await writer.close();
+      })()`;
+      const env = { ...process.env, PATH: `${folder}:${process.env.PATH}` };
+      const child = spawn(process.execPath, ['-e', script], { cwd: ROOT, detached: true, env });
+      const [stderr, [status]] = await Promise.all([text(child.stderr), once(child, 'close')]);
+      assert.deepEqual([status, stderr, existsSync(join(folder, 'ffmpeg.done'))], [0, '', true]);
+      assert.equal(probe(path).times.length, 3);
+    });
+  }
 
   it('leaves a playable file when Ctrl-C ends a program that does not catch it', async () => {
     const path = scratch('cut.mp4');
