@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { spawn } = require('node:child_process');
 const { once } = require('node:events');
-const { copyFileSync, readdirSync, readFileSync } = require('node:fs');
+const { copyFileSync, readdirSync, readFileSync, symlinkSync } = require('node:fs');
 const { createServer } = require('node:http');
 const { text } = require('node:stream/consumers');
 const { readVideo } = require('halfbox');
@@ -138,6 +138,14 @@ describe('halfbox detect on a video', () => {
     assert.deepEqual(readFileSync(scratch('theirs.mp4')), readFileSync(walk));
   });
 
+  it('still sums up when the drawn video cannot be written', () => {
+    symlinkSync('/dev/full', scratch('full.mp4'));
+    const flags = ['--line', '315,300,315,0', '--draw', scratch('full.mp4')];
+    const { stdout, stderr, status } = detect(walk, ...flags);
+    assert.match(stderr, /FILE_UNWRITABLE/);
+    assert.deepEqual([status, jsonLines(stdout).at(-1).type], [1, 'summary']);
+  });
+
   it('follows a live URL until Ctrl-C, and leaves a summary, a video and no password', async () => {
     const bytes = ffmpeg('-i', walk, '-c', 'copy', '-f', 'mpegts', '-');
     const server = createServer((_, response) => {
@@ -173,6 +181,7 @@ describe('halfbox detect on a video', () => {
     const [status] = await ended;
     server.close().closeAllConnections();
 
+    assert.match(stderr, /Saved .*live\.mp4/);
     const entries = jsonLines(readFileSync(scratch('live.jsonl'), 'utf8'));
     const { type, file, frames } = jsonLines(await stdout).at(-1);
     assert.deepEqual([status, type, file], [130, 'summary', `http://***@${address}/cam`]);

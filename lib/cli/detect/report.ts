@@ -58,8 +58,14 @@ export async function report(
         await sumUp(step.summary);
         continue;
       }
-      const { entry, input, image, expected, scene } = step;
-      if (!('error' in entry)) await pictures.addToVideo(image!, entry, scene);
+      const { entry, input, image, expected, scene, summarySoFar } = step;
+      try {
+        if (!('error' in entry)) await pictures.addToVideo(image!, entry, scene);
+      } catch (error) {
+        // A disk that the video has filled must not cost the counts of the hours before.
+        if (summarySoFar) await sumUp(summarySoFar());
+        throw error;
+      }
       const name = nameOf(input, 'error' in entry ? undefined : entry.frame);
       try {
         if (!('error' in entry)) await pictures.save(name, image!, entry, scene);

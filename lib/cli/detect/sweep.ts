@@ -17,6 +17,8 @@ export interface Step {
   expected: number;
   /** What to draw, where that is more than the entry's detections. */
   scene?: Scene;
+  /** The counts up to this frame, for a reader that has to stop here. */
+  summarySoFar?: () => Summary;
 }
 
 export interface SummaryStep {

@@ -18,12 +18,14 @@ export async function* trackSteps(
         continue;
       }
       current ??= { input: step.input, follower: new Follower(plan, step.entry.file) };
-      const entry = current.follower.follow(step.entry);
-      const scene = current.follower.sceneOf(entry);
+      const { follower } = current;
+      const entry = follower.follow(step.entry);
+      const scene = follower.sceneOf(entry);
       yield {
         ...step,
         entry,
         scene: plan.blur ? { ...scene, detections: step.entry.detections } : scene,
+        summarySoFar: () => follower.summary(),
       };
     }
   } catch (error) {
