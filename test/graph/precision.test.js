@@ -70,6 +70,28 @@ describe('precision', () => {
     ]);
   });
 
+  it("'fp16' gives a Conv and its frozen normalisation one precision", async () => {
+    const g = new Sketch();
+    const byChannel = (...values) => g.constant('float32', values, [1, 2, 1, 1]);
+    const layer = (x, shift) => {
+      const conv = g.op('Conv', [x, g.constant('float32', [0.5, -0.25, 0.125, 1], [2, 2, 1, 1])]);
+      return g.op('Add', [g.op('Mul', [conv, byChannel(0.5, 2)]), byChannel(shift, 0.25)]);
+    };
+    const features = [0.5, 1e-8, 0.5, 0.5].reduce(layer, g.input('x', 'float32', DIMS));
+    g.output('y', 'float32', g.op('HardSigmoid', [features]));
+    const { types } = await convert(
+      g.output('features', 'float32', features),
+      'float32',
+      'fp16',
+      1e-2,
+    );
+    const layerIn = (type) => ['Conv', 'Mul', 'Add'].map((op) => `${op} ${type}`);
+    assert.deepEqual(
+      types.slice(0, 12),
+      ['float16', 'float32', 'float32', 'float16'].flatMap(layerIn),
+    );
+  });
+
   it("'fp32' widens every node, and keeps the declared inputs and outputs", async () => {
     const { types, codes } = await convert(network('float16'), 'float16', 'fp32', 2 ** -10);
     assert.deepEqual(codes, ['WIDEN_TO_FP32']);

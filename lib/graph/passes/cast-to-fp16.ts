@@ -89,13 +89,29 @@ function exceedsRange(flow: Flow, node: Node): boolean {
   });
 }
 
-/** What such a node computes may be out of range too, so fp32 lasts through the next layer. */
+/** The Conv that a node normalises, also in the frozen form Conv ▸ Mul ▸ Add. */
+function normalisedConv(flow: Flow, node: Node): Node | undefined {
+  const scope = flow.scopeOf(node);
+  const scaling = isStandard(node, 'Add') ? scope.producerOfType(node.inputs[0], 'Mul') : node;
+  const isScaling =
+    isStandard(scaling, 'Mul', 'BatchNormalization') &&
+    scope.constant(scope.beforeCasts(scaling?.inputs[1]));
+  return isScaling ? scope.producerOfType(scaling?.inputs[0], 'Conv') : undefined;
+}
+
+/**
+ * What such a node computes may be out of range too, so fp32 lasts through the next layer. A Conv
+ * and its normalisation share one precision, as a Cast would keep them from being fused.
+ */
 function findOutOfRange(flow: Flow): (node: Node) => boolean {
+  const layerOf = (node: Node): Node => normalisedConv(flow, node) ?? node;
   const values = flow.forward(
-    flow.outputsOf((node) => exceedsRange(flow, node)),
+    flow.nodes.filter((node) => exceedsRange(flow, node)).flatMap((node) => layerOf(node).outputs),
     (edge) => carriesContents(edge) && !endsNetwork(flow, edge.node),
   );
-  return (node) => [...node.inputs, ...node.outputs].some((name) => name && values.has(name));
+  const touches = ({ inputs, outputs }: Node): boolean =>
+    [...inputs, ...outputs].some((name) => name && values.has(name));
+  return (node) => touches(node) || touches(layerOf(node));
 }
 
 export function castToFp16(model: Model, { target }: PassOptions): Change[] {
