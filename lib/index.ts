@@ -21,4 +21,9 @@ export { LineCounter, Tracker, ZoneCounter } from './tracking/on-demand';
 export type * from './tracking/types';
 export type * from './base/types';
 export type * from './eval/types';
-export type * from './base/known-names';
+export type {
+  ChangeCode,
+  FamilyName,
+  InstructionSetName,
+  SelectionOptionName,
+} from './base/known-names';
