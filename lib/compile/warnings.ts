@@ -1,8 +1,9 @@
-// What had to be assumed about a model, each with the option that sets it.
+// What had to be assumed about a model, or may spoil its results, each with the remedy.
 import { judge } from '../families/input-evidence';
 import { nameOfScaling } from '../families/plausible-scalings';
 import { isVariant, type Recognised } from '../families/recognise';
 import type { Preprocessing } from '../geometry/preprocessing';
+import { attribute, isStandard } from '../onnx/ir';
 import type { Scope } from '../onnx/scope';
 import { type FamilyOption, givenInput, isSameScaling, type RecipeChoice } from './choose-recipe';
 
@@ -83,6 +84,15 @@ function assumedFit(
   return `The file does not show how an image is fitted to it, so it is ${FITS[fit] ?? 'resized'} as the family's authors do. For another fit or padding, set ${setting(other)}.`;
 }
 
+/** Their channels differ widely in range, and this kind of quantisation gives them all one scale. */
+function aboutDepthwiseLayers(scope: Scope): string | undefined {
+  const layers = scope.findNodes(
+    (node) => isStandard(node, 'ConvInteger') && (attribute(node, 'group', 'int') ?? 1) > 1,
+  );
+  if (layers.length === 0) return undefined;
+  return 'Its depthwise layers are dynamically quantised, which leaves some models finding nothing. Compare it with the original, or quantise that with halfbox convert --precision int8.';
+}
+
 export function listWarnings(
   scope: Scope,
   { family, head, basis, statesInput }: Recognised,
@@ -101,6 +111,7 @@ export function listWarnings(
   return [
     onlyShapes,
     ...(head.warnings ?? []),
+    aboutDepthwiseLayers(scope),
     aboutScaling(choice, fed, setting),
     aboutOrder(choice, fed, setting),
     !isSettled && assumedColours(choice, fed, option, setting),

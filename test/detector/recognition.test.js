@@ -13,16 +13,25 @@ const head = (family, classes, metadata) =>
   rawHeadModel(family, [Array((family === 'yolov5' ? 5 : 4) + classes).fill(0)], { metadata });
 
 /** The end of an Ultralytics export: boxes * strides, Sigmoid(scores), and any further parts. */
-function ultralytics(classes, { extra = 0, transposed = false, then, quantised = false } = {}) {
+function ultralytics(
+  classes,
+  { extra = 0, transposed = false, then, quantised = false, group = 1 } = {},
+) {
   const g = new Sketch();
   const image = g.input('images', 'float32', [1, 3, 64, 64]);
   const branch = (channels) => {
     const weights = g.constant('float32', Array(channels * 3).fill(0.1), [channels, 3, 1, 1]);
     const integers = () => {
+      const groups = channels % group === 0 ? group : 1;
       const [levels, scale] = g.multi('DynamicQuantizeLinear', [image], 3);
-      const ones = g.constant('uint8', Array(channels * 3).fill(1), [channels, 3, 1, 1]);
+      const ones = g.constant('uint8', Array((channels * 3) / groups).fill(1), [
+        channels,
+        3 / groups,
+        1,
+        1,
+      ]);
       return g.op('Mul', [
-        g.cast(g.op('ConvInteger', [levels, ones], { strides: [8, 8] }), 'float32'),
+        g.cast(g.op('ConvInteger', [levels, ones], { strides: [8, 8], group: groups }), 'float32'),
         scale,
       ]);
     };
@@ -49,6 +58,14 @@ const unknown = { code: 'UNKNOWN_FAMILY', message: /family option/ };
 
 describe('recognising a model', () => {
   const inFolder = scratchFolder();
+
+  it('warns of dynamic quantisation, where the layers are depthwise', async () => {
+    const warns = async (group) => {
+      const { warnings } = await infoOf(ultralytics(3, { quantised: true, group }));
+      return warnings.some((warning) => /dynamically quantised/.test(warning));
+    };
+    assert.deepEqual([await warns(1), await warns(3)], [false, true]);
+  });
 
   it("takes labels from the option, else the metadata, else COCO's for 80, else numbers", async () => {
     const labels = async (model, options) => (await infoOf(model, options)).labels;
