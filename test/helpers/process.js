@@ -3,9 +3,17 @@ const { join } = require('node:path');
 
 const ROOT = join(__dirname, '../..');
 
+/** Mocha's own timeout cannot interrupt a synchronous child, so a slightly shorter one does. */
 function runNode(args, env = {}) {
-  const options = { cwd: ROOT, env: { ...process.env, ...env }, encoding: 'utf8', timeout: 50_000 };
-  return spawnSync(process.execPath, args, options);
+  const options = {
+    cwd: ROOT,
+    env: { ...process.env, ...env },
+    encoding: 'utf8',
+    timeout: 110_000,
+  };
+  const result = spawnSync(process.execPath, args, options);
+  if (result.error) throw result.error;
+  return result;
 }
 
 /** Runs the body of an async function in a new process, with the package as `halfbox`. */
