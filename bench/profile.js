@@ -53,15 +53,22 @@ const dimsOf = (shapes) =>
 
 /** @type {(event: Event, byLayer: boolean) => { kind: string, work: number }} */
 function describeNode({ args }, byLayer) {
-  const [[weights = []], [output = []]] = [
-    dimsOf(args.input_type_shape),
-    dimsOf(args.output_type_shape),
-  ];
-  const isOurConv = /(Blocked|First|Quantised)Conv$/.test(String(args.op_name));
-  const shapes = isOurConv ? [weights, output.slice(2, 4)] : [output];
+  const [inputs, [output = []]] = [dimsOf(args.input_type_shape), dimsOf(args.output_type_shape)];
+  const name = String(args.op_name);
+  if (!/(Blocked|Pair|First|Quantised)Conv$/.test(name))
+    return { kind: byLayer ? `${name} ${output.join('×')}` : name, work: 0 };
+  const [first = [], ...others] = inputs;
+  const [from = [], to = []] = [inputs.at(-1), output].map((dims) => dims?.slice(2, 4));
+  const second = others.find((dims) => dims.length === 4) ?? [];
+  const layers = name.includes('Pair')
+    ? [
+        [first, from],
+        [second, to],
+      ]
+    : [[first, to]];
   return {
-    kind: [args.op_name, ...(byLayer ? shapes.map((dims) => dims.join('×')) : [])].join(' '),
-    work: isOurConv ? shapes.flat().reduce((a, b) => a * b) : 0,
+    kind: [name, ...(byLayer ? layers.flat().map((dims) => dims.join('×')) : [])].join(' '),
+    work: layers.reduce((sum, layer) => sum + layer.flat().reduce((a, b) => a * b), 0),
   };
 }
 

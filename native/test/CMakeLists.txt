@@ -5,7 +5,7 @@ add_library(kernel_cases OBJECT harness.cc detect_test.cc hard_sigmoid_test.cc l
                                 masks_test.cc nms_test.cc resize_test.cc)
 target_link_libraries(kernel_cases kernels Threads::Threads)
 
-add_executable(native_tests main.cc arithmetic_test.cc between_test.cc int8_test.cc conv_test.cc
+add_executable(native_tests main.cc arithmetic_test.cc between_test.cc int8_test.cc conv_test.cc pair_test.cc
                             fresh_copy_test.cc job_queue_test.cc rotated_test.cc tail_test.cc
                             ../addon/fresh_copy.cc ../addon/job_queue.cc)
 target_link_libraries(native_tests kernel_cases)

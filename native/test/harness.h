@@ -100,6 +100,7 @@ void test_kernels();
 void test_arithmetic();
 void test_rotated();
 void test_conv();
+void test_pair();
 void test_between();
 void test_int8();
 void test_tail();

@@ -24,6 +24,7 @@ int main() {
   test_kernels();
   test_rotated();
   test_conv();
+  test_pair();
   test_between();
   test_int8();
   test_tail();

@@ -24,7 +24,10 @@ async function compare(g, x, tolerance, inFp32 = g) {
   );
   const { outputs } = await session.run([toFeed('x', x)], ['y']).finally(() => session.release());
   // The steps between halves grow with their size.
-  const scale = x.type === 'float16' ? Math.max(...numbers(y).map(Math.abs)) : 1;
+  const scale =
+    x.type === 'float16'
+      ? numbers(y).reduce((most, value) => Math.max(most, Math.abs(value)), 0)
+      : 1;
   assertSameTensor(toTensor(outputs[0]), y, tolerance * scale);
   return (await operatorsOf(await g.bytes())).filter((op) => op !== 'Constant');
 }
@@ -122,6 +125,40 @@ describe('blocked convolutions', () => {
   itOnEachSet('fuse the normalisation, activations and sums of a mobile network', async () => {
     assert.equal((await assertAllBlocked(mobile)).length, 9);
   });
+
+  itOnEachSet(
+    'pair a pointwise and a depthwise layer, where large features pass between them',
+    async () => {
+      const pairs = async (build, { type = 'float32', side = 96 } = {}) => {
+        const dims = [2, 3, side, side];
+        const [g, inFp32] = [type, 'float32'].map((each) =>
+          network(each, (n, image) => build(n, n.conv(image, 8)), dims),
+        );
+        const operators = await compare(
+          g,
+          noise(type, dims),
+          type === 'float32' ? 2e-5 : 2e-3,
+          inFp32,
+        );
+        return operators.filter((op) => op === 'halfbox.BlockedPairConv').length;
+      };
+      const expand = (n, value) => n.conv(value, 40, { kernelSize: 1, activation: 'leaky' });
+      const filter = (n, value, options) =>
+        n.conv(value, value[1], { group: value[1], activation: 'relu6', ...options });
+      const plain = (n, value) => filter(n, expand(n, value));
+      const twice = (n, value) =>
+        filter(n, expand(n, n.concat([plain(n, value), value])), { stride: 2, kernelSize: 5 });
+      assert.equal(await pairs(twice), 2);
+      assert.equal(await pairs(plain, { side: 32 }), 0);
+      assert.equal(await pairs(plain, { type: 'float16' }), 0);
+      for (const use of [
+        (n, wide) => n.concat([filter(n, wide), wide]),
+        (n, wide, value) => n.op('Add', [n.conv(value, 40), filter(n, wide)]),
+        (n, [wide]) => filter(n, [n.g.slice(wide, 0, 32, 1), 32]),
+      ])
+        assert.equal(await pairs((n, value) => use(n, expand(n, value), value)), 0);
+    },
+  );
 
   it('take a Focus layer in any order as one convolution of the image', async () => {
     for (const order of [

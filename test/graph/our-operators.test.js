@@ -9,6 +9,7 @@ const { numbers, tensor } = require('../helpers/tensors');
 const PRIVATE = [
   'FirstConv',
   'BlockedConv',
+  'BlockedPairConv',
   'BlockedPool',
   'BlockedDetect',
   'ByteLetterbox',

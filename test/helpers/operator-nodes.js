@@ -188,6 +188,17 @@ const PRIVATE_NODES = {
     }),
   ],
   Preprocess: [{ interpolation: 'cubic' }, { zero_padding: 1, antialias: 1 }].map(letterbox),
+  BlockedPairConv: [1, 2].map((stride) =>
+    node(
+      [...weights('float32', 17, 19, 1), ...weights('float32', 17, 1, 3), blocks(2), blocks(1)],
+      {
+        ...window(3, stride),
+        segments: [1, 16, 0, 3],
+        pointwise_activation: 'relu',
+        activation: 'silu',
+      },
+    ),
+  ),
   BlockedConv: [
     node([...weights('float32', 5, 19, 3), blocks(2), blocks(1), blocks(2)], {
       ...window(3),

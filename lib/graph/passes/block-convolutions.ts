@@ -3,11 +3,12 @@
 //
 // Those operators are private, so a graph that is written to a file never gets them.
 import type { Change } from '../../base/types';
-import { isStandard, type Model } from '../../onnx/ir';
+import { attribute, isOurs, isStandard, type Model } from '../../onnx/ir';
 import { prune } from '../../onnx/prune';
 import { flowOf } from '../analysis/flow';
 import { report } from '../edit/change';
 import { BlockedGraph } from '../nchwc/blocked-graph';
+import { fusePairs } from '../nchwc/fuse-pairs';
 import { fuseLookUps } from '../nchwc/int8/fuse-look-ups';
 import { translate } from '../nchwc/translator';
 import type { PassOptions } from './pass';
@@ -22,10 +23,13 @@ export function blockConvolutions(model: Model, { provider }: PassOptions): Chan
   graph.nodes = nodes;
   const named = new Set([...graph.valueInfo, ...graph.outputs].map(({ name }) => name));
   graph.valueInfo = graph.valueInfo.concat(declared.filter(({ name }) => !named.has(name)));
-  if (blocked.bytes.size > 0) {
-    prune(model);
-    fuseLookUps(model);
-  }
+  const hasBytes = blocked.bytes.size > 0;
+  const hasDepthwise = nodes.some(
+    (node) => isOurs(node, 'BlockedConv') && attribute(node, 'depthwise', 'int'),
+  );
+  if (hasBytes || hasDepthwise) prune(model);
+  if (hasBytes) fuseLookUps(model);
+  if (hasDepthwise) fusePairs(model, blocked);
   const message = "Conv runs on halfbox's kernels, with its activation and residual fused.";
   return report('BLOCK_CONVOLUTIONS', message, convs);
 }

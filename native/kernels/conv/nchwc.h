@@ -14,6 +14,13 @@ constexpr size_t kBlock = 16;
 
 constexpr size_t blocks_for(size_t channels) { return (channels + kBlock - 1) / kBlock; }
 
+// How many of the channels each block holds, with no gap between them.
+inline std::vector<size_t> filled_blocks(size_t channels) {
+  std::vector<size_t> blocks(channels / kBlock, kBlock);
+  if (channels % kBlock > 0) blocks.push_back(channels % kBlock);
+  return blocks;
+}
+
 struct Extent {
   size_t height, width;
 

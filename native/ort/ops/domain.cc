@@ -97,7 +97,7 @@ std::vector<Signature> public_signatures() {
 std::vector<Signature> private_signatures() {
   std::vector<Signature> signatures{byte_letterbox_signature(), blocked_detect_signature(kFloat32),
                                     blocked_detect_signature(kFloat16),
-                                    blocked_detect_signature(kUint8)};
+                                    blocked_detect_signature(kUint8), conv_pair_signature()};
   for (const auto& some :
        {between_signatures(kFloat32), between_signatures(kFloat16), between_signatures(kUint8),
         byte_signatures(), quantised_conv_signatures(kInt8), quantised_conv_signatures(kUint8)})

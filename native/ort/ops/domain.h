@@ -37,6 +37,7 @@ Signature letterbox_signature();
 // In private/: for the CPU only, and never written to a file, so they are free to change.
 Signature first_conv_signature(ElementType weights, ElementType features);
 Signature nchwc_conv_signature(ElementType weights, ElementType features);
+Signature conv_pair_signature();
 std::vector<Signature> between_signatures(ElementType type);
 std::vector<Signature> quantised_conv_signatures(ElementType weights);
 std::vector<Signature> byte_signatures();

@@ -25,6 +25,8 @@ class PaddedRows {
  public:
   PaddedRows(RowFormat format, const Window& window, Extent input, size_t sources);
 
+  // From one source's copy of a row to the next one's.
+  size_t source_bytes() const { return window_.span() * slot_size_; }
   // Begins again, with the sources from this one on.
   void restart(size_t first_source);
   // By source, then for each row of the kernel. `output_y` must rise from call to call.

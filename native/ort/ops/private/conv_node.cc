@@ -41,11 +41,7 @@ std::shared_ptr<const Conv> ConvNode::packed(const Call& call, const Context& co
                                              const std::function<Conv()>& pack) {
   if (!constant_weights_ || (!constant_bias_ && bias(call)))
     return std::make_shared<const Conv>(pack());
-  // Not call_once, which on some systems hangs after an exception.
-  const std::lock_guard<std::mutex> lock(packing_);
-  if (!conv_ || packed_for_ != context.loops) conv_ = std::make_shared<const Conv>(pack());
-  packed_for_ = context.loops;
-  return conv_;
+  return conv_.get(context, pack);
 }
 
 void ConvNode::run(const Call& call, const Context& context, const Conv& conv,

@@ -1,11 +1,9 @@
 // What the convolutions' operators share, whatever their weights are in.
 #pragma once
 
-#include <memory>
-#include <mutex>
-
 #include "kernels/conv/conv.h"
 #include "ort/ops/private/features.h"
+#include "ort/ops/private/packed_once.h"
 
 namespace halfbox::ort {
 
@@ -20,8 +18,7 @@ class ConvNode {
                 const std::optional<QuantisedLayer>& quantised = {}) const;
   std::optional<FloatTensor> bias(const Call& call) const;
 
-  // The first run packs constant weights for all that have the same loops. Any others are packed
-  // anew in each run.
+  // Weights that are not constant are packed anew in each run.
   std::shared_ptr<const Conv> packed(const Call& call, const Context& context,
                                      const std::function<Conv()>& pack);
   void run(const Call& call, const Context& context, const Conv& conv,
@@ -35,9 +32,7 @@ class ConvNode {
   Window window_;
   Activation activation_;
   bool residual_first_, depthwise_, constant_weights_ = true, constant_bias_;
-  std::mutex packing_;
-  std::shared_ptr<const Conv> conv_;
-  const VectorLoops* packed_for_ = nullptr;
+  PackedOnce<Conv> conv_;
 };
 
 }  // namespace halfbox::ort

@@ -114,9 +114,10 @@ Requantisation read_requantisation(const Attributes& attributes) {
           tables.empty() ? std::nullopt : std::optional(tables[0])};
 }
 
-Activation read_activation(const Attributes& attributes) {
-  return Activation::parse(attributes.text("activation", "none"), attributes.number("alpha", 0),
-                           attributes.number("beta", 0));
+Activation read_activation(const Attributes& attributes, const std::string& prefix) {
+  return Activation::parse(attributes.text((prefix + "activation").c_str(), "none"),
+                           attributes.number((prefix + "alpha").c_str(), 0),
+                           attributes.number((prefix + "beta").c_str(), 0));
 }
 
 Window read_window(const Attributes& attributes) {

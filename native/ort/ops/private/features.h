@@ -86,7 +86,7 @@ std::optional<Quantisation> read_quantisation(const Attributes& attributes,
 // The attribute holds 256 values for each.
 std::vector<ByteTable> read_tables(const Attributes& attributes);
 Requantisation read_requantisation(const Attributes& attributes);
-Activation read_activation(const Attributes& attributes);
+Activation read_activation(const Attributes& attributes, const std::string& prefix = "");
 Window read_window(const Attributes& attributes);
 
 }  // namespace halfbox::ort
