@@ -33,8 +33,7 @@ ConvSpec ConvNode::spec(const Shape& weights, ConvArithmetic arithmetic,
 }
 
 std::optional<FloatTensor> ConvNode::bias(const Call& call) const {
-  const auto given = call.optional_input(first_features_ - 1);
-  return given ? std::optional(given->float_tensor()) : std::nullopt;
+  return read_bias(call, first_features_ - 1);
 }
 
 std::shared_ptr<const Conv> ConvNode::packed(const Call& call, const Context& context,

@@ -10,9 +10,7 @@ namespace {
 enum Input : size_t { kPointwise, kPointwiseBias, kDepthwise, kDepthwiseBias, kFirstFeatures };
 
 PlainWeights read_layer(const Call& call, size_t weights, size_t bias) {
-  const auto given = call.optional_input(bias);
-  return {call.input(weights).float_tensor(),
-          given ? std::optional(given->float_tensor()) : std::nullopt};
+  return {call.input(weights).float_tensor(), read_bias(call, bias)};
 }
 
 Kernel create_pair(const Attributes& attributes) {

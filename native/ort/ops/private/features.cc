@@ -13,8 +13,8 @@ Features::Features(const Attributes& attributes, const char* name, size_t first_
             name, " is out of range");
     require(block_channels_.size() * kBlock < kMost, name, " has too many channels");
     segments_.push_back({static_cast<size_t>(numbers[i]), static_cast<size_t>(numbers[i + 1])});
-    for (int64_t left = numbers[i + 1]; left > 0; left -= kBlock)
-      block_channels_.push_back(std::min<size_t>(left, kBlock));
+    const std::vector<size_t> blocks = filled_blocks(segments_.back().channels);
+    block_channels_.insert(block_channels_.end(), blocks.begin(), blocks.end());
   }
 }
 
@@ -118,6 +118,11 @@ Activation read_activation(const Attributes& attributes, const std::string& pref
   return Activation::parse(attributes.text((prefix + "activation").c_str(), "none"),
                            attributes.number((prefix + "alpha").c_str(), 0),
                            attributes.number((prefix + "beta").c_str(), 0));
+}
+
+std::optional<FloatTensor> read_bias(const Call& call, size_t input) {
+  const auto given = call.optional_input(input);
+  return given ? std::optional(given->float_tensor()) : std::nullopt;
 }
 
 Window read_window(const Attributes& attributes) {

@@ -87,6 +87,7 @@ std::optional<Quantisation> read_quantisation(const Attributes& attributes,
 std::vector<ByteTable> read_tables(const Attributes& attributes);
 Requantisation read_requantisation(const Attributes& attributes);
 Activation read_activation(const Attributes& attributes, const std::string& prefix = "");
+std::optional<FloatTensor> read_bias(const Call& call, size_t input);
 Window read_window(const Attributes& attributes);
 
 }  // namespace halfbox::ort
