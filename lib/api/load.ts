@@ -64,6 +64,15 @@ async function precisionFor({ device, precision }: Settings): Promise<Settings['
   throw new HalfboxError('DEVICE_UNAVAILABLE', message);
 }
 
+/** A run that fails for want of memory or of a library says nothing about the model. */
+function takesBatches(runner: Runner): Promise<boolean> {
+  return answersForEach(runner).catch(async (error: unknown) => {
+    if (!isDeviceFault(error)) return false;
+    await runner.release();
+    throw error;
+  });
+}
+
 async function loadFrom(model: string | Uint8Array, settings: Settings): Promise<Loaded> {
   const { device, concurrency } = settings;
   const chosen = selectionOf(settings);
@@ -107,7 +116,7 @@ async function loadFrom(model: string | Uint8Array, settings: Settings): Promise
   );
 
   const batchSize = plan.batchItems.length;
-  if (batchSize > 1 && !(await answersForEach(runner).catch(() => false))) {
+  if (batchSize > 1 && !(await takesBatches(runner))) {
     await runner.release();
     if (settings.batchSize)
       throw cannotBatch(batchSize, 'the model does not answer for each image of a batch');

@@ -1,4 +1,5 @@
 import { onAbort, throwIfAborted } from '../base/abort';
+import type { HalfboxError } from '../base/errors';
 import {
   addon,
   type Feed,
@@ -11,19 +12,32 @@ import {
 } from './addon';
 import { runtimeLogSeverity } from './environment';
 import { runtimeLibraryPath } from './library';
+import type { Provider } from './providers/provider';
 import type { SessionSetup } from './settings';
+
+function failureOn(provider: Provider, thrown: unknown): HalfboxError {
+  const error = fromNativeError(thrown);
+  return provider.explain?.(error) ?? error;
+}
 
 /** The one way into the runtime, under both InferenceSession and Detector. */
 export class Session {
   readonly #handle: SessionHandle;
+  readonly #provider: Provider;
   readonly ports: Ports;
   /** Which provider runs each node. It is empty unless the settings have `recordsPlacement`. */
   readonly placement: readonly PlacedNode[];
   #lastRunId = 0;
   #released: Promise<void> | undefined;
 
-  private constructor(handle: SessionHandle, ports: Ports, placement: PlacedNode[]) {
+  private constructor(
+    handle: SessionHandle,
+    provider: Provider,
+    ports: Ports,
+    placement: PlacedNode[],
+  ) {
     this.#handle = handle;
+    this.#provider = provider;
     this.ports = ports;
     this.placement = placement;
   }
@@ -31,7 +45,7 @@ export class Session {
   /** The bytes are borrowed until this settles, so they must be private to the caller. */
   static async load(
     { bytes, folder }: { bytes: Uint8Array; folder?: string },
-    { checks, settings }: SessionSetup,
+    { provider, checks, settings }: SessionSetup,
     concurrency = 1,
   ): Promise<Session> {
     const config = [...settings.config];
@@ -46,10 +60,10 @@ export class Session {
         { ...settings, config },
         runtimeLogSeverity(),
       );
-      return new Session(handle, ports, placement);
+      return new Session(handle, provider, ports, placement);
     } catch (error) {
       await handle?.release();
-      throw fromNativeError(error);
+      throw failureOn(provider, error);
     }
   }
 
@@ -69,7 +83,7 @@ export class Session {
       return result;
     } catch (error) {
       throwIfAborted(signal);
-      throw fromNativeError(error);
+      throw failureOn(this.#provider, error);
     } finally {
       stopListening();
     }

@@ -14,7 +14,9 @@ import { trivialModel } from './warm-up';
 
 /** Whether an error concerns the device, so that another may yet work. */
 export const isDeviceFault = (error: unknown): boolean =>
-  ['DEVICE_UNAVAILABLE', 'CUDA_UNAVAILABLE', 'MODEL_LOAD_FAILED'].includes(codeOf(error) ?? '');
+  ['DEVICE_UNAVAILABLE', 'CUDA_UNAVAILABLE', 'MODEL_LOAD_FAILED', 'OUT_OF_MEMORY'].includes(
+    codeOf(error) ?? '',
+  );
 
 async function adaptersOf(provider: Provider): Promise<Adapter[]> {
   if (!provider.listAdapters || !isBuiltIn(provider)) return [];

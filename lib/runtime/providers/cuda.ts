@@ -1,6 +1,7 @@
 import { existsSync } from 'node:fs';
 import { check } from '../../base/schemas';
 import type { Target } from '../../graph/passes/pass';
+import { explainCudaError } from './cuda-errors';
 import { checkCuda, cudaLibraryPath, listCudaGpus } from './cuda-requirements';
 import { GPU, NUMBERED_ENTRY } from './gpu';
 import type { Provider } from './provider';
@@ -39,5 +40,6 @@ export const cuda: Provider = {
       checkAvailable: async (handle) => checkCuda(await handle.probeCuda(), deviceId, libraryPath),
     };
   },
+  explain: explainCudaError,
   listAdapters: listCudaGpus,
 };

@@ -1,4 +1,5 @@
 // An execution provider is the part of ONNX Runtime that runs a model on one kind of device.
+import type { HalfboxError } from '../../base/errors';
 import type { Device, Precision } from '../../base/types';
 import type { DetectorPlan } from '../../compile/plan';
 import type { ProviderTraits, Target } from '../../graph/passes/pass';
@@ -43,6 +44,8 @@ export interface Provider extends Omit<ProviderTraits, 'ownConvolution' | 'fastI
   ownConvolutionOn: readonly string[];
   /** Checks its entry of `executionProviders`. */
   setUp(entry: object, purpose: Purpose): ProviderSetup;
+  /** Gives a failed load or run the code and the remedy of its cause, where that is the device. */
+  explain?(error: HalfboxError): HalfboxError;
   /** The hardware that it chooses from, as far as halfbox can tell. */
   listAdapters?(handle: SessionHandle): Promise<Adapter[]>;
 }
