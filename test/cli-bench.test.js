@@ -1,10 +1,19 @@
 const assert = require('node:assert/strict');
 const { writeFileSync } = require('node:fs');
+const ort = require('onnxruntime-node');
+const { checkDetectorOptions, toCompileOptions } = require('../dist/api/options');
 const { percentiles } = require('../dist/base/percentiles');
+const { agreementOf } = require('../dist/cli/bench/agreement');
+const { inFormOf } = require('../dist/cli/bench/baseline-input');
+const { BaselinePipeline } = require('../dist/cli/bench/baseline-pipeline');
 const { remarksOn } = require('../dist/cli/bench/report');
+const { toPixels } = require('../dist/image/pixels');
+const { inWorker } = require('../dist/loader/client');
 const { scratchFolder } = require('./helpers/data');
+const { noisyImage } = require('./helpers/detect');
 const { runCli } = require('./helpers/process');
 const { rawHeadModel } = require('./helpers/raw-heads');
+const { ALL_CELLS, CLASSES, YoloSketch } = require('./helpers/yolo-heads');
 const { yolortSketch } = require('./helpers/yolort');
 
 describe('halfbox bench', () => {
@@ -90,5 +99,35 @@ describe('halfbox bench', () => {
       p50: 100,
       p99: 198,
     });
+  });
+});
+
+describe('the baseline pipeline', () => {
+  it('gives each image of a batch the boxes that it has alone', async () => {
+    const g = new YoloSketch();
+    g.reshape = (value, _, ...dims) => YoloSketch.prototype.reshape.call(g, value, 0, ...dims);
+    g.graph.inputs[0].dims[0] = undefined;
+    const dims = [undefined, 4 + CLASSES, ALL_CELLS.length];
+    const model = await g.output('head', 'float32', g.ultralyticsHead(), dims).bytes();
+    const options = toCompileOptions(checkDetectorOptions({ family: 'yolov8' }));
+    const { plan } = await inWorker('compile', model, options);
+    const baseline = new BaselinePipeline(await ort.InferenceSession.create(model), plan);
+    const images = [noisyImage(96, 64), noisyImage(50, 41), noisyImage(200, 90)].map(toPixels);
+    const together = await baseline.detectBatch(images);
+    for (const [item, image] of images.entries()) {
+      const { boxes } = await baseline.detect(image);
+      assert.ok(boxes.length > 0);
+      assert.deepEqual(agreementOf([{ boxes }], [together[item]], -1), {
+        matched: boxes.length,
+        of: boxes.length,
+      });
+    }
+  });
+
+  it('lays out each image of a batch for an input with its channels last', () => {
+    const port = { type: 'uint8', shape: [3, 'height', 'width', 3] };
+    const planes = Float32Array.from({ length: 18 }, (_, i) => i);
+    const { data } = inFormOf(port, planes, { width: 2, height: 1 }, 'rgb', 2);
+    assert.deepEqual([...data], [0, 2, 4, 1, 3, 5, 6, 8, 10, 7, 9, 11, 0, 2, 4, 1, 3, 5]);
   });
 });

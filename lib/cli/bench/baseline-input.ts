@@ -5,12 +5,16 @@ import type { Size } from '../../base/types';
 const INTEGER_ARRAYS = { uint8: Uint8Array, int8: Int8Array, int32: Int32Array };
 const isChannelCount = (length: unknown): boolean => length === 1 || length === 3;
 
-/** `dims` has no batch axis. In fp16, where values are held as bits, green stands in for grey. */
+/**
+ * `dims` has no batch axis. In fp16, where values are held as bits, green stands in for grey. The
+ * images past the first `distinct` are copies of the first.
+ */
 export function inFormOf(
   { type, shape }: InferenceSession.TensorValueMetadata,
   planes: Float32Array | Uint16Array,
   { width, height }: Size,
   order: 'rgb' | 'bgr',
+  distinct: number,
 ): { data: Tensor.DataType; dims: number[] } {
   const channelsLast = isChannelCount(shape.at(-1)) && !isChannelCount(shape.at(-3));
   const channels = shape.at(channelsLast ? -1 : -3) === 1 ? 1 : 3;
@@ -26,17 +30,21 @@ export function inFormOf(
   const [first, third] = order === 'rgb' ? [0.299, 0.114] : [0.114, 0.299];
   const [pixelStep, planeStep] = channelsLast ? [channels, 1] : [1, area];
   const mixes = channels === 1 && type !== 'float16';
-  for (let channel = 0; channel < channels; channel++) {
+  for (let plane = 0; plane < distinct * channels; plane++) {
+    const [image, channel] = [Math.floor(plane / channels), plane % channels];
+    const from = planes.subarray(image * 3 * area);
     const start = (channels === 1 ? 1 : channel) * area;
+    const target = image * channels * area + channel * planeStep;
     for (let i = 0; i < area; i++) {
       const value = mixes
-        ? first * planes[i]! + 0.587 * planes[area + i]! + third * planes[2 * area + i]!
-        : planes[start + i]!;
-      const level = isInteger ? Math.round(value) - (type === 'int8' ? 128 : 0) : value;
-      data[i * pixelStep + channel * planeStep] = level;
+        ? first * from[i]! + 0.587 * from[area + i]! + third * from[2 * area + i]!
+        : from[start + i]!;
+      data[target + i * pixelStep] = isInteger
+        ? Math.round(value) - (type === 'int8' ? 128 : 0)
+        : value;
     }
   }
-  for (let copy = 1; copy < images; copy++)
+  for (let copy = distinct; copy < images; copy++)
     data.copyWithin(copy * channels * area, 0, channels * area);
   return { data, dims };
 }

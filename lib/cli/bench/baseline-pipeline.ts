@@ -2,6 +2,7 @@
 // pixel values into floats in a reused buffer, and onnxruntime-node runs the file as it is.
 import type { InferenceSession, Tensor } from 'onnxruntime-common';
 import { toHalves } from '../../base/half';
+import type { Size } from '../../base/types';
 import type { DetectorPlan } from '../../compile/plan';
 import { applyMapping, UNCHANGED } from '../../geometry/mapping';
 import { place, type Placement } from '../../geometry/placement';
@@ -12,6 +13,7 @@ import { inFormOf } from './baseline-input';
 
 type Port = InferenceSession.TensorValueMetadata;
 type Planes = Float32Array | Uint16Array;
+type Resized = [rgb: Uint8Array, placed: Placement];
 
 export interface Outcome {
   /** Milliseconds, by stage. */
@@ -35,6 +37,14 @@ function convertRow(
   for (const end = to + count; to < end; to++, from += 3) planes[to] = table[rgb[from]!]!;
 }
 
+/** One image's part of an output that has a batch axis. */
+function itemOf({ type, data, dims, size }: Tensor, item: number): Tensor {
+  const [batch = 1, ...rest] = dims;
+  const each = size / batch;
+  const part = (data as Float32Array).subarray(item * each, (item + 1) * each);
+  return { type, data: part, dims: [1, ...rest], size: each } as unknown as Tensor;
+}
+
 export class BaselinePipeline {
   readonly #imageInput: Port;
   readonly #tables: Planes[];
@@ -55,7 +65,7 @@ export class BaselinePipeline {
     });
   }
 
-  async #resize(image: Uint8Array | Pixels): Promise<[Uint8Array, Placement]> {
+  async #resize(image: Uint8Array | Pixels): Promise<Resized> {
     const sharp = loadSharp();
     const geometry = { ...this.plan.geometry, graphMapping: UNCHANGED };
     const source =
@@ -70,19 +80,8 @@ export class BaselinePipeline {
     return [await source.removeAlpha().toColourspace('srgb').raw().toBuffer(), placed];
   }
 
-  #toPlanes(
-    rgb: Uint8Array,
-    { networkInput, top, left, width, height }: Placement,
-    batch: number,
-  ): Planes {
+  #writePlanes([rgb, { networkInput, top, left, width, height }]: Resized, planes: Planes): void {
     const area = networkInput.width * networkInput.height;
-    const [first] = this.#tables;
-    if (this.#planes.length !== 3 * area * batch) {
-      this.#planes = new (first instanceof Uint16Array ? Uint16Array : Float32Array)(
-        3 * area * batch,
-      );
-    }
-    const planes = this.#planes;
     const { order, padding } = this.plan.geometry.preprocessing;
     if (width * height < area)
       this.#tables.forEach((table, i) =>
@@ -95,17 +94,29 @@ export class BaselinePipeline {
         convertRow(rgb, 3 * y * width + channel, table, planes, plane * area + start, width);
       });
     }
-    for (let copy = 1; copy < batch; copy++) planes.copyWithin(copy * 3 * area, 0, 3 * area);
-    return planes;
   }
 
-  #toFeeds(rgb: Uint8Array, placed: Placement): Record<string, Tensor> {
+  /** The first image also fills what is left of a fixed batch. */
+  #toPlanes(images: Resized[], { width, height }: Size, batch: number): Planes {
+    const each = 3 * width * height;
+    if (this.#planes.length !== each * batch)
+      this.#planes = new (this.#tables[0] instanceof Uint16Array ? Uint16Array : Float32Array)(
+        each * batch,
+      );
+    images.forEach((image, item) => this.#writePlanes(image, this.#planes.subarray(item * each)));
+    for (let copy = images.length; copy < batch; copy++)
+      this.#planes.copyWithin(copy * each, 0, each);
+    return this.#planes;
+  }
+
+  #toFeeds(images: Resized[]): Record<string, Tensor> {
     const { type, shape } = this.#imageInput;
-    const batch = shape.length === 4 ? [Math.max(Number(shape[0]) || 1, 1)] : [];
-    const { height, width } = placed.networkInput;
-    const planes = this.#toPlanes(rgb, placed, batch[0] ?? 1);
+    const batch = shape.length === 4 ? [Math.max(Number(shape[0]) || 1, images.length)] : [];
+    const { networkInput } = images[0]![1];
+    const { height, width } = networkInput;
+    const planes = this.#toPlanes(images, networkInput, batch[0] ?? 1);
     const { order } = this.plan.geometry.preprocessing;
-    const { data, dims } = inFormOf(this.#imageInput, planes, placed.networkInput, order);
+    const { data, dims } = inFormOf(this.#imageInput, planes, networkInput, order, images.length);
     const tensor = feedOf(type, data, [...batch, ...dims]);
     const feed = (port: Port): Tensor => {
       if (port.type === type && port.shape.length === shape.length) return tensor;
@@ -125,23 +136,34 @@ export class BaselinePipeline {
 
   /** Takes an encoded file's bytes, or pixels. */
   async detect(image: Uint8Array | Pixels): Promise<Outcome> {
+    return (await this.detectBatch([image]))[0]!;
+  }
+
+  /** The images must have one size of network input. Each gets the timings of the whole batch. */
+  async detectBatch(images: (Uint8Array | Pixels)[]): Promise<Outcome[]> {
     const start = performance.now();
-    const [rgb, placed] = await this.#resize(image);
+    const resized = await Promise.all(images.map((image) => this.#resize(image)));
     const decoded = performance.now();
-    const feeds = this.#toFeeds(rgb, placed);
+    const feeds = this.#toFeeds(resized);
     const fed = performance.now();
     const results = await this.session.run(feeds);
     const inferred = performance.now();
     const outputs = this.session.outputNames.map((name) => results[name]!);
-    const boxes = baselineBoxes(outputs, this.plan)?.map((found) => ({
-      ...found,
-      box: applyMapping(found.box, placed.mapping),
-    }));
+    const found = resized.map(([, { mapping }], item) => {
+      const own = images.length === 1 ? outputs : outputs.map((output) => itemOf(output, item));
+      return baselineBoxes(own, this.plan)?.map((each) => ({
+        ...each,
+        box: applyMapping(each.box, mapping),
+      }));
+    });
     const end = performance.now();
     const other = fed - decoded + end - inferred;
-    return {
-      boxes,
-      timings: { decode: decoded - start, inference: inferred - fed, other, total: end - start },
+    const timings = {
+      decode: decoded - start,
+      inference: inferred - fed,
+      other,
+      total: end - start,
     };
+    return found.map((boxes) => ({ boxes, timings }));
   }
 }

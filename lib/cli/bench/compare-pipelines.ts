@@ -9,12 +9,10 @@ import { type Percentiles, percentiles } from '../../base/percentiles';
 import type { DetectorOptions, Precision } from '../../base/types';
 import { inWorker } from '../../loader/client';
 import { letThreadsRest } from '../rest';
-import { type Candidate, iou } from './baseline-boxes';
+import { type Agreement, agreementOf } from './agreement';
 import type { Reply, Request, Run, Setup } from './contender';
 
 const WARM_UP_RUNS = 3;
-/** The two pipelines resize differently, which moves a score by up to about this much. */
-const SCORE_MARGIN = 0.15;
 
 export interface PipelineResult {
   pipeline: 'stock' | 'halfbox';
@@ -27,7 +25,7 @@ export interface PipelineResult {
   /** The baseline pipeline's median time over this one's. */
   speedup: number;
   /** How many of the baseline pipeline's confident boxes this one found too. */
-  agreement: { matched: number; of: number } | null;
+  agreement: Agreement | null;
 }
 
 export interface Comparison {
@@ -63,21 +61,6 @@ class Contender {
   stop(): void {
     this.#process.kill();
   }
-}
-
-/** Clipping is left to halfbox alone, so a box at an edge overlaps its twin a little less. */
-function agreementOf(
-  expected: Run[],
-  actual: Run[],
-  threshold: number,
-): PipelineResult['agreement'] {
-  if (!expected[0]?.boxes) return null;
-  const outcomes = expected.flatMap(({ boxes = [] }, i) => {
-    const isFound = ({ classId, box }: Candidate): boolean =>
-      !!actual[i]?.boxes?.some((found) => found.classId === classId && iou(found.box, box) > 0.6);
-    return boxes.filter(({ score }) => score > threshold + SCORE_MARGIN).map(isFound);
-  });
-  return { matched: outcomes.filter(Boolean).length, of: outcomes.length };
 }
 
 function summarise(

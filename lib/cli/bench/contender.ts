@@ -8,6 +8,7 @@ import { decodeImage } from '../../image/decode';
 import type { Pixels } from '../../image/pixels';
 import { providersFor } from '../../runtime/providers/device';
 import { LOG_ONLY_FATAL } from '../../runtime/settings';
+import { toCandidate } from './agreement';
 import { BaselinePipeline, type Outcome } from './baseline-pipeline';
 import { generatedFrame } from './frame';
 
@@ -53,12 +54,10 @@ async function load({ model, options, plan }: Setup): Promise<Pipeline> {
   return async (image) => {
     const { detections, timings } = await detector.detect(image);
     const { decode, inference, queue, total } = timings;
-    const boxes = detections.map(({ classId, score, box }) => ({
-      classId,
-      score,
-      box: [box.x1, box.y1, box.x2, box.y2],
-    }));
-    return { boxes, timings: { decode, inference, other: queue, total } };
+    return {
+      boxes: detections.map(toCandidate),
+      timings: { decode, inference, other: queue, total },
+    };
   };
 }
 
