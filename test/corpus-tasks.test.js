@@ -2,7 +2,7 @@ const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const sharp = require('sharp');
 const { modelPath, photoPath } = require('./helpers/corpus');
-const { compareWithUltralytics, FAIR, taskModel } = require('./helpers/corpus-tasks');
+const { compareWithUltralytics, FAIR, TASK_MODELS, taskModel } = require('./helpers/corpus-tasks');
 const { corpus, needs } = require('./helpers/data');
 const { withDetector } = require('./helpers/detect');
 const { runOrt } = require('./helpers/graph');
@@ -12,11 +12,7 @@ describe('trained models for the other tasks', function () {
   this.timeout(60_000);
   needs(corpus('tasks'));
 
-  for (const [name, task, photos] of [
-    ['yolo11n-seg', 'segment', ['bus.jpg', 'desk.jpg']],
-    ['yolo11n-pose', 'pose', ['zidane.jpg', 'skier.jpg']],
-    ['yolo26n-obb', 'obb', ['airport.jpg']],
-  ]) {
+  for (const [name, task, photos] of TASK_MODELS) {
     it(`${name} finds what Ultralytics does, with its head fused`, () =>
       withDetector(taskModel(name), { fullDecode: true }, async (detector) => {
         const info = await detector.ready;

@@ -1,46 +1,30 @@
 // Real models and photos, against what their own projects' Python code gives.
 const assert = require('node:assert/strict');
-const { readdirSync, readFileSync } = require('node:fs');
+const { readFileSync } = require('node:fs');
 const { prepareModel } = require('..');
 const { decodeModel } = require('../dist/onnx/io/decode');
 const { readDetect } = require('../dist/onnx/detect-node');
 const { DataType } = require('../dist/onnx/ir');
 const { Scope } = require('../dist/onnx/scope');
-const { assertMatches, edges, EXACT, HALF, QUANTISED } = require('./helpers/boxes');
+const { assertMatches, edges, HALF, QUANTISED } = require('./helpers/boxes');
 const { CORPUS, corpus, needs } = require('./helpers/data');
 const { withDetector } = require('./helpers/detect');
 const { runOurs, runOrt } = require('./helpers/graph');
 const { itOnEachSet } = require('./helpers/instruction-sets');
-const { HALVES, modelPath, photoPath, planesOf, reproduces, SINGLE } = require('./helpers/corpus');
+const {
+  HALVES,
+  itReproducesTheCorpus,
+  modelPath,
+  photoPath,
+  planesOf,
+  reproduces,
+  SINGLE,
+} = require('./helpers/corpus');
 
 describe('the corpus', () => {
   needs(CORPUS);
 
-  for (const name of [...SINGLE, ...HALVES]) {
-    for (const precision of ['fp32', 'fp16']) {
-      if (name === 'yolox-nano' && precision === 'fp16') continue;
-      // These references were made on square network inputs.
-      const exact = precision === 'fp32' && SINGLE.includes(name);
-      it(`${name} in ${precision} gives the reference boxes${exact ? ' to 0.01 px' : ''}`, () =>
-        reproduces(name, { precision, rect: false }, exact ? EXACT : HALF));
-    }
-  }
-
-  // On zidane.jpg two overlapping ties score 0.008 apart, and fp16 lets the other one win NMS.
-  it("yolox-nano in fp16 gives fp32's boxes ahead of NMS", async () => {
-    const candidates = (precision) =>
-      withDetector(
-        modelPath('yolox-nano'),
-        { precision, scoreThreshold: 0.25, iouThreshold: 1 },
-        (d) =>
-          Promise.all(readdirSync(corpus('images')).map((photo) => d.detect(photoPath(photo)))),
-      );
-    const [single, half] = [await candidates('fp32'), await candidates('fp16')];
-    single.forEach(({ detections }, i) => {
-      const expected = detections.map((found) => ({ ...found, box: edges(found) }));
-      assertMatches(half[i].detections, expected, 0.25, HALF, `photo ${i}`);
-    });
-  });
+  itReproducesTheCorpus();
 
   for (const name of ['yolov8n-int8-ort', 'yolov8n-int8-nncf']) {
     it(`${name} runs in int8, and finds the original's confident boxes`, async () => {

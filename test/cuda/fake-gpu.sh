@@ -17,12 +17,12 @@ nm -D --undefined-only "$provider/libonnxruntime_providers_cuda.so" |
   sed -nE 's/^ +U ((__)?cu[a-zA-Z0-9_]+).*/__attribute__((weak)) int \1() { return 0; }/p' >"$scratch/rest.c"
 for name in libcuda.so.1 libcudart.so.13 libcublas.so.13 libcublasLt.so.13 libcurand.so.10; do
   cc -shared -fPIC -Wl,-soname,$name,--default-symver -o "$scratch/$name" \
-    test/cuda/fake-driver.c test/cuda/fake-runtime.c "$scratch/rest.c"
+    test/cuda/fake/*.c "$scratch/rest.c"
 done
 
 # A copy of the package, since the provider has to lie beside the runtime.
 mkdir -p "$scratch/build/Release" "$scratch/node_modules"
-cp -r bin dist test package.json "$scratch"
+cp -r bin dist sample test package.json "$scratch"
 cp build/Release/halfbox.node "$scratch/build/Release"
 ln -s "$PWD"/node_modules/* "$scratch/node_modules"
 rm "$scratch/node_modules/onnxruntime-node"
@@ -31,5 +31,5 @@ ln -s "$provider"/libonnxruntime_providers_{cuda,shared}.so \
   "$scratch/node_modules/onnxruntime-node/bin/napi-v6/linux/x64"
 
 cd "$scratch"
-LD_LIBRARY_PATH=$scratch FAKE_DRIVER='13000 0 1 90' HALFBOX_CUDA_LIBRARY=$library HALFBOX_EMULATE_EAGERLY=1 \
-  node node_modules/mocha/bin/mocha.js --forbid-pending --invert --fgrep 'real models' test/cuda/provider.test.js
+LD_LIBRARY_PATH=$scratch FAKE_GPU_MEMORY=$scratch/memory FAKE_DRIVER='13000 0 1 90' HALFBOX_CUDA_LIBRARY=$library HALFBOX_EMULATE_EAGERLY=1 \
+  node node_modules/mocha/bin/mocha.js --forbid-pending test/cuda/provider.test.js

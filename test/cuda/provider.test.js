@@ -1,14 +1,16 @@
-// The whole path through ONNX Runtime's CUDA provider. It counts as skipped where a part is missing.
+// halfbox's operators on ONNX Runtime's CUDA provider, and where that puts a model's nodes.
 const assert = require('node:assert/strict');
-const { readFileSync } = require('node:fs');
+const { existsSync, readFileSync } = require('node:fs');
+const { basename } = require('node:path');
 const { tryLoading } = require('../../dist/cli/try-loading');
 const { checkDetectorOptions, toCompileOptions } = require('../../dist/api/options');
 const { jobs } = require('../../dist/loader/jobs');
-const { assertFindsAll, HALF, within } = require('../helpers/boxes');
-const { CORPUS, corpus, needs, scratchFolder } = require('../helpers/data');
-const { noisyImage, withDetector } = require('../helpers/detect');
-const { operatorsOf, ourSession, runOurs, Sketch } = require('../helpers/graph');
-const { runCli } = require('../helpers/process');
+const { modelPath } = require('../helpers/corpus');
+const { needsCuda } = require('../helpers/cuda');
+const { scratchFolder } = require('../helpers/data');
+const { infoOf, noisyImage, withDetector } = require('../helpers/detect');
+const { operatorsOf, runOurs, Sketch } = require('../helpers/graph');
+const { SAMPLE_MODEL } = require('../helpers/sample');
 const { assertSameTensor, noise, tensor } = require('../helpers/tensors');
 
 // With the CPU refused, a node that the provider did not take fails the load.
@@ -31,17 +33,33 @@ async function assertAsOnCpu(op, feeds, ...rest) {
   assertSameTensor((await runOurs(model, feeds, ON_GPU)).y, y);
 }
 
+/** The network input itself is read as the head, so that only halfbox's kernels compute. */
+async function assertDetectsAsOnCpu(type, channels, interpolation) {
+  const g = new Sketch();
+  const networkInput = g.input('image', type, [1, channels, 32, 32]);
+  const dims = [1, 8, 128 * channels];
+  g.output('head', type, g.op('Reshape', [networkInput, g.int64(dims)]), dims);
+  const options = {
+    family: { input: { interpolation }, head: { layout: 'columns', normalised: true } },
+    precision: type === 'float16' ? 'fp16' : 'fp32',
+  };
+  const detectOn = (device) =>
+    withDetector(g.bytes(), { ...options, device }, async (detector) => {
+      assert.equal((await detector.ready).device, device);
+      const calls = [{}, { classes: [1], multiLabel: true }, { scoreThreshold: 1 }].map(
+        (selection) => detector.detect(noisyImage(50, 41), selection),
+      );
+      return (await Promise.all(calls)).map(({ detections }) => detections);
+    });
+  const expected = await detectOn('cpu');
+  assert.ok(expected[1].length > 0);
+  assert.deepEqual(await detectOn('cuda:0'), expected);
+}
+
 describe('the CUDA provider', function () {
   this.timeout(300_000);
-  before(async function () {
-    const model = await oneNode('HardSigmoid', { x: noise('float32', [1]) }, 'float32');
-    try {
-      await (await ourSession(model, ON_GPU)).release();
-    } catch (error) {
-      if (error.code !== 'CUDA_UNAVAILABLE') throw error;
-      this.skip();
-    }
-  });
+  const scratch = scratchFolder();
+  needsCuda();
 
   for (const type of ['float32', 'float16']) {
     it(`runs the activations and Resize as the CPU does, in ${type}`, async () => {
@@ -70,81 +88,29 @@ describe('the CUDA provider', function () {
     });
 
     it(`takes pixels to detections as the CPU does, in ${type}`, async () => {
-      // The network input itself is read as the head, so that only halfbox's kernels compute.
-      const g = new Sketch();
-      const networkInput = g.input('image', type, [1, 3, 32, 32]);
-      g.output('head', type, g.op('Reshape', [networkInput, g.int64([1, 8, 384])]), [1, 8, 384]);
-      const options = {
-        family: { head: { layout: 'columns', normalised: true } },
-        precision: type === 'float16' ? 'fp16' : 'fp32',
-      };
-      const detectOn = (device) =>
-        withDetector(g.bytes(), { ...options, device }, async (detector) => {
-          assert.equal((await detector.ready).device, device);
-          const calls = [{}, { classes: [1], multiLabel: true }, { scoreThreshold: 1 }].map(
-            (selection) => detector.detect(noisyImage(50, 41), selection),
-          );
-          return (await Promise.all(calls)).map(({ detections }) => detections);
-        });
-      const expected = await detectOn('cpu');
-      assert.ok(expected[1].length > 0);
-      assert.deepEqual(await detectOn('cuda:0'), expected);
+      for (const interpolation of ['linear', 'cubic', 'nearest', 'area'])
+        await assertDetectsAsOnCpu(type, 3, interpolation);
+      await assertDetectsAsOnCpu(type, 1, 'linear');
     });
   }
 
-  describe('placing nodes', () => {
-    needs(CORPUS);
-    const scratch = scratchFolder();
-
-    for (const name of ['yolort-v5n-e2e-half', 'yolov5n', 'yolov8n', 'yolo26n', 'yolox-nano']) {
-      it(`copies nothing between the devices inside ${name}`, async () => {
-        const options = toCompileOptions(checkDetectorOptions({ device: 'cuda' }));
-        const compiled = await jobs.compile(corpus('models', `${name}.onnx`), options);
-        await tryLoading(compiled, 'cuda', scratch('placed.onnx'));
-        const operators = await operatorsOf(readFileSync(scratch('placed.onnx')));
-        assert.ok(operators.includes('halfbox.Detect'));
-        assert.deepEqual(
-          operators.filter((op) => op.startsWith('Memcpy')),
-          [],
-        );
-      });
-    }
+  it('keeps the network of a detector, which computes in fp16 by default', async () => {
+    const { arithmetic, warnings } = await infoOf(SAMPLE_MODEL, { device: 'cuda' });
+    assert.deepEqual([arithmetic, warnings], ['fp16', []]);
   });
 
-  describe('with real models', () => {
-    needs(CORPUS);
-    const photoPath = (name) => corpus('images', name);
-
-    for (const [name, precision] of [
-      ['yolort-v5n-e2e-half-torch113', 'fp16'],
-      ['yolort-v5n-e2e', 'fp32'],
-      ['yolov5n', 'fp16'],
-      ['yolov8n', 'fp16'],
-      ['yolov8n', 'fp32'],
-      ['yolo26n', 'fp32'],
-      ['picodet-xs-320-nms', 'fp32'],
-    ]) {
-      it(`${name} in ${precision} gives the reference boxes`, () => {
-        const reference = JSON.parse(readFileSync(corpus('expected', `${name}.json`), 'utf8'));
-        const { scoreThreshold, iouThreshold, images } = reference;
-        const options = {
-          device: 'cuda',
-          precision,
-          scoreThreshold,
-          iouThreshold: iouThreshold ?? undefined,
-        };
-        // cuDNN chooses among algorithms that round in their own ways.
-        const tolerance = precision === 'fp16' ? HALF : within(0.1, 1e-3, 1e-3);
-        return withDetector(corpus('models', `${name}.onnx`), options, (detector) =>
-          assertFindsAll(detector, images, photoPath, scoreThreshold, tolerance),
-        );
-      });
-    }
-
-    it('detects from the command line', () => {
-      const model = corpus('models', 'yolort-v5n-e2e-half.onnx');
-      const { stdout } = runCli('detect', model, photoPath('bus.jpg'), '--device', 'cuda');
-      assert.match(stdout, /person[^]*bus/);
+  const REAL = ['yolort-v5n-e2e-half', 'yolov5n', 'yolov8n', 'yolo26n', 'yolox-nano'];
+  for (const model of [SAMPLE_MODEL, ...REAL.map(modelPath)]) {
+    it(`copies nothing between the devices inside ${basename(model)}`, async function () {
+      if (!existsSync(model)) this.skip();
+      const options = toCompileOptions(checkDetectorOptions({ device: 'cuda' }));
+      await tryLoading(await jobs.compile(model, options), 'cuda', scratch('placed.onnx'));
+      const operators = await operatorsOf(readFileSync(scratch('placed.onnx')));
+      assert.ok(operators.includes('halfbox.Detect'));
+      assert.deepEqual(
+        operators.filter((op) => op.startsWith('Memcpy')),
+        [],
+      );
     });
-  });
+  }
 });

@@ -14,7 +14,7 @@ describe('CUDA, when a part is missing', () => {
   const scratch = scratchFolder();
   before(async function () {
     if (process.platform !== 'linux' || process.arch !== 'x64') this.skip();
-    const source = join(__dirname, 'fake-driver.c');
+    const source = join(__dirname, 'fake/driver.c');
     execFileSync('cc', ['-shared', '-fPIC', '-o', scratch('libcuda.so.1'), source]);
     // A driver that does not load hides a real one.
     mkdirSync(scratch('none'));

@@ -2,9 +2,17 @@
 const assert = require('node:assert/strict');
 const { edges } = require('../helpers/boxes');
 const { infoOf, withDetector } = require('../helpers/detect');
-const { byAnchor, centred, eachLevel, EXPORTS, runs, sigmoid } = require('../helpers/raw-families');
+const {
+  byAnchor,
+  centred,
+  eachLevel,
+  EXPORTS,
+  runs,
+  sigmoid,
+  sketchOf,
+} = require('../helpers/raw-families');
 const { blank, constantModel } = require('../helpers/raw-heads');
-const { IMAGE, LevelsSketch, SIZE } = require('../helpers/raw-levels');
+const { IMAGE, SIZE } = require('../helpers/raw-levels');
 
 const AS_IT_IS = {
   fit: 'stretch',
@@ -14,12 +22,6 @@ const AS_IT_IS = {
   size: SIZE,
 };
 const EVERY_BOX = { iouThreshold: 1, maxDetections: Infinity, multiLabel: false };
-
-function sketchOf({ strides, options, build }, more) {
-  const g = new LevelsSketch(strides, { ...options, ...more });
-  build(g);
-  return g;
-}
 
 /** Compares the better half of the proposals, so that the threshold has work to do. */
 async function assertDecodes(g, decode, options) {

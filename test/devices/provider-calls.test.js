@@ -32,7 +32,7 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
         '-ldl',
       ]);
     compile('recording-runtime.c', 'runtime.so');
-    compile('../cuda/fake-driver.c', 'libcuda.so.1');
+    compile('../cuda/fake/driver.c', 'libcuda.so.1');
     copyFileSync(scratch('libcuda.so.1'), scratch('DirectML.dll'));
     for (const name of ['cuda', 'tensorrt'])
       writeFileSync(scratch(`libonnxruntime_providers_${name}.so`), '');

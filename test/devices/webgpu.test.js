@@ -3,37 +3,18 @@ const { writeFileSync } = require('node:fs');
 const { tryLoading } = require('../../dist/cli/try-loading');
 const { runtimeVersion } = require('../../dist/runtime/library');
 const { prepareModel } = require('../..');
+const { itRunsSmallNetworksAsTheCpu } = require('../helpers/as-on-cpu');
 const { runOnBoth, saveModels } = require('../helpers/both-packages');
-const { assertMatches, edges, EXACT, within } = require('../helpers/boxes');
 const { scratchFolder } = require('../helpers/data');
-const { infoOf, noisyImage, withDetector } = require('../helpers/detect');
+const { infoOf } = require('../helpers/detect');
 const { ourSession, Sketch } = require('../helpers/graph');
 const { needsLavapipe } = require('../helpers/lavapipe');
 const { runCli, runScript } = require('../helpers/process');
-const { obb, pose, segment } = require('../helpers/task-heads');
 const { numbers, tensor } = require('../helpers/tensors');
-const { HEIGHT, WIDTH, yolov8 } = require('../helpers/yolo-heads');
-const { yolortSketch } = require('../helpers/yolort');
-
-const IMAGE = noisyImage(WIDTH, HEIGHT);
-const BEST = { scoreThreshold: 0.01, iouThreshold: 1, maxDetections: 20 };
+const { yolov8 } = require('../helpers/yolo-heads');
 
 /** Runtime 1.24 leaves most of WebGPU's nodes out of its list. */
 const itPlaces = runtimeVersion().startsWith('1.24.') ? it.skip : it;
-
-const detect = (model, options) =>
-  withDetector(model, { ...BEST, ...options }, async (detector) => ({
-    info: await detector.ready,
-    ...(await detector.detect(IMAGE)),
-  }));
-
-const asExpected = (detections) => detections.map((each) => ({ ...each, box: edges(each) }));
-
-/** Every number in a detection, with a mask as its area. */
-const numbersIn = (value) =>
-  ArrayBuffer.isView(value)
-    ? [value.reduce((sum, byte) => sum + byte, 0)]
-    : Object.values(value).flatMap((each) => (typeof each === 'object' ? numbersIn(each) : each));
 
 describe('WebGPU, on a software adapter', () => {
   needsLavapipe();
@@ -68,43 +49,18 @@ describe('WebGPU, on a software adapter', () => {
     await Promise.all(sessions.map((session) => session.release()));
   });
 
-  it("finds the CPU's boxes, in fp32 and by default in fp16", async () => {
-    const expected = asExpected((await detect(yolov8())).detections);
-    const least = expected.at(-1).score;
-    for (const [precision, arithmetic, tolerance] of [
-      ['fp32', 'fp32', EXACT],
-      ['auto', 'fp16', within(0.5, 2e-3, 2e-3)],
-    ]) {
-      const { info, detections } = await detect(yolov8(), { device: 'webgpu', precision });
-      assert.deepEqual([info.device, info.arithmetic], ['webgpu', arithmetic]);
-      assertMatches(detections, expected, least, tolerance, precision);
-    }
-  });
+  itRunsSmallNetworksAsTheCpu('webgpu');
 
-  for (const [model, field] of [
-    [segment, 'mask'],
-    [pose, 'keypoints'],
-    [obb, 'rotated'],
-  ]) {
-    it(`gives the CPU's ${field}`, async () => {
-      const [best] = (await detect(model())).detections;
-      assert.ok(best[field]);
-      for (const [precision, share] of [
-        ['fp32', 1e-3],
-        ['fp16', 2e-2],
-      ]) {
-        const { detections } = await detect(model(), { device: 'webgpu', precision });
-        const wanted = numbersIn(best[field]);
-        const isTwin = (found) =>
-          numbersIn(found[field]).every(
-            (value, i) =>
-              value === wanted[i] ||
-              Math.abs(value - wanted[i]) <= share * Math.max(1, Math.abs(wanted[i])),
-          );
-        assert.ok(detections.some(isTwin), precision);
-      }
-    });
-  }
+  it('computes in the precision that is asked for, and by default in fp16', async () => {
+    for (const [precision, arithmetic] of [
+      ['fp32', 'fp32'],
+      ['auto', 'fp16'],
+    ])
+      assert.equal(
+        (await infoOf(yolov8(), { device: 'webgpu', precision })).arithmetic,
+        arithmetic,
+      );
+  });
 
   itPlaces("keeps opset 22's MaxPool on the device", async () => {
     const g = new Sketch(22);
@@ -113,13 +69,6 @@ describe('WebGPU, on a software adapter', () => {
     const { model } = await prepareModel(await g.bytes(), { device: 'webgpu' });
     const placed = await tryLoading({ bytes: model }, 'webgpu');
     assert.equal(placed.find(({ op }) => op === 'MaxPool').provider, 'WebGpuExecutionProvider');
-  });
-
-  it("finds the CPU's boxes with a graph that resizes the image itself", async () => {
-    const model = await yolortSketch({ preprocess: 32 }).bytes();
-    const expected = asExpected((await detect(model)).detections);
-    const { detections } = await detect(model, { device: 'webgpu', precision: 'fp32' });
-    assertMatches(detections, expected, expected.at(-1).score, EXACT, 'yolort');
   });
 
   it('falls back to fp32 on an adapter without fp16, unless fp16 is asked for', () => {

@@ -2,6 +2,8 @@ const assert = require('node:assert/strict');
 
 const edges = ({ box }) => [box.x1, box.y1, box.x2, box.y2];
 
+const asExpected = (detections) => detections.map((each) => ({ ...each, box: edges(each) }));
+
 function iou(a, b) {
   const overlap = (i) => Math.max(0, Math.min(a[i + 2], b[i + 2]) - Math.max(a[i], b[i]));
   const area = (box) => (box[2] - box[0]) * (box[3] - box[1]);
@@ -18,6 +20,8 @@ const EXACT = within(0.01, 1e-4);
 const HALF = { score: 0.03, sameBox: (a, b) => iou(a, b) >= 0.9, margin: 0.03 };
 const QUANTISED = { score: 0.15, sameBox: (a, b) => iou(a, b) >= 0.8, margin: 0.25 };
 
+const brief = (found) => JSON.stringify(found, ['classId', 'score', 'box', 'x1', 'y1', 'x2', 'y2']);
+
 /** Pairs the boxes one to one. Only a box within `margin` of the threshold may come or go. */
 function assertMatches(detections, expected, threshold, { score, sameBox, margin }, where) {
   const unpaired = new Set(detections);
@@ -28,13 +32,13 @@ function assertMatches(detections, expected, threshold, { score, sameBox, margin
         Math.abs(found.score - wanted.score) <= score &&
         sameBox(edges(found), wanted.box),
     );
-    assert.ok(
-      unpaired.delete(twin) || wanted.score < threshold + margin,
-      `${where} lacks ${JSON.stringify(wanted)}`,
-    );
+    if (unpaired.delete(twin) || wanted.score < threshold + margin) continue;
+    const overlap = (found) => iou(edges(found), wanted.box) || 0;
+    const [nearest] = detections.toSorted((a, b) => overlap(b) - overlap(a));
+    assert.fail(`${where} lacks ${brief(wanted)}. The nearest is ${brief(nearest)}`);
   }
   for (const extra of unpaired)
-    assert.ok(extra.score < threshold + margin, `${where} has ${JSON.stringify(extra)}`);
+    assert.ok(extra.score < threshold + margin, `${where} has ${brief(extra)}`);
 }
 
 /** `images` lists the expected boxes by photo. `locate` gives a photo's path. */
@@ -47,4 +51,14 @@ async function assertFindsAll(detector, images, locate, threshold, tolerance) {
   }
 }
 
-module.exports = { EXACT, HALF, QUANTISED, assertFindsAll, assertMatches, edges, iou, within };
+module.exports = {
+  EXACT,
+  HALF,
+  QUANTISED,
+  asExpected,
+  assertFindsAll,
+  assertMatches,
+  edges,
+  iou,
+  within,
+};

@@ -6,6 +6,13 @@ const { encodeModel } = require('../../dist/onnx/io/encode');
 const { edges } = require('./boxes');
 const { corpus } = require('./data');
 
+/** Each with its task, and a few photos that it finds something in. */
+const TASK_MODELS = [
+  ['yolo11n-seg', 'segment', ['bus.jpg', 'desk.jpg']],
+  ['yolo11n-pose', 'pose', ['zidane.jpg', 'skier.jpg']],
+  ['yolo26n-obb', 'obb', ['airport.jpg']],
+];
+
 const taskModel = (name) => corpus('tasks', 'models', `${name}.onnx`);
 const taskPhoto = (name) =>
   [corpus('images', name), corpus('tasks', 'images', name)].find((path) => existsSync(path));
@@ -107,6 +114,7 @@ const FAIR_IN_FP16 = { pixels: 2, score: 0.04, angle: 0.01 };
 module.exports = {
   FAIR,
   FAIR_IN_FP16,
+  TASK_MODELS,
   compareWithUltralytics,
   maskIou,
   taskModel,

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
-const { readFileSync } = require('node:fs');
-const { assertFindsAll } = require('./boxes');
+const { existsSync, readdirSync, readFileSync } = require('node:fs');
+const { asExpected, assertFindsAll, assertMatches, EXACT, HALF } = require('./boxes');
 const { corpus } = require('./data');
 const { withDetector } = require('./detect');
 const { numbers, tensor } = require('./tensors');
@@ -8,12 +8,11 @@ const { decodeImage } = require('../../dist/image/decode');
 
 const photoPath = (name) => corpus('images', name);
 const modelPath = (name) => corpus('models', `${name}.onnx`);
+const referenceOf = (name) => JSON.parse(readFileSync(corpus('expected', `${name}.json`), 'utf8'));
 
 /** `reference` is the name of the file with the expected boxes. */
 function reproduces(name, options, tolerance, reference = name) {
-  const { scoreThreshold, iouThreshold, images } = JSON.parse(
-    readFileSync(corpus('expected', `${reference}.json`), 'utf8'),
-  );
+  const { scoreThreshold, iouThreshold, images } = referenceOf(reference);
   assert.equal(Object.keys(images).length, 11);
   return withDetector(
     modelPath(name),
@@ -59,4 +58,49 @@ const HALVES = [
   'yolov5n-half',
 ];
 
-module.exports = { HALVES, listed, modelPath, photoPath, planesOf, reproduces, SINGLE };
+/** On zidane.jpg two overlapping ties score 0.008 apart, and fp16 lets the other one win NMS. */
+async function yoloxAgreesAheadOfNms(options) {
+  const candidates = (precision) =>
+    withDetector(
+      modelPath('yolox-nano'),
+      { ...options, precision, scoreThreshold: 0.25, iouThreshold: 1 },
+      (d) => Promise.all(readdirSync(corpus('images')).map((photo) => d.detect(photoPath(photo)))),
+    );
+  const [single, half] = [await candidates('fp32'), await candidates('fp16')];
+  single.forEach(({ detections }, i) =>
+    assertMatches(half[i].detections, asExpected(detections), 0.25, HALF, `photo ${i}`),
+  );
+}
+
+/** Every model in both precisions. Outside CI, those that a partial corpus lacks are skipped. */
+function itReproducesTheCorpus(options) {
+  for (const name of [...SINGLE, ...HALVES]) {
+    const itIfThere = existsSync(modelPath(name)) || process.env.CI ? it : it.skip;
+    for (const precision of ['fp32', 'fp16']) {
+      if (name === 'yolox-nano' && precision === 'fp16') {
+        itIfThere(`${name} in fp16 gives fp32's boxes ahead of NMS`, () =>
+          yoloxAgreesAheadOfNms(options),
+        );
+        continue;
+      }
+      const exact = precision === 'fp32' && SINGLE.includes(name);
+      // These references were made on square network inputs.
+      itIfThere(
+        `${name} in ${precision} gives the reference boxes${exact ? ' to 0.01 px' : ''}`,
+        () => reproduces(name, { ...options, precision, rect: false }, exact ? EXACT : HALF),
+      );
+    }
+  }
+}
+
+module.exports = {
+  HALVES,
+  itReproducesTheCorpus,
+  listed,
+  modelPath,
+  photoPath,
+  planesOf,
+  referenceOf,
+  reproduces,
+  SINGLE,
+};

@@ -1,5 +1,5 @@
 // Each raw family's export, in the forms that it is published in, and its authors' formulas.
-const { SIZE } = require('./raw-levels');
+const { LevelsSketch, SIZE } = require('./raw-levels');
 
 const sigmoid = (x) => 1 / (1 + Math.exp(-x));
 const sum = (values) => values.reduce((a, b) => a + b, 0);
@@ -327,4 +327,10 @@ const EXPORTS = {
   },
 };
 
-module.exports = { EXPORTS, byAnchor, centred, eachLevel, runs, sigmoid };
+function sketchOf({ strides, options, build }, more) {
+  const g = new LevelsSketch(strides, { ...options, ...more });
+  build(g);
+  return g;
+}
+
+module.exports = { EXPORTS, byAnchor, centred, eachLevel, runs, sigmoid, sketchOf };

@@ -6,6 +6,7 @@
 #include <cstdlib>
 #include <cstring>
 #include <map>
+#include <mutex>
 #include <utility>
 #include <vector>
 
@@ -16,7 +17,14 @@ std::map<const char*, size_t> allocations;
 halfbox::emulator::Counts counted{};
 size_t failing_call = SIZE_MAX;
 
+// A session's runs may come from several threads, and all kernels share one set of fibers.
+std::unique_lock<std::recursive_mutex> take_turn() {
+  static std::recursive_mutex device;
+  return std::unique_lock(device);
+}
+
 cudaError_t call(bool valid) {
+  const auto turn = take_turn();
   if (counted.calls++ == failing_call) return cudaErrorUnknown;
   return valid ? cudaSuccess : cudaErrorInvalidValue;
 }
@@ -30,6 +38,7 @@ void finish(cudaStream_t stream) {
 }
 
 cudaError_t queue(cudaStream_t stream, bool valid, std::function<void()> work) {
+  const auto turn = take_turn();
   const cudaError_t result = call(valid && stream);
   if (result == cudaSuccess) queues[stream].push_back(std::move(work));
   // For a caller that waits through a CUDA runtime of its own.
@@ -77,6 +86,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
+  const auto turn = take_turn();
   ++counted.waits;
   finish(stream);
   return call(stream != nullptr);
@@ -99,6 +109,7 @@ cudaError_t cudaMemcpyAsync(void* to, const void* from, size_t bytes, cudaMemcpy
 namespace halfbox::emulator {
 
 cudaError_t queue_kernel(const cudaLaunchConfig_t& config, std::function<void()> thread) {
+  const auto turn = take_turn();
   ++counted.launches;
   const dim3 blocks = config.gridDim;
   const dim3 threads = config.blockDim;
