@@ -11,6 +11,7 @@ set(HALFBOX_SIMDE "" CACHE PATH "SIMDe's include folder, to test AVX-512 and VNN
 if(EXISTS ${PROJECT_SOURCE_DIR}/native/test)
   set(developing ON)
 endif()
+option(HALFBOX_WARNINGS_FAIL "Treat warnings as errors" ${developing})
 
 set(CMAKE_CXX_STANDARD 17)
 set(CMAKE_CXX_STANDARD_REQUIRED ON)
@@ -27,7 +28,7 @@ if(MSVC)
 else()
   # Fused multiply-adds round differently, and would change which boxes NMS keeps.
   set(host_options -ffp-contract=off -Wall -Wextra)
-  if(developing)
+  if(HALFBOX_WARNINGS_FAIL)
     list(APPEND host_options -Werror)
   endif()
   add_compile_options("$<$<COMPILE_LANGUAGE:CXX>:${host_options}>")

@@ -21,7 +21,7 @@ else()
   list(JOIN host_options "," joined_options)
   target_compile_options(cuda_kernels PRIVATE --fmad=false --expt-relaxed-constexpr
                                               -Xcompiler=${joined_options})
-  if(developing)
+  if(HALFBOX_WARNINGS_FAIL)
     target_compile_options(cuda_kernels PRIVATE --Werror=all-warnings -Xptxas=--warn-on-spills)
   endif()
 endif()

@@ -23,7 +23,7 @@ function neededCuda(): { major: number; driver: number } {
   return minor >= 27 ? { major: 13, driver: 580 } : { major: 12, driver: 525 };
 }
 
-function faultOfHardware(
+export function faultOfHardware(
   { version, error, computeCapabilities }: CudaDriver,
   device: number,
 ): string | undefined {

@@ -1,0 +1,88 @@
+// The report, in Markdown. It is meant to be made public, so home folders, host names and logins are taken out.
+const { homedir, hostname } = require('node:os');
+const { stripVTControlCharacters } = require('node:util');
+const { counted } = require('../../dist/base/words');
+
+/** With this much for each step, the report stays within the 65,536 characters of an issue on GitHub. */
+const MOST_DETAILS = 4000;
+const MOST_SKIPPED = 4;
+
+/** @typedef {import('./run-steps').Result} Result */
+
+/** @type {(text: string, root: string) => string} */
+function anonymous(text, root) {
+  const withoutRoot = stripVTControlCharacters(text).replaceAll(root, '.');
+  return (homedir().length > 1 ? withoutRoot.replaceAll(homedir(), '~') : withoutRoot)
+    .replaceAll(`hostname=${hostname()}`, 'hostname=…')
+    .replace(/(?<=:\/\/)[^\s/]+@/g, '…@');
+}
+
+/** @type {(text: string) => string} */
+const asText = (text) => text.replace(/[\\|<>*_`[\]&~]/g, '\\$&').replace(/\s+/g, ' ');
+
+/** The start says what failed first, and the end how it finished. @type {(text: string) => string} */
+function asCode(text) {
+  const half = MOST_DETAILS / 2;
+  const shown =
+    text.length > MOST_DETAILS ? `${text.slice(0, half)}\n[…]\n${text.slice(-half)}` : text;
+  const fence = '`'.repeat(
+    Math.max(3, ...(shown.match(/`+/g) ?? []).map(({ length }) => length + 1)),
+  );
+  return `${fence}text\n${shown.trimEnd()}\n${fence}`;
+}
+
+/** @type {(results: Result[], emulate: boolean) => string} */
+function headlineOf(results, emulate) {
+  const count = (/** @type {Result['status']} */ wanted) =>
+    results.filter(({ status }) => status === wanted).length;
+  const incomplete = results.filter(
+    ({ status, skipped = [] }) => status === 'passed' && skipped.length > 0,
+  ).length;
+  const parts = [
+    `${counted(count('passed'), 'step')} passed${incomplete > 0 ? ` (${incomplete} with parts skipped)` : ''}`,
+    `${count('failed')} failed`,
+    ...(count('skipped') > 0 ? [`${count('skipped')} skipped`] : []),
+    ...(count('not run') > 0 ? [`${count('not run')} not run`] : []),
+  ];
+  return `${emulate ? 'A rehearsal, in which nothing ran on a GPU: ' : ''}${parts.join(', ')}.`;
+}
+
+/** @type {(report: { facts: Record<string, string>, results: Result[], emulate: boolean }, root: string) => string} */
+function formatReport({ facts, results, emulate }, root) {
+  const text = (/** @type {string} */ given) => asText(anonymous(given, root));
+  const rows = results.map(({ name, title, status, summary = '', seconds }) => {
+    const cells = [
+      `${title} (\`${name}\`)`,
+      status === 'failed' ? '**failed**' : status,
+      seconds ?? '',
+      text(summary),
+    ];
+    return `| ${cells.join(' | ')} |`;
+  });
+  const skips = results.flatMap(({ name, skipped = [] }) => {
+    const rest = skipped.length - MOST_SKIPPED;
+    const listed = [
+      ...skipped.slice(0, MOST_SKIPPED).map(text),
+      ...(rest > 0 ? [`and ${rest} more`] : []),
+    ];
+    return listed.map((what) => `- \`${name}\`: ${what}`);
+  });
+  const sections = [
+    '## halfbox on CUDA',
+    `**${headlineOf(results, emulate)}**`,
+    Object.entries(facts)
+      .map(([name, value]) => `- ${name}: ${text(value)}`)
+      .join('\n'),
+    ['| Step | Result | Seconds | Remarks |', '| --- | --- | --- | --- |', ...rows].join('\n'),
+    ...results.flatMap(({ title, details }) =>
+      details?.trim() ? [`### Failed: ${title}`, asCode(anonymous(details, root))] : [],
+    ),
+    ...results.flatMap(({ title, figures }) =>
+      figures ? [`### ${title}`, anonymous(figures, root)] : [],
+    ),
+    ...(skips.length > 0 ? ['### Skipped', skips.join('\n')] : []),
+  ];
+  return `${sections.join('\n\n')}\n`;
+}
+
+module.exports = { formatReport, headlineOf };
