@@ -17,6 +17,12 @@ const FLAT_MIB = 16;
 const findsCodes = async (detector) =>
   assertFindsCodes((await detector.detect(SAMPLE_IMAGE)).detections);
 
+/** Any other error is shown whole, since its words are what the provider must learn to recognise. */
+function isOutOfMemory({ code, message }) {
+  assert.equal(code, 'OUT_OF_MEMORY', `${code}: ${message}`);
+  return true;
+}
+
 describe("the GPU's memory", function () {
   this.timeout(600_000);
   const scratch = scratchFolder();
@@ -61,7 +67,7 @@ describe("the GPU's memory", function () {
       await findsCodes(detector);
       await whileFull(async () => {
         for (let run = 0; run < 2; run++)
-          await assert.rejects(detector.detect(huge), { code: 'OUT_OF_MEMORY' });
+          await assert.rejects(detector.detect(huge), isOutOfMemory);
       });
       await findsCodes(detector);
       assert.equal((await detector.detect(huge)).width, 12_000);
@@ -70,9 +76,8 @@ describe("the GPU's memory", function () {
   it('gives OUT_OF_MEMORY for a new detector, and a later one works', async () => {
     const batched = { ...BLOB_OPTIONS, ...ON_GPU, batchSize: 16 };
     await whileFull(async () => {
-      const full = { code: 'OUT_OF_MEMORY' };
-      await assert.rejects(withDetector(SAMPLE_MODEL, ON_GPU, findsCodes), full);
-      await assert.rejects(infoOf(blobModel({ batch: 'dynamic' }), batched), full);
+      await assert.rejects(withDetector(SAMPLE_MODEL, ON_GPU, findsCodes), isOutOfMemory);
+      await assert.rejects(infoOf(blobModel({ batch: 'dynamic' }), batched), isOutOfMemory);
     });
     await withDetector(SAMPLE_MODEL, ON_GPU, findsCodes);
   });

@@ -54,7 +54,9 @@ function itRunsSmallNetworksAsTheCpu(device) {
               value === wanted[i] ||
               Math.abs(value - wanted[i]) <= share * Math.max(1, Math.abs(wanted[i])),
           );
-        assert.ok((await bestOf(model(), { device, precision })).some(isTwin), precision);
+        const found = await bestOf(model(), { device, precision });
+        const first = found[0] && numbersIn(found[0][field]);
+        assert.ok(found.some(isTwin), `${precision} lacks ${wanted}. Its best has ${first}`);
       }
     });
   }
