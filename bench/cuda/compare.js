@@ -66,6 +66,14 @@ function contendersFor(setup) {
   return [inNode('halfbox'), inNode('Node'), ...inPython];
 }
 
+/** @typedef {import('./contender').Turn['outcomes']} Outcomes */
+
+/** The count shows duplicates, which would all match one box. @type {(actual: Outcomes, expected: Outcomes, threshold: number) => boolean} */
+function covers(actual, expected, threshold) {
+  const { matched, of } = agreementOf(expected, actual, threshold) ?? { matched: 0, of: Infinity };
+  return matched === of && of <= actual.flatMap(({ boxes = [] }) => boxes).length;
+}
+
 /** @type {(contenders: Contender[], setup: Setup) => Promise<void>} */
 async function checkBoxes(contenders, { plan, frames }) {
   const found = [];
@@ -74,10 +82,11 @@ async function checkBoxes(contenders, { plan, frames }) {
   const threshold = plan.defaults.scoreThreshold;
   assert.ok(agreementOf(ours, ours, threshold)?.of, 'It is sure of no object in this photo.');
   peers.forEach((theirs, i) => {
-    const both = [agreementOf(ours, theirs, threshold), agreementOf(theirs, ours, threshold)];
     const [first, second] = [ours, theirs].map((outcomes) => JSON.stringify(outcomes[0]?.boxes));
     assert.ok(
-      theirs.length === frames && both.every((each) => each && each.matched === each.of),
+      theirs.length === frames &&
+        covers(theirs, ours, threshold) &&
+        covers(ours, theirs, threshold),
       `halfbox finds ${first}, but the ${contenders[i + 1]?.name} pipeline finds ${second}`,
     );
   });
