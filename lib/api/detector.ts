@@ -63,6 +63,7 @@ export class Detector implements AsyncDisposable {
     this.#settings = checkDetectorOptions(options);
     const loaded = await load(model, this.#settings, this.#stopDownload.signal);
     this.#batchSize = loaded.info.batchSize;
+    this.#frames.expect(windowOf(loaded));
     this.#isLoaded = true;
     return loaded;
   }

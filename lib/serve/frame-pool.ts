@@ -1,11 +1,17 @@
 import { callNative } from '../runtime/addon';
 
-const MOST_SPARE = 4;
+const USUAL_SPARE = 4;
 const MOST_SPARE_BYTES = 128 * 2 ** 20;
 
 /** Memory for copies of raw frames. Faulting in fresh pages takes several times as long as the copy. */
 export class FramePool {
   #spare: ArrayBufferLike[] = [];
+  #mostSpare = USUAL_SPARE;
+
+  /** Keeps memory for as many frames as are in use together, such as those of a batch. */
+  expect(frames: number): void {
+    this.#mostSpare = Math.max(USUAL_SPARE, frames);
+  }
 
   copy(frame: Uint8Array): Uint8Array {
     const fitting = this.#spare.findIndex(({ byteLength }) => byteLength >= frame.length);
@@ -22,7 +28,7 @@ export class FramePool {
     this.#spare = [...this.#spare, buffer]
       .filter(({ byteLength }) => byteLength <= MOST_SPARE_BYTES)
       .sort((a, b) => b.byteLength - a.byteLength)
-      .filter(({ byteLength }, i) => i < MOST_SPARE && (room -= byteLength) >= 0);
+      .filter(({ byteLength }, i) => i < this.#mostSpare && (room -= byteLength) >= 0);
   }
 
   clear(): void {
