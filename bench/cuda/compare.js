@@ -38,13 +38,13 @@ const { values: flags, positionals } = parseArgs({
 
 /** @typedef {import('./contender').Setup} Setup */
 
-/** @type {(model: string, batchSize: number) => Promise<boolean>} */
-async function takesBatch(model, batchSize) {
+/** With a batch of one, if the model cannot have this size. @type {(model: string, batchSize: number) => Promise<import('../../dist').ModelInfo>} */
+async function infoOf(model, batchSize) {
   const detector = new Detector(model, { ...OPTIONS, batchSize });
   try {
-    return !!(await detector.ready);
+    return await detector.ready;
   } catch (error) {
-    if (codeOf(error) === 'UNSUPPORTED_OPTION') return false;
+    if (batchSize > 1 && codeOf(error) === 'UNSUPPORTED_OPTION') return infoOf(model, 1);
     throw error;
   } finally {
     await detector.close();
@@ -122,7 +122,7 @@ async function compare(model, framePath, peerModel) {
   writeFileSync(peerModel, prepared.model);
   const placement = place(FRAME, { ...plan.geometry, graphMapping: UNCHANGED });
   for (const { frames, calls } of LOADS) {
-    const batchSize = (await takesBatch(model, frames)) ? frames : 1;
+    const { batchSize, arithmetic } = await infoOf(model, frames);
     const options = { ...OPTIONS, batchSize };
     const peerDevice = flags.rehearse ? 'cpu' : 'cuda';
     /** @type {Setup} */
@@ -142,7 +142,9 @@ async function compare(model, framePath, peerModel) {
     try {
       await checkBoxes(contenders, setup);
       const times = await timeInTurns(contenders, calls, frames);
-      console.log(rowOf({ name: basename(model), frames, batchSize, times }, flags.rehearse));
+      console.log(
+        rowOf({ name: basename(model), frames, batchSize, arithmetic, times }, flags.rehearse),
+      );
     } finally {
       await Promise.all(contenders.map((contender) => contender.stop()));
     }

@@ -25,7 +25,7 @@ void run_on_two_threads(size_t count, const Task& task) {
 
 void skip(const std::string& name) {
   ++skipped;
-  std::cout << "skipped  " << name << '\n';
+  std::cout << name << " ... skipped\n";
 }
 
 }  // namespace
@@ -33,13 +33,15 @@ void skip(const std::string& name) {
 Context on_two_threads(const VectorLoops* loops) { return {loops, run_on_two_threads, 2}; }
 
 void run(const std::string& name, const Test& test) {
+  // Ahead of the test, so that a crash, a hang or a sanitizer's finding has a name.
+  std::cout << name << " ... " << std::flush;
   try {
     test();
     ++passed;
-    std::cout << "ok       " << name << '\n';
+    std::cout << "ok\n";
   } catch (const std::exception& error) {
     ++failed;
-    std::cout << "FAILED   " << name << ": " << error.what() << '\n';
+    std::cout << "FAILED: " << error.what() << '\n';
   }
 }
 

@@ -29,26 +29,30 @@ async function findGpu() {
   throw new HalfboxError('CUDA_UNAVAILABLE', lines.join('\n'));
 }
 
-/** @returns {Record<string, string>} */
-function describeGpu() {
-  const fields = '--query-gpu=name,compute_cap,memory.total,memory.used,driver_version';
+/** `npm run build:cuda` has none newer, so later GPUs compile its PTX. @type {(capability: number) => number} */
+const architectureFor = (capability) => Math.min(capability, 90);
+
+/** @type {(capability: number) => Record<string, string>} */
+function describeGpu(capability) {
+  const fields = '--query-gpu=name,memory.total,memory.used,driver_version,compute_mode';
   const gpus = outputOf('nvidia-smi', fields, '--format=csv,noheader')
     .split('\n')
     .map((line) => line.split(', '))
     .filter((values) => values.length === 5)
     .map(
-      ([name, capability, total, used, driver]) =>
-        `${name} (${capability}), ${total} with ${used} in use, driver ${driver}`,
+      ([name, total, used, driver, mode]) =>
+        `${name}, ${total} with ${used} in use, driver ${driver}, compute mode ${mode}`,
     );
   return {
     GPU: gpus.join('; ') || 'nvidia-smi does not say',
     ...(gpus.length > 1 && { CUDA_VISIBLE_DEVICES: process.env.CUDA_VISIBLE_DEVICES ?? 'not set' }),
+    'Compute capability': `${(capability / 10).toFixed(1)}, with kernels for architecture ${architectureFor(capability)}`,
     nvcc: /V([\d.]+)/.exec(outputOf('nvcc', '--version'))?.[1] ?? 'unknown',
   };
 }
 
-/** @type {(root: string, emulate: boolean) => Record<string, string>} */
-function describeMachine(root, emulate) {
+/** @type {(root: string, capability: number | undefined) => Record<string, string>} */
+function describeMachine(root, capability) {
   if (process.platform !== 'linux' || process.arch !== 'x64')
     throw new HalfboxError(
       'CUDA_UNAVAILABLE',
@@ -57,7 +61,7 @@ function describeMachine(root, emulate) {
   const commit = outputOf('git', '-C', root, 'describe', '--always', '--dirty');
   return {
     halfbox: commit || 'not a git clone',
-    ...(emulate ? { GPU: 'none' } : describeGpu()),
+    ...(capability ? describeGpu(capability) : { GPU: 'none' }),
     Processor: `${cpus()[0]?.model}, ${availableParallelism()} cores`,
     System: `Linux ${release()}, ${outputOf('c++', '--version').split('\n')[0]}`,
     Node: process.versions.node,
@@ -65,4 +69,4 @@ function describeMachine(root, emulate) {
   };
 }
 
-module.exports = { describeMachine, findGpu };
+module.exports = { architectureFor, describeMachine, findGpu };

@@ -1,8 +1,9 @@
 // `npm run check:cuda`: checks and times halfbox on an NVIDIA GPU, and writes a report for a bug.
-const { existsSync, mkdirSync, writeFileSync } = require('node:fs');
-const { join, relative, resolve } = require('node:path');
+const { existsSync, mkdirSync, rmSync, writeFileSync } = require('node:fs');
+const { basename, dirname, join, relative, resolve } = require('node:path');
 const { Command, InvalidArgumentError, Option } = require('commander');
-const { codeOf, messageOf } = require('../../dist/base/errors');
+const { Detector } = require('../../dist');
+const { codeOf, HalfboxError, messageOf } = require('../../dist/base/errors');
 const { describeMachine, findGpu } = require('./machine');
 const { formatReport, headlineOf } = require('./report');
 const { runSteps } = require('./run-steps');
@@ -10,6 +11,7 @@ const { STEPS } = require('./steps');
 
 const ROOT = join(__dirname, '../..');
 const WORK = join(ROOT, 'cmake-build', 'check-cuda');
+const TEMPORARY = join(WORK, 'tmp');
 /** npm runs a script in the package's folder, wherever it was called from. */
 const CALLED_IN = process.env.INIT_CWD ?? process.cwd();
 const CHOICES = STEPS.filter(({ prepares }) => !prepares).map(({ name }) => name);
@@ -28,6 +30,15 @@ function stepNames(given) {
   throw new InvalidArgumentError(`Choose from ${CHOICES.join(', ')}.`);
 }
 
+/** A fault in the user's files must not come after a long wait, and look like one of CUDA. @type {(model: string, image: string) => Promise<void>} */
+async function tryOnCpu(model, image) {
+  const detector = new Detector(model);
+  const { detections } = await detector.detect(image).finally(() => detector.close());
+  if (detections.length > 0) return;
+  const message = `${basename(model)} finds nothing in ${basename(image)}. Give another --image.`;
+  throw new HalfboxError('INVALID_ARGUMENT', message);
+}
+
 /** @typedef {{ image?: string, emulate?: boolean, python?: string, only?: string[], out: string }} Flags */
 
 /** @type {(models: string[], flags: Flags, command: Command) => Promise<void>} */
@@ -36,6 +47,8 @@ async function check(models, { image, emulate = false, python, only, out }, comm
     command.error(
       'error: give models and --image together, with a photo that they find objects in',
     );
+  process.env.HALFBOX_CACHE = '0';
+  for (const model of models) await tryOnCpu(model, String(image));
   const capability = emulate ? undefined : await findGpu();
   const folder = resolve(CALLED_IN, out);
   const corpus = resolve(CALLED_IN, process.env.HALFBOX_CORPUS ?? join(ROOT, '../shared/corpus'));
@@ -48,15 +61,17 @@ async function check(models, { image, emulate = false, python, only, out }, comm
     given: { models, image, python: python?.includes('/') ? resolve(CALLED_IN, python) : python },
     capability,
     facts: {
-      ...describeMachine(ROOT, emulate),
+      ...describeMachine(ROOT, capability),
       'Test corpus': existsSync(corpus) ? 'present' : 'absent, so its models are skipped',
     },
-    env: { ...process.env, ORT_DISABLE_TELEMETRY: '1', HALFBOX_CACHE: '0', NO_COLOR: '1' },
+    env: { ...process.env, ORT_DISABLE_TELEMETRY: '1', NO_COLOR: '1', TMPDIR: TEMPORARY },
   };
-  mkdirSync(folder, { recursive: true });
+  for (const each of [folder, TEMPORARY]) mkdirSync(each, { recursive: true });
+  const privateFolders = [corpus, ...[...models, ...(image ? [image] : [])].map(dirname)];
   const path = join(folder, 'report.md');
   /** @type {(results: import('./run-steps').Result[]) => string} */
-  const reportOn = (results) => formatReport({ facts: context.facts, results, emulate }, ROOT);
+  const reportOn = (results) =>
+    formatReport({ facts: context.facts, results, emulate }, ROOT, privateFolders);
   // After every step, so that a GPU that hangs the machine still leaves a report.
   const results = await runSteps(STEPS, context, {
     only,
@@ -64,11 +79,14 @@ async function check(models, { image, emulate = false, python, only, out }, comm
     say: (text) => process.stderr.write(text),
     onProgress: (sofar) => writeFileSync(path, reportOn(sofar)),
   });
+  // A step that was killed has not cleared up.
+  rmSync(TEMPORARY, { recursive: true });
   console.log(`\n${reportOn(results)}`);
   console.error(
     `${headlineOf(results, emulate)} The report is ${relative(CALLED_IN, path)}, beside each step's log.`,
   );
-  if (results.some(({ status }) => status === 'failed')) process.exitCode = 1;
+  if (results.some(({ status }) => status === 'failed' || status === 'interrupted'))
+    process.exitCode = 1;
 }
 
 new Command('npm run check:cuda --')

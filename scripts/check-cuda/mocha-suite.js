@@ -1,4 +1,5 @@
 // Runs a file of tests. They report in TAP, line by line, so that a crash loses none of the results.
+const { counted } = require('../../dist/base/words');
 const { ProgramFailure } = require('./run-program');
 
 const MOCHA = [require.resolve('mocha/bin/mocha.js'), '--no-config', '--no-package', '--exit'];
@@ -9,9 +10,11 @@ function outcomeOf({ stdout, all }, ending) {
     ...stdout.matchAll(/^(not )?ok \d+ (.*?)( # SKIP -)?$((?:\n {2}.*|\n(?=\n* {2}))*)/gm),
   ];
   const failed = tests.filter(([, not]) => not);
-  const skipped = tests.filter(([, , , skip]) => skip).map(([, , title = '']) => title);
-  const passed = tests.length - failed.length - skipped.length;
-  const summary = `${passed} passed, ${failed.length} failed, ${skipped.length} skipped.`;
+  const pending = tests.filter(([, , , skip]) => skip).map(([, , title]) => title);
+  const skipped =
+    pending.length > 0 ? [`${counted(pending.length, 'test')}, from "${pending[0]}" on`] : [];
+  const passed = tests.length - failed.length - pending.length;
+  const summary = `${passed} passed, ${failed.length} failed, ${pending.length} skipped.`;
   if (!ending) return { status: passed > 0 ? 'passed' : 'skipped', summary, skipped };
   // Mocha prints a failure's message, and then its stack, which repeats that.
   const details = failed.map(

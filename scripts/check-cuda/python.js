@@ -43,6 +43,7 @@ async function install(folder, run) {
     'pip',
     'install',
     '--quiet',
+    '--no-cache-dir',
     '--disable-pip-version-check',
     ...packages,
   ]);

@@ -5,14 +5,27 @@ const { counted } = require('../../dist/base/words');
 
 /** With this much for each step, the report stays within the 65,536 characters of an issue on GitHub. */
 const MOST_DETAILS = 4000;
-const MOST_SKIPPED = 4;
+const REHEARSAL =
+  "halfbox's kernels were emulated, on a part of their random cases. ONNX Runtime's CUDA provider " +
+  "ran them on a fake GPU, and the networks' own layers ran on the CPU.";
 
 /** @typedef {import('./run-steps').Result} Result */
 
-/** @type {(text: string, root: string) => string} */
-function anonymous(text, root) {
-  const withoutRoot = stripVTControlCharacters(text).replaceAll(root, '.');
-  return (homedir().length > 1 ? withoutRoot.replaceAll(homedir(), '~') : withoutRoot)
+/** @type {(text: string, root: string, privateFolders: string[]) => string} */
+function anonymous(text, root, privateFolders) {
+  /** @type {[folder: string, shown: string][]} */
+  const folders = [
+    [root, '.'],
+    [homedir(), '~'],
+    ...privateFolders.map((each) => /** @type {[string, string]} */ ([each, '…'])),
+  ];
+  return folders
+    .filter(([folder]) => folder.length > 1)
+    .sort(([a], [b]) => b.length - a.length)
+    .reduce(
+      (rest, [folder, shown]) => rest.replaceAll(`${folder}/`, `${shown}/`),
+      stripVTControlCharacters(text),
+    )
     .replaceAll(`hostname=${hostname()}`, 'hostname=…')
     .replace(/(?<=:\/\/)[^\s/]+@/g, '…@');
 }
@@ -41,15 +54,17 @@ function headlineOf(results, emulate) {
   const parts = [
     `${counted(count('passed'), 'step')} passed${incomplete > 0 ? ` (${incomplete} with parts skipped)` : ''}`,
     `${count('failed')} failed`,
-    ...(count('skipped') > 0 ? [`${count('skipped')} skipped`] : []),
-    ...(count('not run') > 0 ? [`${count('not run')} not run`] : []),
+    .../** @type {const} */ (['interrupted', 'skipped', 'not run'])
+      .filter(count)
+      .map((status) => `${count(status)} ${status}`),
   ];
   return `${emulate ? 'A rehearsal, in which nothing ran on a GPU: ' : ''}${parts.join(', ')}.`;
 }
 
-/** @type {(report: { facts: Record<string, string>, results: Result[], emulate: boolean }, root: string) => string} */
-function formatReport({ facts, results, emulate }, root) {
-  const text = (/** @type {string} */ given) => asText(anonymous(given, root));
+/** @type {(report: { facts: Record<string, string>, results: Result[], emulate: boolean }, root: string, privateFolders: string[]) => string} */
+function formatReport({ facts, results, emulate }, root, privateFolders) {
+  const cleaned = (/** @type {string} */ given) => anonymous(given, root, privateFolders);
+  const text = (/** @type {string} */ given) => asText(cleaned(given));
   const rows = results.map(({ name, title, status, summary = '', seconds }) => {
     const cells = [
       `${title} (\`${name}\`)`,
@@ -59,27 +74,21 @@ function formatReport({ facts, results, emulate }, root) {
     ];
     return `| ${cells.join(' | ')} |`;
   });
-  const skips = results.flatMap(({ name, skipped = [] }) => {
-    const rest = skipped.length - MOST_SKIPPED;
-    const listed = [
-      ...skipped.slice(0, MOST_SKIPPED).map(text),
-      ...(rest > 0 ? [`and ${rest} more`] : []),
-    ];
-    return listed.map((what) => `- \`${name}\`: ${what}`);
-  });
+  const skips = results.flatMap(({ name, skipped = [] }) =>
+    skipped.map((what) => `- \`${name}\`: ${text(what)}`),
+  );
   const sections = [
     '## halfbox on CUDA',
     `**${headlineOf(results, emulate)}**`,
+    ...(emulate ? [REHEARSAL] : []),
     Object.entries(facts)
       .map(([name, value]) => `- ${name}: ${text(value)}`)
       .join('\n'),
     ['| Step | Result | Seconds | Remarks |', '| --- | --- | --- | --- |', ...rows].join('\n'),
-    ...results.flatMap(({ title, details }) =>
-      details?.trim() ? [`### Failed: ${title}`, asCode(anonymous(details, root))] : [],
+    ...results.flatMap(({ title, status, details }) =>
+      details?.trim() ? [`### ${title}: ${status}`, asCode(cleaned(details))] : [],
     ),
-    ...results.flatMap(({ title, figures }) =>
-      figures ? [`### ${title}`, anonymous(figures, root)] : [],
-    ),
+    ...results.flatMap(({ title, figures }) => (figures ? [`### ${title}`, cleaned(figures)] : [])),
     ...(skips.length > 0 ? ['### Skipped', skips.join('\n')] : []),
   ];
   return `${sections.join('\n\n')}\n`;

@@ -3,6 +3,9 @@ const { spawn } = require('node:child_process');
 const { appendFileSync } = require('node:fs');
 const { basename } = require('node:path');
 
+/** A process that is stuck in the GPU's driver does not end even when it is killed. */
+const GRACE_MS = 3000;
+
 /** A program did not end well. */
 class ProgramFailure extends Error {
   /** @param {string} message @param {Printed} printed */
@@ -12,7 +15,7 @@ class ProgramFailure extends Error {
   }
 }
 
-/** @typedef {{ stdout: string, all: string }} Printed `all` has both streams, in order. */
+/** @typedef {{ stdout: string, stderr: string, all: string }} Printed `all` has both streams, in order. */
 /** @typedef {(command: [string, ...string[]], options?: { cwd?: string, env?: NodeJS.ProcessEnv }) => Promise<Printed>} Run */
 
 /** @type {(group: number | undefined) => void} */
@@ -29,7 +32,7 @@ const runnerFor =
   (log, stop) =>
   ([program, ...args], options) =>
     new Promise((resolve, reject) => {
-      const printed = { stdout: '', all: '' };
+      const printed = { stdout: '', stderr: '', all: '' };
       const fail = (/** @type {string} */ how) =>
         reject(new ProgramFailure(`${basename(program)} ${how}.`, printed));
       if (stop.aborted) return fail(stop.reason);
@@ -44,19 +47,32 @@ const runnerFor =
         stream.setEncoding('utf8').on('data', (text) => {
           appendFileSync(log, text);
           printed.all += text;
-          if (stream === child.stdout) printed.stdout += text;
+          printed[stream === child.stdout ? 'stdout' : 'stderr'] += text;
         });
       }
-      const kill = () => killGroup(child.pid);
-      stop.addEventListener('abort', kill);
-      child.on('exit', kill);
-      child.on('error', ({ message }) => fail(`cannot be started (${message})`));
-      child.on('close', (status, signal) => {
+      /** @type {NodeJS.Timeout | undefined} */
+      let grace;
+      const settle = () => {
+        clearTimeout(grace);
         stop.removeEventListener('abort', kill);
-        if (status === 0) resolve(printed);
+        for (const stream of [child.stdout, child.stderr]) stream.destroy();
+        child.unref();
+        if (child.exitCode === 0) resolve(printed);
         else if (stop.aborted) fail(stop.reason);
-        else fail(signal ? `was killed by ${signal}` : `ended with status ${status}`);
-      });
+        else
+          fail(
+            child.signalCode
+              ? `was killed by ${child.signalCode}`
+              : `ended with status ${child.exitCode}`,
+          );
+      };
+      const kill = () => {
+        killGroup(child.pid);
+        grace ??= setTimeout(settle, GRACE_MS);
+      };
+      stop.addEventListener('abort', kill);
+      child.on('exit', kill).on('close', settle);
+      child.on('error', ({ message }) => fail(`cannot be started (${message})`));
     });
 
 module.exports = { ProgramFailure, runnerFor };

@@ -6,7 +6,7 @@ const { ProgramFailure, runnerFor } = require('./run-program');
 
 /**
  * @typedef {object} Outcome
- * @property {'passed' | 'failed' | 'skipped' | 'not run'} status
+ * @property {'passed' | 'failed' | 'interrupted' | 'skipped' | 'not run'} status
  * @property {string} [summary] A few words for the report's table.
  * @property {string[]} [skipped] What it left out.
  * @property {string} [figures] In Markdown.
@@ -76,6 +76,7 @@ async function runSteps(steps, context, { only, logs, say, onProgress }) {
       .run(context, runnerFor(join(logs, `${name}.log`), stop.signal))
       .catch(failureOf);
     clearTimeout(timer);
+    if (isInterrupted && outcome.status === 'failed') outcome.status = 'interrupted';
     results[i] = {
       name,
       title,

@@ -1,11 +1,12 @@
 // The steps of the check, in order. Right results come first, and then speed.
 const { existsSync, mkdirSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
+const { NO_PEER } = require('../../bench/cuda/table');
 const { prepareModel } = require('../../dist');
+const { architectureFor } = require('./machine');
 const { runSuite } = require('./mocha-suite');
 const { preparePython } = require('./python');
 const { ProgramFailure } = require('./run-program');
-const { failureOf } = require('./run-steps');
 const { prepareProvider } = require('./stage');
 
 /**
@@ -23,14 +24,12 @@ const { prepareProvider } = require('./stage');
 
 /** @typedef {import('./run-steps').Step<Check>} Step */
 
-/** The newest that `npm run build:cuda` has. Later GPUs get its PTX, as users' do. */
-const NEWEST_ARCHITECTURE = 90;
 const TIMED_MODELS = ['yolort-v5n-e2e-half', 'yolov8n', 'yolov8n-dynamic'];
 
 /** @type {(check: Check, run: import('./run-program').Run, part: string, ...args: string[]) => Promise<import('./run-program').Printed>} */
 async function checkKernels({ root, python, capability, env }, run, part, ...args) {
   const architecture = capability && {
-    CUDAARCHS: String(Math.min(capability, NEWEST_ARCHITECTURE)),
+    CUDAARCHS: String(architectureFor(capability)),
   };
   const flags = [`--only=${part}`, ...args, ...(capability ? [] : ['--emulate'])];
   return run([python?.program ?? 'python3', '-B', join(root, 'test/cuda/check.py'), ...flags], {
@@ -91,10 +90,16 @@ const networkSuite = (file) => (check, run) =>
 const withFigures = (measuring, format) =>
   measuring.then(
     ({ stdout }) => ({ status: 'passed', figures: format(stdout.trim()) }),
-    (error) => ({
-      ...failureOf(error),
-      figures: error instanceof ProgramFailure ? format(error.printed.stdout.trim()) : undefined,
-    }),
+    (error) => {
+      if (!(error instanceof ProgramFailure)) throw error;
+      const { stdout, stderr } = error.printed;
+      return {
+        status: 'failed',
+        summary: error.message,
+        details: stderr,
+        figures: format(stdout.trim()),
+      };
+    },
   );
 
 /** @type {Step['run']} */
@@ -116,7 +121,10 @@ async function timeFrames(check, run) {
     ...(real ? [] : ['yolort and YOLOv8n, as no models were given']),
     ...(python ? [] : ["Python's pipeline"]),
   ];
-  return { ...(await withFigures(measuring, (table) => table)), skipped };
+  const outcome = await withFigures(measuring, (table) => table);
+  if (outcome.figures?.includes(NO_PEER))
+    skipped.push('the other two pipelines, for a family that they do not know');
+  return { ...outcome, skipped };
 }
 
 /** @type {Step['run']} */

@@ -32,6 +32,8 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
       [[], /no CUDA driver[^]*--emulate \[CUDA_UNAVAILABLE\]/],
       [['absent.onnx'], /absent\.onnx.*no such file/],
       [['sample/qr-codes.onnx'], /models and --image together/],
+      [['README.md', '--image', 'sample/parcels.jpg'], /INVALID_MODEL|UNSUPPORTED_MODEL/],
+      [['sample/qr-codes.onnx', '--image', 'README.md'], /INVALID_IMAGE/],
       [['--only', 'models,modles'], /Choose from kernels, /],
     ]) {
       const command = ['scripts/check-cuda/main.js', '--out', scratch('out'), ...args];
@@ -65,6 +67,16 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
     assert.match(readFileSync(scratch('fails.log'), 'utf8'), /\nthe cause\n$/);
   });
 
+  it('gives up on a process that outlives its step', async () => {
+    const script = `
+      const options = { detached: true, stdio: 'inherit' };
+      console.log(child_process.spawn('sleep', ['600'], options).pid);
+      process.exit(1);`;
+    const [{ status, details }] = await runAll([step('leaves', script)]);
+    assert.ok(process.kill(Number(details)));
+    assert.equal(status, 'failed');
+  });
+
   it('runs the chosen steps and those that prepare, and never shows a running one as passed', async () => {
     const seen = [];
     await runAll([step('first', '', { prepares: true }), step('second', ''), step('third', '')], {
@@ -85,9 +97,9 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
       const steps = [step('a', 'true'), step('b', 'kill -INT $PPID; sleep 600 & wait'), step('c', 'true')];
       require('./scripts/check-cuda/run-steps')
         .runSteps(steps, {}, { logs: ${JSON.stringify(scratch())}, onProgress() {}, say() {} })
-        .then((results) => console.log(results.map((each) => each.summary ?? each.status).join()));`,
+        .then((results) => console.log(results.map((each) => each.status).join()));`,
     ]);
-    assert.equal(stdout, 'passed,sh was interrupted.,not run\n');
+    assert.equal(stdout, 'passed,interrupted,not run\n');
   });
 
   describe('reading a suite', () => {
@@ -106,7 +118,7 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
       assert.deepEqual(outcome, {
         status: 'failed',
         summary: '1 passed, 2 failed, 1 skipped.',
-        skipped: ['all later'],
+        skipped: ['1 test, from "all later" on'],
         details: 'all bad\n  one\n  \n  two\n\nall coded\n  three',
       });
     });
@@ -127,6 +139,7 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
       formatReport(
         { facts: {}, results: [{ name: 'a', title: 'A', ...result }], emulate },
         '/clone',
+        ['/data/secret project'],
       );
 
     it('says first what failed or was left out, and whether a GPU was used', () => {
@@ -137,20 +150,24 @@ const isLinuxX64 = process.platform === 'linux' && process.arch === 'x64';
     });
 
     it('keeps what programs print as text, short, and free of private names', () => {
-      const details = `\`\`\`\n/clone/lib ${homedir()}/x hostname=${hostname()} ; https://me:secret@mirror/ ${'.'.repeat(99_999)}end`;
+      const details = `\`\`\`\n/clone/lib /data/secret project/m.onnx ${homedir()}/x hostname=${hostname()} ; https://me:secret@mirror/ ${'.'.repeat(99_999)}end`;
       const report = reportOn({ status: 'failed', summary: 'a | <b>\n*c*', details });
       assert.ok(report.includes('| a \\| \\<b\\> \\*c\\* |'));
-      assert.ok(report.includes('````text\n```\n./lib ~/x hostname=… ; https://…@mirror/'));
+      assert.ok(
+        report.includes('````text\n```\n./lib …/m.onnx ~/x hostname=… ; https://…@mirror/'),
+      );
       assert.ok(report.length < 5000 && report.endsWith('end\n````\n'));
     });
 
     it('gives the ratios, and names each target that is missed', () => {
-      const row = (name, times, frames = 1) => rowOf({ name, frames, batchSize: 1, times }, false);
+      const row = (name, times, frames = 1) =>
+        rowOf({ name, frames, batchSize: 1, arithmetic: 'fp16', times }, false);
       assert.equal(
-        row('yolov8n', [1, 3, 1.5]),
-        '| yolov8n | 1 | 1.00 | 3.00 | 3.00 | 1.50 | 1.50 | met |',
+        row('yolov8n.onnx', [1, 3, 1.5]),
+        '| yolov8n.onnx | 1 | fp16 | 1.00 | 3.00 | 3.00 | 1.50 | 1.50 | met |',
       );
-      assert.match(row('yolov8n', [1.5, 4, 2]), /missed: Node, Python, time/);
+      assert.match(row('yolov8n.onnx', [1.5, 4, 2]), /missed: Node, Python, time/);
+      assert.match(row('yolov8n-seg.onnx', [9]), /cannot run it .* none \|$/);
       assert.match(row('yolort', [2, 8, 4]), /\| met \|$/);
       assert.match(row('yolort', [2, 8]), /not run .* not all measured/);
       assert.match(row('a|b', [2, 1, 1], 16), /^\| a\\\|b \| 16, one by one .* none \|$/);

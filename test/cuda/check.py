@@ -11,11 +11,9 @@ import os
 import shutil
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-SANITIZER_SECONDS = 240
 QUIET = ["-DCMAKE_RULE_MESSAGES=OFF", "-DCMAKE_TARGET_MESSAGES=OFF"]
 
 
@@ -67,27 +65,13 @@ def timing(folder: Path, flags: argparse.Namespace) -> None:
 
 
 def sanitizer(folder: Path, flags: argparse.Namespace) -> None:
-    """Runs the four tools side by side, to stay within the time."""
     if flags.emulate:
         return skip("compute-sanitizer, which needs a GPU")
     if not shutil.which("compute-sanitizer"):
         return skip("compute-sanitizer, which is not on the PATH")
-    deadline = time.monotonic() + SANITIZER_SECONDS
-    commands = {
-        tool: ["compute-sanitizer", "--error-exitcode=1", "--print-limit=3", f"--tool={tool}", folder / "cuda_tests", "--quick"]
-        for tool in ["memcheck", "racecheck", "initcheck", "synccheck"]
-    }
-    running = {tool: subprocess.Popen(command) for tool, command in commands.items()}
-    failed = []
-    for tool, process in running.items():
-        try:
-            if process.wait(max(deadline - time.monotonic(), 0)) != 0:
-                failed.append(tool)
-        except subprocess.TimeoutExpired:
-            process.kill()
-            print(f"Cut short: {tool}, after {SANITIZER_SECONDS} seconds")
-    if failed:
-        sys.exit(f"compute-sanitizer failed: {', '.join(failed)}")
+    from sanitizer import sanitize
+
+    sanitize(folder / "cuda_tests")
 
 
 PARTS = {part.__name__: part for part in [build, kernels, model, timing, sanitizer]}

@@ -10,7 +10,7 @@ const { CORPUS, corpus, needs } = require('../helpers/data');
 const { withDetector } = require('../helpers/detect');
 const { runCli } = require('../helpers/process');
 const { EXPORTS, sketchOf } = require('../helpers/raw-families');
-const { IMAGE, SIZE } = require('../helpers/raw-levels');
+const { AS_IT_IS, IMAGE } = require('../helpers/raw-levels');
 const { assertFindsCodes, SAMPLE_IMAGE, SAMPLE_MODEL } = require('../helpers/sample');
 
 const device = 'cuda';
@@ -38,7 +38,7 @@ describe('models on CUDA', function () {
 
   for (const [name, each] of Object.entries(EXPORTS)) {
     it(`decodes the raw levels of ${name} as the CPU does`, () => {
-      const family = { extends: each.family, input: { size: SIZE }, head: each.head };
+      const family = { extends: each.family, input: AS_IT_IS, head: each.head };
       const options = { device, precision: 'fp32', family };
       // Random weights leave near ties at the last place.
       return assertBestAsOnCpu(sketchOf(each).bytes(), options, { ...EXACT, margin: 1e-4 }, IMAGE);

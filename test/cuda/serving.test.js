@@ -1,6 +1,6 @@
 // A detector on CUDA under the loads of a service.
 const assert = require('node:assert/strict');
-const { setTimeout } = require('node:timers/promises');
+const { setImmediate } = require('node:timers/promises');
 const sharp = require('sharp');
 const { BLOB_OPTIONS, blobModel, withBlobs } = require('../helpers/blobs');
 const {
@@ -103,11 +103,14 @@ describe('serving from CUDA', function () {
           },
         );
         const spared = detector.detect(image);
-        if (round > 0) await setTimeout((total * round) / 40);
+        // A timer is too coarse for a run of a millisecond.
+        const due = performance.now() + (total * round) / 40;
+        do await setImmediate();
+        while (performance.now() < due);
         controller.abort();
         assertFindsCodes((await Promise.all([spared, doomed]))[0].detections);
       }
-      assert.ok(aborted > 0);
+      assert.ok(aborted > 0, 'Every run had ended before its abort.');
     });
   });
 

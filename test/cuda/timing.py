@@ -71,7 +71,7 @@ class Bench:
             for work in contenders:
                 work()
             self.kernels.bind("finish")()
-            print(f"{name}: agrees")
+            print(f"{name}: agrees, and was not timed")
             return
         times = microseconds(*contenders)
         text, met = verdict(*times)
@@ -90,15 +90,16 @@ class Bench:
         self.report(name, [ours, theirs, lambda: target.copy_(source)], verdict)
 
     def hard_sigmoid(self, planes: int) -> None:
-        values = torch.randn(1 if self.rehearsal else planes, 160, 160, dtype=self.dtype)
+        planes = 1 if self.rehearsal else planes
+        values = torch.randn(planes, 160, 160, dtype=self.dtype)
         output = torch.empty_like(values)
         ours = self.kernels.bind("run_hard_sigmoid", self.half, values, values.numel(), output)
         name = f"HardSigmoid {planes}×160×160"
         self.bandwidth(name, ours, lambda: functional.hardsigmoid(values), output, values.numel())
 
     def resize(self, mode: str, planes: int, size: list[int], new_size: list[int], share_read: float = 1) -> None:
-        name = f"Resize, {mode} {planes}×{size[0]}×{size[1]} to {new_size[0]}×{new_size[1]}"
         planes = 1 if self.rehearsal else planes
+        name = f"Resize, {mode} {planes}×{size[0]}×{size[1]} to {new_size[0]}×{new_size[1]}"
         values = torch.rand(1, planes, *size, dtype=self.dtype)
         output = torch.empty(1, planes, *new_size, dtype=self.dtype)
         linear = int(mode == "bilinear")

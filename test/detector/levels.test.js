@@ -12,15 +12,8 @@ const {
   sketchOf,
 } = require('../helpers/raw-families');
 const { blank, constantModel } = require('../helpers/raw-heads');
-const { IMAGE, SIZE } = require('../helpers/raw-levels');
+const { AS_IT_IS, IMAGE, SIZE } = require('../helpers/raw-levels');
 
-const AS_IT_IS = {
-  fit: 'stretch',
-  order: 'rgb',
-  mean: [0, 0, 0],
-  std: [255, 255, 255],
-  size: SIZE,
-};
 const EVERY_BOX = { iouThreshold: 1, maxDetections: Infinity, multiLabel: false };
 
 /** Compares the better half of the proposals, so that the threshold has work to do. */

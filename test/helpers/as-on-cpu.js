@@ -19,8 +19,13 @@ const bestOf = (model, options, image = IMAGE) =>
 async function assertBestAsOnCpu(model, options, tolerance, image) {
   const onCpu = { ...options, device: 'cpu', precision: 'fp32' };
   const expected = asExpected(await bestOf(model, onCpu, image));
+  const least = expected.at(-1).score;
+  assert.ok(
+    expected.some(({ score }) => score > least + tolerance.margin),
+    'The margin excuses every box.',
+  );
   const found = await bestOf(model, options, image);
-  assertMatches(found, expected, expected.at(-1).score, tolerance, options.device);
+  assertMatches(found, expected, least, tolerance, options.device);
 }
 
 /** Every number in a detection, with a mask as its area. */

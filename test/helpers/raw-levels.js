@@ -3,6 +3,13 @@ const { seededRandom } = require('../../dist/base/random');
 const { Sketch } = require('./graph');
 
 const SIZE = { width: 192, height: 128 };
+const AS_IT_IS = {
+  fit: 'stretch',
+  order: 'rgb',
+  mean: [0, 0, 0],
+  std: [255, 255, 255],
+  size: SIZE,
+};
 
 /** Blocks of 8 pixels with colours of their own. */
 const IMAGE = (() => {
@@ -95,4 +102,4 @@ class LevelsSketch extends Sketch {
   }
 }
 
-module.exports = { IMAGE, LevelsSketch, SIZE };
+module.exports = { AS_IT_IS, IMAGE, LevelsSketch, SIZE };
