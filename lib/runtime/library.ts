@@ -47,6 +47,9 @@ export function libraryIn(folder: string, system: NodeJS.Platform): string {
 /** The very file that onnxruntime-node's binding links to, so that a process holds one copy. */
 export const runtimeLibraryPath = (): string => libraryIn(unpacked(binaryFolder()), platform());
 
+/** 24 for version 1.24.2. */
+export const runtimeMinorVersion = (): number => Number(runtimeVersion().split('.')[1]);
+
 export function runtimeVersion(): string {
   // eslint-disable-next-line @typescript-eslint/no-require-imports -- the path is found at run time
   return (require(packageFile()) as { version: string }).version;

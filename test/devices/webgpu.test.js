@@ -100,6 +100,17 @@ describe('WebGPU, on a software adapter', () => {
     assert.equal(stdout.match(/^DEVICE_UNAVAILABLE .*a Vulkan driver/gm)?.length, 2, stdout);
   });
 
+  it('does not ask an older runtime, which would not survive it, when there is no adapter', () => {
+    const { stdout, status } = runScript(
+      `require('./dist/runtime/library').runtimeMinorVersion = () => 27;
+      const load = (device) => new halfbox.Detector(${JSON.stringify(scratch('model.onnx'))}, { device }).ready;
+      console.log((await load('auto')).device, await load('webgpu').catch(({ message }) => message));`,
+      { VK_ICD_FILENAMES: scratch('absent.json') },
+    );
+    assert.equal(status, 0);
+    assert.match(stdout, /^cpu .*Vulkan has no adapter\.\n$/);
+  });
+
   it('is listed by halfbox devices', () => {
     const { auto, devices } = JSON.parse(runCli('devices', '--json').stdout);
     const found = Object.fromEntries(devices.map((each) => [each.device, each]));

@@ -4,7 +4,7 @@ import { dirname, join, resolve } from 'node:path';
 import { unpacked } from '../../base/asar';
 import { HalfboxError } from '../../base/errors';
 import type { Adapter, CudaDriver, SessionHandle } from '../addon';
-import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeVersion } from '../library';
+import { PACKAGE_ROOT, runtimeFolder, runtimeLibraryPath, runtimeMinorVersion } from '../library';
 
 const NO_DEVICE = 100;
 const LEAST_CAPABILITY = 75;
@@ -19,8 +19,7 @@ export const providerPath = (name = 'cuda'): string =>
 
 /** From the libraries that the provider's binary links to. The package's own name for it is cuda12. */
 function neededCuda(): { major: number; driver: number } {
-  const minor = Number(runtimeVersion().split('.')[1]);
-  return minor >= 27 ? { major: 13, driver: 580 } : { major: 12, driver: 525 };
+  return runtimeMinorVersion() >= 27 ? { major: 13, driver: 580 } : { major: 12, driver: 525 };
 }
 
 export function faultOfHardware(

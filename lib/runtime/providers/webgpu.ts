@@ -1,5 +1,8 @@
 import * as v from 'valibot';
+import { HalfboxError } from '../../base/errors';
 import { boolean, check, choice, list, strictFields, string } from '../../base/schemas';
+import type { SessionHandle } from '../addon';
+import { runtimeMinorVersion } from '../library';
 import { GPU } from './gpu';
 import type { Provider } from './provider';
 
@@ -28,6 +31,13 @@ const DRIVERS: Partial<Record<NodeJS.Platform, string>> = {
   win32: 'a DirectX 12 driver',
 };
 
+/** Before version 1.29, a runtime that has found no adapter hangs or crashes the process. */
+async function checkAdapter(handle: SessionHandle, remedy: string): Promise<void> {
+  if (process.platform !== 'linux' || runtimeMinorVersion() >= 29) return;
+  if ((await handle.listAdapters()).length === 0)
+    throw new HalfboxError('DEVICE_UNAVAILABLE', `${remedy} Vulkan has no adapter.`);
+}
+
 export const webgpu: Provider = {
   ...GPU,
   name: 'webgpu',
@@ -46,7 +56,10 @@ export const webgpu: Provider = {
       .filter(([key]) => key !== 'name')
       .map(([key, value]): [string, string] => [key, toText(value)]);
     const remedy = `Cannot run on WebGPU. It needs a GPU with ${DRIVERS[process.platform] ?? 'Metal'}.`;
-    return { append: { name: 'webgpu', options, remedy } };
+    return {
+      append: { name: 'webgpu', options, remedy },
+      checkAvailable: (handle) => checkAdapter(handle, remedy),
+    };
   },
   listAdapters: (handle) => handle.listAdapters(),
 };
