@@ -32,6 +32,8 @@ def architecture() -> str:
         return os.environ["CUDAARCHS"]
     import torch
 
+    if not torch.cuda.is_available():
+        sys.exit("PyTorch sees no GPU. --emulate rehearses without one.")
     return "{}{}".format(*torch.cuda.get_device_capability())
 
 
