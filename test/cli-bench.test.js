@@ -13,7 +13,8 @@ const { scratchFolder } = require('./helpers/data');
 const { noisyImage } = require('./helpers/detect');
 const { runCli } = require('./helpers/process');
 const { rawHeadModel } = require('./helpers/raw-heads');
-const { ALL_CELLS, CLASSES, YoloSketch } = require('./helpers/yolo-heads');
+const { TaskSketch } = require('./helpers/task-heads');
+const { ALL_CELLS, CLASSES } = require('./helpers/yolo-heads');
 const { yolortSketch } = require('./helpers/yolort');
 
 describe('halfbox bench', () => {
@@ -104,11 +105,8 @@ describe('halfbox bench', () => {
 
 describe('the baseline pipeline', () => {
   it('gives each image of a batch the boxes that it has alone', async () => {
-    const g = new YoloSketch();
-    g.reshape = (value, _, ...dims) => YoloSketch.prototype.reshape.call(g, value, 0, ...dims);
-    g.graph.inputs[0].dims[0] = undefined;
-    const dims = [undefined, 4 + CLASSES, ALL_CELLS.length];
-    const model = await g.output('head', 'float32', g.ultralyticsHead(), dims).bytes();
+    const g = new TaskSketch();
+    const model = await g.ending(g.ultralyticsHead(), [4 + CLASSES, ALL_CELLS.length]).bytes();
     const options = toCompileOptions(checkDetectorOptions({ family: 'yolov8' }));
     const { plan } = await inWorker('compile', model, options);
     const baseline = new BaselinePipeline(await ort.InferenceSession.create(model), plan);

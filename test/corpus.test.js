@@ -6,7 +6,7 @@ const { decodeModel } = require('../dist/onnx/io/decode');
 const { readDetect } = require('../dist/onnx/detect-node');
 const { DataType } = require('../dist/onnx/ir');
 const { Scope } = require('../dist/onnx/scope');
-const { assertMatches, edges, HALF, QUANTISED } = require('./helpers/boxes');
+const { asExpected, assertMatches, HALF, QUANTISED } = require('./helpers/boxes');
 const { CORPUS, corpus, needs } = require('./helpers/data');
 const { withDetector } = require('./helpers/detect');
 const { runOurs, runOrt } = require('./helpers/graph');
@@ -17,6 +17,7 @@ const {
   modelPath,
   photoPath,
   planesOf,
+  referenceOf,
   reproduces,
   SINGLE,
 } = require('./helpers/corpus');
@@ -28,7 +29,7 @@ describe('the corpus', () => {
 
   for (const name of ['yolov8n-int8-ort', 'yolov8n-int8-nncf']) {
     it(`${name} runs in int8, and finds the original's confident boxes`, async () => {
-      const { images } = JSON.parse(readFileSync(corpus('expected/yolov8n.json')));
+      const { images } = referenceOf('yolov8n');
       await withDetector(modelPath(name), {}, async (detector) => {
         assert.equal((await detector.ready).arithmetic, 'int8');
         for (const photo of ['bus.jpg', 'zidane.jpg']) {
@@ -50,10 +51,7 @@ describe('the corpus', () => {
     const photo = corpus('coco/images/000000000139.jpg');
     const detect = (name, precision) =>
       withDetector(modelPath(name), { precision }, async (d) => (await d.detect(photo)).detections);
-    const single = (await detect('yolort-v5n-e2e', 'fp32')).map((found) => ({
-      ...found,
-      box: edges(found),
-    }));
+    const single = asExpected(await detect('yolort-v5n-e2e', 'fp32'));
     assert.equal(single.length, 9);
     assertMatches(
       await detect('yolort-v5n-e2e-half', 'fp16'),

@@ -19,22 +19,22 @@ const { inWorker } = require('../../dist/loader/client');
 const { Contender } = require('./contender');
 const { HEADING, rowOf, TARGETS } = require('./table');
 
-const FRAME = { width: 1920, height: 1080 };
-/** How many frames come at a time, and how many such calls make one turn. */
-const LOADS = [
-  { frames: 1, calls: 30 },
-  { frames: 16, calls: 4 },
-];
-const ROUNDS = 7;
-/** Those whose postprocessing both peers have. */
-const PEER_FAMILIES = ['yolort', 'yolov5', 'yolov8', 'yolov8-nms', 'yolov10'];
-/** @type {import('../../dist').DetectorOptions} */
-const OPTIONS = { device: 'cuda', precision: 'fp16', rect: false };
-
 const { values: flags, positionals } = parseArgs({
   options: { python: { type: 'string' }, rehearse: { type: 'boolean', default: false } },
   allowPositionals: true,
 });
+
+const FRAME = { width: 1920, height: 1080 };
+/** How many frames come at a time, and how many such calls make one turn. */
+const LOADS = [
+  { frames: 1, calls: flags.rehearse ? 1 : 30 },
+  { frames: 16, calls: flags.rehearse ? 1 : 4 },
+];
+const [WARM_UP_ROUNDS, ROUNDS] = flags.rehearse ? [0, 1] : [1, 7];
+/** Those whose postprocessing both peers have. */
+const PEER_FAMILIES = ['yolort', 'yolov5', 'yolov8', 'yolov8-nms', 'yolov10'];
+/** @type {import('../../dist').DetectorOptions} */
+const OPTIONS = { device: 'cuda', precision: 'fp16', rect: false };
 
 /** @typedef {import('./contender').Setup} Setup */
 
@@ -70,8 +70,9 @@ function contendersFor(setup) {
 
 /** The count shows duplicates, which would all match one box. @type {(actual: Outcomes, expected: Outcomes, threshold: number) => boolean} */
 function covers(actual, expected, threshold) {
-  const { matched, of } = agreementOf(expected, actual, threshold) ?? { matched: 0, of: Infinity };
-  return matched === of && of <= actual.flatMap(({ boxes = [] }) => boxes).length;
+  const agreement = agreementOf(expected, actual, threshold);
+  const found = actual.flatMap(({ boxes = [] }) => boxes).length;
+  return !!agreement && agreement.matched === agreement.of && agreement.of <= found;
 }
 
 /** @type {(contenders: Contender[], setup: Setup) => Promise<void>} */
@@ -92,15 +93,15 @@ async function checkBoxes(contenders, { plan, frames }) {
   });
 }
 
-/** Median milliseconds a frame. The first round is a warm-up. @type {(contenders: Contender[], calls: number, frames: number) => Promise<number[]>} */
+/** Median milliseconds a frame. @type {(contenders: Contender[], calls: number, frames: number) => Promise<number[]>} */
 async function timeInTurns(contenders, calls, frames) {
   /** @type {number[][]} */
   const times = contenders.map(() => []);
-  for (let round = 0; round <= (flags.rehearse ? 0 : ROUNDS); round++) {
+  for (let round = 0; round < WARM_UP_ROUNDS + ROUNDS; round++) {
     for (const [i, contender] of contenders.entries()) {
       await letThreadsRest();
-      const { milliseconds } = await contender.run(flags.rehearse ? 1 : calls);
-      if (round > 0 || flags.rehearse) times[i]?.push(...milliseconds);
+      const { milliseconds } = await contender.run(calls);
+      if (round >= WARM_UP_ROUNDS) times[i]?.push(...milliseconds);
     }
   }
   return times.map((each) => percentiles(each).p50 / frames);

@@ -1,4 +1,6 @@
 // The table that compare.js prints.
+const { asText, headingOf, lineOf } = require('./markdown');
+
 const OVER_NODE = 3;
 const OVER_PYTHON = 1.5;
 const YOLOV8N_MS = 1.5;
@@ -12,9 +14,6 @@ const TARGETS =
   `On an H100 at batch 1, the targets for yolort and YOLOv8n are ratios of ${OVER_NODE} and ${OVER_PYTHON}, ` +
   `and under ${YOLOV8N_MS} ms for YOLOv8n.`;
 
-/** @type {(cells: string[]) => string} */
-const lineOf = (cells) => `| ${cells.join(' | ')} |`;
-
 const COLUMNS = [
   'Model',
   'Batch',
@@ -26,7 +25,7 @@ const COLUMNS = [
   'Ratio to Python',
   'H100 targets',
 ];
-const HEADING = [COLUMNS, COLUMNS.map(() => '---')].map(lineOf).join('\n');
+const HEADING = headingOf(COLUMNS);
 
 /**
  * @typedef {object} Result
@@ -58,7 +57,7 @@ function rowOf(result, isRehearsal) {
     return isRehearsal ? ['same boxes', ''] : [ms.toFixed(2), (ms / ours).toFixed(2)];
   });
   return lineOf([
-    name.replace(/[\\|<>*_`[\]&]/g, '\\$&').replace(/\s/g, ' '),
+    asText(name),
     batchSize < frames ? `${frames}, one by one` : String(frames),
     arithmetic,
     isRehearsal ? 'ran' : ours.toFixed(2),

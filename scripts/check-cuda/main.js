@@ -4,13 +4,13 @@ const { basename, dirname, join, relative, resolve } = require('node:path');
 const { Command, InvalidArgumentError, Option } = require('commander');
 const { Detector } = require('../../dist');
 const { codeOf, HalfboxError, messageOf } = require('../../dist/base/errors');
+const { PACKAGE_ROOT } = require('../../dist/runtime/library');
 const { describeMachine, findGpu } = require('./machine');
 const { formatReport, headlineOf } = require('./report');
 const { runSteps } = require('./run-steps');
 const { STEPS } = require('./steps');
 
-const ROOT = join(__dirname, '../..');
-const WORK = join(ROOT, 'cmake-build', 'check-cuda');
+const WORK = join(PACKAGE_ROOT, 'cmake-build', 'check-cuda');
 const TEMPORARY = join(WORK, 'tmp');
 /** npm runs a script in the package's folder, wherever it was called from. */
 const CALLED_IN = process.env.INIT_CWD ?? process.cwd();
@@ -51,17 +51,20 @@ async function check(models, { image, emulate = false, python, only, out }, comm
   for (const model of models) await tryOnCpu(model, String(image));
   const capability = emulate ? undefined : await findGpu();
   const folder = resolve(CALLED_IN, out);
-  const corpus = resolve(CALLED_IN, process.env.HALFBOX_CORPUS ?? join(ROOT, '../shared/corpus'));
+  const corpus = resolve(
+    CALLED_IN,
+    process.env.HALFBOX_CORPUS ?? join(PACKAGE_ROOT, '../shared/corpus'),
+  );
   /** @type {import('./steps').Check} */
   const context = {
-    root: ROOT,
+    root: PACKAGE_ROOT,
     work: WORK,
     staged: { cwd: join(WORK, 'package'), env: {} },
     corpus,
     given: { models, image, python: python?.includes('/') ? resolve(CALLED_IN, python) : python },
     capability,
     facts: {
-      ...describeMachine(ROOT, capability),
+      ...describeMachine(PACKAGE_ROOT, capability),
       'Test corpus': existsSync(corpus) ? 'present' : 'absent, so its models are skipped',
     },
     env: { ...process.env, ORT_DISABLE_TELEMETRY: '1', NO_COLOR: '1', TMPDIR: TEMPORARY },
@@ -71,7 +74,7 @@ async function check(models, { image, emulate = false, python, only, out }, comm
   const path = join(folder, 'report.md');
   /** @type {(results: import('./run-steps').Result[]) => string} */
   const reportOn = (results) =>
-    formatReport({ facts: context.facts, results, emulate }, ROOT, privateFolders);
+    formatReport({ facts: context.facts, results, emulate }, PACKAGE_ROOT, privateFolders);
   // After every step, so that a GPU that hangs the machine still leaves a report.
   const results = await runSteps(STEPS, context, {
     only,
@@ -109,7 +112,7 @@ new Command('npm run check:cuda --')
   )
   .addOption(
     new Option('--out <folder>', 'for the report and the logs').default(
-      join(ROOT, 'out/cuda'),
+      join(PACKAGE_ROOT, 'out/cuda'),
       'out/cuda',
     ),
   )

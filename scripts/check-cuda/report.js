@@ -1,6 +1,7 @@
 // The report, in Markdown. It is meant to be made public, so home folders, host names and logins are taken out.
 const { homedir, hostname } = require('node:os');
 const { stripVTControlCharacters } = require('node:util');
+const { asText, headingOf, lineOf } = require('../../bench/cuda/markdown');
 const { counted } = require('../../dist/base/words');
 
 /** With this much for each step, the report stays within the 65,536 characters of an issue on GitHub. */
@@ -29,9 +30,6 @@ function anonymous(text, root, privateFolders) {
     .replaceAll(`hostname=${hostname()}`, 'hostname=…')
     .replace(/(?<=:\/\/)[^\s/]+@/g, '…@');
 }
-
-/** @type {(text: string) => string} */
-const asText = (text) => text.replace(/[\\|<>*_`[\]&~]/g, '\\$&').replace(/\s+/g, ' ');
 
 /** The start says what failed first, and the end how it finished. @type {(text: string) => string} */
 function asCode(text) {
@@ -65,15 +63,14 @@ function headlineOf(results, emulate) {
 function formatReport({ facts, results, emulate }, root, privateFolders) {
   const cleaned = (/** @type {string} */ given) => anonymous(given, root, privateFolders);
   const text = (/** @type {string} */ given) => asText(cleaned(given));
-  const rows = results.map(({ name, title, status, summary = '', seconds }) => {
-    const cells = [
+  const rows = results.map(({ name, title, status, summary = '', seconds }) =>
+    lineOf([
       `${title} (\`${name}\`)`,
       status === 'failed' ? '**failed**' : status,
       seconds ?? '',
       text(summary),
-    ];
-    return `| ${cells.join(' | ')} |`;
-  });
+    ]),
+  );
   const skips = results.flatMap(({ name, skipped = [] }) =>
     skipped.map((what) => `- \`${name}\`: ${text(what)}`),
   );
@@ -84,7 +81,7 @@ function formatReport({ facts, results, emulate }, root, privateFolders) {
     Object.entries(facts)
       .map(([name, value]) => `- ${name}: ${text(value)}`)
       .join('\n'),
-    ['| Step | Result | Seconds | Remarks |', '| --- | --- | --- | --- |', ...rows].join('\n'),
+    [headingOf(['Step', 'Result', 'Seconds', 'Remarks']), ...rows].join('\n'),
     ...results.flatMap(({ title, status, details }) =>
       details?.trim() ? [`### ${title}: ${status}`, asCode(cleaned(details))] : [],
     ),

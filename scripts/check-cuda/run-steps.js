@@ -91,4 +91,4 @@ async function runSteps(steps, context, { only, logs, say, onProgress }) {
   return results;
 }
 
-module.exports = { failureOf, runSteps };
+module.exports = { runSteps };

@@ -1,5 +1,5 @@
 // The steps of the check, in order. Right results come first, and then speed.
-const { existsSync, mkdirSync, writeFileSync } = require('node:fs');
+const { existsSync, writeFileSync } = require('node:fs');
 const { join } = require('node:path');
 const { NO_PEER } = require('../../bench/cuda/table');
 const { prepareModel } = require('../../dist');
@@ -27,7 +27,7 @@ const { prepareProvider } = require('./stage');
 const TIMED_MODELS = ['yolort-v5n-e2e-half', 'yolov8n', 'yolov8n-dynamic'];
 
 /** @type {(check: Check, run: import('./run-program').Run, part: string, ...args: string[]) => Promise<import('./run-program').Printed>} */
-async function checkKernels({ root, python, capability, env }, run, part, ...args) {
+function checkKernels({ root, python, capability, env }, run, part, ...args) {
   const architecture = capability && {
     CUDAARCHS: String(architectureFor(capability)),
   };
@@ -66,7 +66,6 @@ async function compareWholeModel(check, run) {
     models: [model = ''],
   } = real ?? theSample(check);
   const converted = join(check.work, 'converted.onnx');
-  mkdirSync(check.work, { recursive: true });
   writeFileSync(
     converted,
     (await prepareModel(model, { precision: 'fp16', kernels: 'all' })).model,

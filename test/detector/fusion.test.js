@@ -1,6 +1,6 @@
 // What Detector fuses must give the boxes of the file's own nodes.
 const assert = require('node:assert/strict');
-const { assertMatches, edges, EXACT } = require('../helpers/boxes');
+const { asExpected, assertMatches, EXACT } = require('../helpers/boxes');
 const { infoOf, noisyImage, withDetector } = require('../helpers/detect');
 const { Sketch } = require('../helpers/graph');
 const { noise, numbers } = require('../helpers/tensors');
@@ -100,13 +100,7 @@ async function fusedCodes(sketch, image = noisyImage(90, 50)) {
     }));
   const [fused, plain] = [await detect('auto'), await detect('none')];
   assert.ok(plain.detections.length > 0);
-  assertMatches(
-    fused.detections,
-    plain.detections.map((found) => ({ ...found, box: edges(found) })),
-    0.3,
-    EXACT,
-    'fused',
-  );
+  assertMatches(fused.detections, asExpected(plain.detections), 0.3, EXACT, 'fused');
   return fused.changes.map(({ code }) => code);
 }
 

@@ -1,6 +1,6 @@
 const assert = require('node:assert/strict');
 const { DataType } = require('../../dist/onnx/ir');
-const { assertMatches, edges, iou } = require('../helpers/boxes');
+const { asExpected, assertMatches, iou } = require('../helpers/boxes');
 const { modelPath, photoPath } = require('../helpers/corpus');
 const { CORPUS, needs } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');
@@ -118,7 +118,7 @@ describe('quantised models', () => {
     it("finds the original's boxes with NNCF's file", async () => {
       const find = async (name) =>
         (await run(modelPath(name), {}, photoPath('bus.jpg'))).detections;
-      const expected = (await find('yolov8n')).map((each) => ({ ...each, box: edges(each) }));
+      const expected = asExpected(await find('yolov8n'));
       const eightBits = { score: 0.1, sameBox: (a, b) => iou(a, b) >= 0.9, margin: 0.1 };
       assertMatches(await find('yolov8n-int8-nncf'), expected, 0.25, eightBits, 'bus.jpg');
     });

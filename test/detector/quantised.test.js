@@ -4,7 +4,7 @@ const { getInstructionSet } = require('../..');
 const { checkDetectorOptions, toCompileOptions } = require('../../dist/api/options');
 const { jobs } = require('../../dist/loader/jobs');
 const { cpu } = require('../../dist/runtime/providers/cpu');
-const { assertMatches, edges, EXACT } = require('../helpers/boxes');
+const { asExpected, assertMatches, EXACT } = require('../helpers/boxes');
 const { noisyImage, withDetector } = require('../helpers/detect');
 const { operatorsOf } = require('../helpers/graph');
 const { QuantisedLayers } = require('../helpers/quantised-networks');
@@ -41,15 +41,7 @@ describe('a quantised detector', () => {
       const [actual, expected] = [await found('auto'), await found('none')];
       const [all, some, none] = expected.map(({ length }) => length);
       assert.ok(all > some && some > 0 && none === 0, `${all}, ${some} and ${none} boxes`);
-      expected.forEach((list, i) =>
-        assertMatches(
-          actual[i],
-          list.map((each) => ({ ...each, box: edges(each) })),
-          0,
-          EXACT,
-          format,
-        ),
-      );
+      expected.forEach((list, i) => assertMatches(actual[i], asExpected(list), 0, EXACT, format));
     });
 
     it(`in ${format} has only bytes from its pixels to its head`, async function () {

@@ -1,7 +1,7 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { decodeModel } = require('../../dist/onnx/io/decode');
-const { assertMatches, edges, EXACT } = require('../helpers/boxes');
+const { asExpected, assertMatches, EXACT } = require('../helpers/boxes');
 const { modelPath, photoPath } = require('../helpers/corpus');
 const { CORPUS, needs } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');
@@ -159,13 +159,7 @@ describe('the tensorrt-nms family', () => {
           ['tensorrt-nms', plain.labels, fuses(plain)],
         );
         assert.ok(plain.detections.length >= 4);
-        assertMatches(
-          actual.detections,
-          plain.detections.map((d) => ({ ...d, box: edges(d) })),
-          0.25,
-          EXACT,
-          name,
-        );
+        assertMatches(actual.detections, asExpected(plain.detections), 0.25, EXACT, name);
       });
     }
   });

@@ -131,4 +131,4 @@ function obb({ raw = false, metadata } = {}) {
   return g.ending(head, [5 + CLASSES, CELLS], metadata).bytes();
 }
 
-module.exports = { COEFFICIENTS, KEYPOINTS, obb, pose, segment, yolov5Segment };
+module.exports = { COEFFICIENTS, KEYPOINTS, obb, pose, segment, TaskSketch, yolov5Segment };

@@ -2,7 +2,7 @@
 const assert = require('node:assert/strict');
 const { readFileSync } = require('node:fs');
 const { decodeModel } = require('../../dist/onnx/io/decode');
-const { assertMatches, edges, within } = require('./boxes');
+const { asExpected, assertMatches, within } = require('./boxes');
 const { noisyImage, withDetector } = require('./detect');
 const { Sketch } = require('./graph');
 
@@ -55,7 +55,7 @@ const outcomeOf = (model, options, image = noisyImage(96, 64)) =>
 
 function assertSameBoxes({ detections }, { detections: wanted }, where) {
   assert.ok(wanted.length > 0);
-  const expected = wanted.map((found) => ({ ...found, box: edges(found) }));
+  const expected = asExpected(wanted);
   assertMatches(detections, expected, 0, within(0.01, 1e-4), where);
 }
 

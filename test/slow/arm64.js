@@ -1,12 +1,12 @@
 // Run by arm64.sh, which gives it the boxes that x64 found.
 const assert = require('node:assert/strict');
-const { assertMatches, edges, EXACT, HALF } = require('../helpers/boxes');
+const { asExpected, assertMatches, EXACT, HALF } = require('../helpers/boxes');
 const { withDetector } = require('../helpers/detect');
 const { assertFindsCodes, SAMPLE_IMAGE, SAMPLE_MODEL } = require('../helpers/sample');
 
 describe('the sample on arm64', () => {
   const [{ detections: onX64 }] = require(process.env.HALFBOX_X64_RESULT);
-  const expected = onX64.map((found) => ({ ...found, box: edges(found) }));
+  const expected = asExpected(onX64);
 
   for (const [precision, tolerance] of Object.entries({ fp32: EXACT, fp16: HALF })) {
     it(`gives the boxes of x64 on NEON, in ${precision}`, () =>

@@ -5,12 +5,27 @@ const sharp = require('sharp');
 const { prepareModel } = require('../..');
 const { decodeModel } = require('../../dist/onnx/io/decode');
 const { encodeModel } = require('../../dist/onnx/io/encode');
-const { assertFindsAll, assertMatches, edges, EXACT, HALF, within } = require('../helpers/boxes');
-const { CORPUS, corpus, needs } = require('../helpers/data');
+const {
+  asExpected,
+  assertFindsAll,
+  assertMatches,
+  EXACT,
+  HALF,
+  within,
+} = require('../helpers/boxes');
+const { CORPUS, needs } = require('../helpers/data');
 const { infoOf, withDetector } = require('../helpers/detect');
 const { operatorsOf, runOurs, runOrt } = require('../helpers/graph');
 const { assertSameTensor, noise } = require('../helpers/tensors');
-const { HALVES, listed, modelPath, photoPath, planesOf, reproduces } = require('../helpers/corpus');
+const {
+  HALVES,
+  listed,
+  modelPath,
+  photoPath,
+  planesOf,
+  referenceOf,
+  reproduces,
+} = require('../helpers/corpus');
 
 describe('the corpus, feature by feature', () => {
   needs(CORPUS);
@@ -49,7 +64,7 @@ describe('the corpus, feature by feature', () => {
   }
 
   it('a fixed batch gives the boxes of the export for one image', async () => {
-    const { images } = JSON.parse(readFileSync(corpus('expected', 'yolort-v5n-e2e.json'), 'utf8'));
+    const { images } = referenceOf('yolort-v5n-e2e');
     for (const kernels of ['auto', 'none']) {
       await withDetector(
         modelPath('yolort-v5n-e2e-batch2'),
@@ -82,9 +97,7 @@ describe('the corpus, feature by feature', () => {
   }
 
   it("a fixed batch of two different images gives the reference's pair", async () => {
-    const { pairs, images } = JSON.parse(
-      readFileSync(corpus('expected', 'yolort-v5n-e2e-batch2.json'), 'utf8'),
-    );
+    const { pairs, images } = referenceOf('yolort-v5n-e2e-batch2');
     const [image1, image2] = await Promise.all(
       pairs[1].map((photo) => planesOf(photoPath(photo), 'float32')),
     );
@@ -102,7 +115,7 @@ describe('the corpus, feature by feature', () => {
 
   for (const name of HALVES.filter((model) => /2021|e2e/.test(model))) {
     it(`${name}, converted with kernels: 'none', gives ONNX Runtime the reference boxes`, async () => {
-      const { images } = JSON.parse(readFileSync(corpus('expected', `${name}.json`), 'utf8'));
+      const { images } = referenceOf(name);
       const { model } = await prepareModel(modelPath(name), { kernels: 'none' });
       const [input] = (await decodeModel(model)).graph.inputs;
       for (const photo of ['bus.jpg', 'crowd.jpg']) {
@@ -207,7 +220,7 @@ describe('the corpus, feature by feature', () => {
       const [shrunk, full] = [await detect(false), await detect(true)];
       assert.deepEqual([shrunk.width, shrunk.height], [3000, 4000]);
       assert.notDeepEqual(shrunk.detections, full.detections);
-      const expected = full.detections.map((found) => ({ ...found, box: edges(found) }));
+      const expected = asExpected(full.detections);
       assertMatches(shrunk.detections, expected, 0.3, { ...HALF, score: 0.1, margin: 0.1 }, name);
     }
   });

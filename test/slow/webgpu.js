@@ -1,10 +1,9 @@
 // Real models on WebGPU, against the corpus. A software adapter takes seconds for each run.
 const assert = require('node:assert/strict');
-const { readFileSync } = require('node:fs');
 const { placeDetector } = require('../../dist/cli/inspect/placement');
 const { assertFindsAll, EXACT, HALF } = require('../helpers/boxes');
-const { modelPath, photoPath } = require('../helpers/corpus');
-const { CORPUS, corpus, needs } = require('../helpers/data');
+const { modelPath, photoPath, referenceOf } = require('../helpers/corpus');
+const { CORPUS, needs } = require('../helpers/data');
 const { withDetector } = require('../helpers/detect');
 const { needsLavapipe } = require('../helpers/lavapipe');
 const { assertFindsCodes, SAMPLE_IMAGE, SAMPLE_MODEL } = require('../helpers/sample');
@@ -39,9 +38,7 @@ describe('real models on WebGPU', function () {
   ]) {
     it(`gives UltraFace's faces in ${precision}`, () => {
       const name = 'ultraface-rfb-320';
-      const { scoreThreshold, iouThreshold, images } = JSON.parse(
-        readFileSync(corpus('expected', `${name}.json`), 'utf8'),
-      );
+      const { scoreThreshold, iouThreshold, images } = referenceOf(name);
       const [fullest] = Object.entries(images).sort(([, a], [, b]) => b.length - a.length);
       const options = { device: 'webgpu', precision, scoreThreshold, iouThreshold };
       return withDetector(modelPath(name), options, async (detector) => {
